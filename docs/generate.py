@@ -15,7 +15,7 @@ SECTIONS = {
     "Scores": "_scores",
     "Rankings": "_ranking",
     "Selectors": "_selection",
-    "Classifiers": "_classifiers",
+    "Classifiers": "_models",
     "Curves": "_curves",
     "Studies": "_studies",
     "Warnings": "_base",
@@ -28,7 +28,7 @@ def method_table() -> str:
         options = ", ".join(f"`{option}`" for option in method.options if option != "n_jobs")
         cells = (
             f"`{name}`",
-            method.sees,
+            method.detects,
             method.cost,
             "yes" * method.takes_sparse,
             options,

@@ -7,10 +7,10 @@ from skfrank._base import __version__
 
 if TYPE_CHECKING:
     from skfrank._base import DataWarning, SelectionBiasWarning, SlowWarning
-    from skfrank._classifiers.c45 import C45Classifier
-    from skfrank._classifiers.naive_bayes import NaiveBayesClassifier
-    from skfrank._classifiers.neighbors import NearestNeighborClassifier
     from skfrank._curves import AURCScorer, RankingCurve, aurc
+    from skfrank._models.bayes.estimator import NaiveBayesClassifier
+    from skfrank._models.c45 import C45Classifier
+    from skfrank._models.neighbors.estimator import NearestNeighborClassifier
     from skfrank._ranking import Ranking, rank_features
     from skfrank._scores.contingency import (
         chi_squared,
@@ -19,9 +19,9 @@ if TYPE_CHECKING:
         info_gain,
         symmetrical_uncertainty,
     )
-    from skfrank._scores.projection import label_changes, soap
     from skfrank._scores.redundancy import cmim, jmi, mrmr
     from skfrank._scores.relief import multisurf, relieff
+    from skfrank._scores.soap import label_changes, soap
     from skfrank._selection import (
         ChiSquaredSelector,
         FilteredLearner,
@@ -51,13 +51,13 @@ _EXPORTS = {
         "info_gain",
         "symmetrical_uncertainty",
     ],
-    "_scores.projection": ["label_changes", "soap"],
+    "_scores.soap": ["label_changes", "soap"],
     "_scores.redundancy": ["cmim", "jmi", "mrmr"],
     "_scores.relief": ["multisurf", "relieff"],
     "_ranking": ["Ranking", "rank_features"],
-    "_classifiers.c45": ["C45Classifier"],
-    "_classifiers.naive_bayes": ["NaiveBayesClassifier"],
-    "_classifiers.neighbors": ["NearestNeighborClassifier"],
+    "_models.c45": ["C45Classifier"],
+    "_models.bayes.estimator": ["NaiveBayesClassifier"],
+    "_models.neighbors.estimator": ["NearestNeighborClassifier"],
     "_curves": ["AURCScorer", "RankingCurve", "aurc"],
     "_selection": [
         "ChiSquaredSelector",

@@ -1,9 +1,15 @@
 """What every layer shares. Imports nothing but the standard library."""
 
-from skfrank._base.checks import check_choice, check_count, check_number, listing, need, suggest
-from skfrank._base.display import notebook_table
+from skfrank._base.checks import (
+    check_choice,
+    check_count,
+    check_number,
+    import_optional,
+    listing,
+    suggest,
+)
 from skfrank._base.exports import documented, is_ours, public
-from skfrank._base.files import replacing
+from skfrank._base.files import atomic_write
 from skfrank._base.notices import DataWarning, SelectionBiasWarning, SlowWarning, warn
 
 __version__ = "0.1.0"
@@ -16,16 +22,15 @@ __all__ = [
     "DataWarning",
     "SelectionBiasWarning",
     "SlowWarning",
+    "atomic_write",
     "check_choice",
     "check_count",
     "check_number",
     "documented",
+    "import_optional",
     "is_ours",
     "listing",
-    "need",
-    "notebook_table",
     "public",
-    "replacing",
     "suggest",
     "warn",
 ]

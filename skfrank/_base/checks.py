@@ -46,7 +46,7 @@ def listing(names: Iterable[Any], most: int = 5) -> str:
     return ", ".join(quoted[:most]) + rest
 
 
-def need(module: str, extra: str, purpose: str) -> Any:
+def import_optional(module: str, extra: str, purpose: str) -> Any:
     """Import an optional dependency, or say how to get it."""
     try:
         return import_module(module)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 
 @contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+def atomic_write(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a scratch path, with the same suffix, that takes the place of `path` on success."""
     final = Path(path).expanduser().resolve()
     if not final.parent.is_dir():

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._base import need, replacing
+from skfrank._base import atomic_write, import_optional
 from skfrank._cli import console, results
 from skfrank._cli.inputs import Input, load, locate
+from skfrank._io.write import write_table, writer_for
 from skfrank._ranking import Ranking, rank_features
 from skfrank._selection import SelectBestN, SelectByCurve
 from skfrank._studies import Comparison, compare_rankings
-from skfrank.datasets._write import write_table, writer_for
 
 _PICTURES = (".png", ".pdf", ".svg", ".jpg", ".jpeg", ".eps", ".tif", ".tiff", ".webp")
 
@@ -69,7 +69,7 @@ def compare(arguments: Namespace) -> None:
     if plot:
         if plot.suffix.lower() not in _PICTURES:
             raise ValueError(f"End the name for --plot with one of {', '.join(_PICTURES)}.")
-        need("matplotlib", "plot", "--plot").use("agg")
+        import_optional("matplotlib", "plot", "--plot").use("agg")
     inputs = load(arguments)
     study = compare_rankings(
         {name: (data.X, data.y) for name, data in inputs.items()},
@@ -119,7 +119,7 @@ def _save_plot(study: Comparison, path: Path) -> None:
 
     figure = np.ravel(study.plot())[0].figure
     try:
-        with replacing(path) as scratch:
+        with atomic_write(path) as scratch:
             figure.savefig(scratch, format=path.suffix[1:].lower(), dpi=120)
     finally:
         pyplot.close(figure)

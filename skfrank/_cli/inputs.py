@@ -12,9 +12,9 @@ import pandas as pd
 from skfrank._base import suggest
 from skfrank._cli import console
 from skfrank._cli.arguments import READER_OPTIONS, SAMPLES
-from skfrank.datasets._columns import Column, Values
-from skfrank.datasets._read import find_column, read_columns, split_target
-from skfrank.datasets._reading import Reading, shown
+from skfrank._io.columns import Column, Values
+from skfrank._io.options import Reading, shown
+from skfrank._io.read import find_column, read_columns, split_target
 from skfrank.datasets._samples import sample_path
 
 _KINDS = {"number": "numeric", "date": "time", "duration": "time"}

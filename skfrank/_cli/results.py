@@ -11,8 +11,8 @@ from unicodedata import combining, east_asian_width
 import pandas as pd
 
 from skfrank._cli.console import printable
+from skfrank._io.write import write_csv
 from skfrank._studies.comparison import Comparison
-from skfrank.datasets._write import write_csv
 
 Orders = Mapping[str, Mapping[str, list[str]]]  # data set -> ranker -> names, best first
 _WIDTH = 100

@@ -10,7 +10,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
 
 from skfrank._base import suggest, warn
-from skfrank._progress import watching
+from skfrank._runtime.progress import track_progress
 from skfrank._table import Dataset, Target, frames
 
 METHODS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
@@ -137,7 +137,7 @@ class Metric:
         resamples = by_class[firsts + (draws * sizes[codes[by_class]]).astype(np.int64)]
         scores = np.empty((n_prefixes, 1 + N_RESAMPLES))
         advice = 'cv=10 or prefixes="log"'
-        with watching([1] * n_prefixes, "Resampling for standard errors", advice) as progress:
+        with track_progress([1] * n_prefixes, "Resampling for standard errors", advice) as progress:
             for prefix in range(n_prefixes):
                 responses, data = responses_at(prefix)
                 for index, picks in enumerate([np.arange(len(rows)), *resamples]):

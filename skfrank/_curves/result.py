@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from skfrank import _plots
 from skfrank._base import (
     SelectionBiasWarning,
     check_choice,
     check_number,
-    notebook_table,
     public,
     warn,
 )
+from skfrank._display import plots
+from skfrank._display.html import notebook_table
 from skfrank._ranking import Ranking
 from skfrank._scores.ordering import passes
 
@@ -176,13 +176,13 @@ class RankingCurve:
     def _draw(self, ax: Any, label: str, rule: str, band_alpha: float) -> None:
         label = f"{label} (AURC {self.aurc():.3f})"
         chosen = self._choose(rule)
-        _plots.curve(ax, self.k, self.scores, self.std_errors, label, chosen, band_alpha)
+        plots.curve(ax, self.k, self.scores, self.std_errors, label, chosen, band_alpha)
 
     def _draw_frame(self, ax: Any, title: str, rule: str, optimistic: bool) -> None:
-        _plots.random_band(ax, self.k, self.random_scores)
-        _plots.all_columns_line(ax, self.all_columns_score)
-        _plots.chosen_key(ax, "best k" if rule == "best" else "k by the one-SE rule")
-        _plots.caption(ax, title, f"{self._scoring} ± 1 SE", optimistic)
+        plots.random_band(ax, self.k, self.random_scores)
+        plots.all_columns_line(ax, self.all_columns_score)
+        plots.chosen_key(ax, "best k" if rule == "best" else "k by the one-SE rule")
+        plots.caption(ax, title, f"{self._scoring} ± 1 SE", optimistic)
 
     def plot(self, ax: Any = None, *, label: str | None = None, rule: str | None = None) -> Any:
         """Draw the curve with its error band, its baselines and the k that `rule` picks.
@@ -190,10 +190,10 @@ class RankingCurve:
         Returns the Matplotlib axes. Pass them to another curve's `plot` to overlay it.
         """
         rule = check_choice("rule", rule or self._rule, RULES)
-        ax = _plots.axes(ax)
+        ax = plots.axes(ax)
         self._draw(ax, label or self._ranker, rule, band_alpha=0.15)
         self._draw_frame(ax, self._estimator, rule, self.optimistic)
-        _plots.legend(ax)
+        plots.legend(ax)
         return ax
 
     def _heading(self) -> str:

@@ -5,14 +5,14 @@ from typing import Any, ClassVar
 from sklearn.base import BaseEstimator
 
 from skfrank._base import public
-from skfrank._classifiers.neighbors import NearestNeighborClassifier
-from skfrank._curves import tracing
+from skfrank._curves import setup
 from skfrank._curves.folds import draw_folds, lasting
 from skfrank._curves.metrics import Metric
 from skfrank._curves.result import RankingCurve, check_share
-from skfrank._jit import count_threads
+from skfrank._models.neighbors.estimator import NearestNeighborClassifier
 from skfrank._ranking import Ranker, as_ranker
 from skfrank._ranking.rankers import EstimatorRanker
+from skfrank._runtime.threads import count_threads
 from skfrank._table import Dataset, encode_dataset
 from skfrank._table.dataset import OneClassError
 
@@ -121,7 +121,7 @@ class AURCScorer(BaseEstimator):
         -------
         RankingCurve
         """
-        return self._trace(ranker, X, y, groups, tracing.count_baselines(self.baselines))
+        return self._trace(ranker, X, y, groups, setup.count_baselines(self.baselines))
 
     def score(self, ranker: Any, X: Any, y: Any, *, groups: Any = None) -> float:
         """The AURC of `curve` at `delta`. Calling the scorer does the same."""
@@ -136,24 +136,24 @@ class AURCScorer(BaseEstimator):
         method = as_ranker(ranker, n_jobs=self.n_jobs, random_state=seed)
         estimator = method.classifier if self.estimator is None else self.estimator
         estimator = NearestNeighborClassifier() if estimator is None else estimator
-        tracing.check_classifier(estimator)
+        setup.check_classifier(estimator)
         data = self._encode(method, estimator, X, y)
-        bench = tracing.Bench(
+        bench = setup.CurveSetup(
             data,
             draw_folds(self.cv, data, groups, seed),
             Metric(self.scoring, data.target),
-            tracing.check_prefixes(self.prefixes, data.table.n_columns),
+            setup.check_prefixes(self.prefixes, data.table.n_columns),
             self.engine,
             self.n_jobs,
             self.progress,
             seed,
         )
         bench.warn_of_metric()
-        found = tracing.find_orders(
+        found = setup.find_orders(
             method, data, bench.folds, self.rerank, self.n_jobs, self.progress
         )
         if found.optimistic:
-            tracing.warn_if_wide(data)
+            setup.warn_if_wide(data)
         curve = bench.trace(estimator, found, delta)
         if n_random:
             curve.random_scores, curve.all_columns_score = bench.baselines(
@@ -162,11 +162,11 @@ class AURCScorer(BaseEstimator):
         return curve
 
     def _encode(self, ranker: Ranker, estimator: Any, X: Any, y: Any) -> Dataset:
-        is_fitted = isinstance(ranker, EstimatorRanker) and not ranker.reads_rows
+        is_fitted = isinstance(ranker, EstimatorRanker) and not ranker.learns_from_data
         declared = (
             self.categorical_features,
             ranker.categorical_features,
-            tracing.declared_by(estimator),
+            setup.declared_by(estimator),
         )
         try:
             data = encode_dataset(X, y, *declared)

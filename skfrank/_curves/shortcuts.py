@@ -7,12 +7,12 @@ from typing import Protocol
 import numpy as np
 
 from skfrank._base import is_ours
-from skfrank._classifiers.base import Predictions, TableClassifier
-from skfrank._classifiers.borrowed import borrowed_shortcut
 from skfrank._curves.folds import Fold
 from skfrank._curves.metrics import Responses, mean_and_error
-from skfrank._curves.trial import ADVICE, Trial
-from skfrank._progress import watching
+from skfrank._curves.task import ADVICE, CurveTask
+from skfrank._models.base import Predictions, TableClassifier
+from skfrank._models.borrowed import borrowed_shortcut
+from skfrank._runtime.progress import track_progress
 from skfrank._table import Dataset
 
 
@@ -47,42 +47,40 @@ class _Own:
         )
 
 
-def find_shortcut(trial: Trial, methods: list[str] | None) -> Shortcut | None:
-    """The classifier's shortcut, if it has one that covers this trial."""
-    if not trial.metric.is_stock or methods not in (["predict"], ["predict_proba"]):
+def find_shortcut(task: CurveTask, methods: list[str] | None) -> Shortcut | None:
+    """The classifier's shortcut, if it has one that covers this task."""
+    if not task.metric.is_stock or methods not in (["predict"], ["predict_proba"]):
         return None
     proba = methods == ["predict_proba"]
-    if isinstance(trial.estimator, TableClassifier):
-        return _Own(trial.estimator, proba, trial.n_jobs) if is_ours(trial.estimator) else None
-    n_rows = trial.data.table.n_rows
-    fewest = min(n_rows - len(test) if train is None else len(train) for test, train in trial.folds)
-    used = np.unique(np.concatenate([order[: trial.prefixes[-1]] for order in trial.orders]))
-    return borrowed_shortcut(trial.estimator, trial.data, used, fewest, proba, trial.n_jobs)
+    if isinstance(task.estimator, TableClassifier):
+        return _Own(task.estimator, proba, task.n_jobs) if is_ours(task.estimator) else None
+    n_rows = task.data.table.n_rows
+    fewest = min(n_rows - len(test) if train is None else len(train) for test, train in task.folds)
+    used = np.unique(np.concatenate([order[: task.prefixes[-1]] for order in task.orders]))
+    return borrowed_shortcut(task.estimator, task.data, used, fewest, proba, task.n_jobs)
 
 
 def _passes(
-    trial: Trial, shortcut: Shortcut
+    task: CurveTask, shortcut: Shortcut
 ) -> Generator[tuple[np.ndarray, Predictions], None, None]:
     """Some folds' numbers, and the predictions for their test rows, until all folds are done."""
-    folds, n_rows = trial.folds, trial.data.table.n_rows
+    folds, n_rows = task.folds, task.data.table.n_rows
     batches = [[number] for number in range(len(folds))]
-    if folds.leave_one_out and len(trial.orders) == 1:
+    if folds.leave_one_out and len(task.orders) == 1:
         batches = [list(range(len(folds)))]
     elif folds.leave_one_out:  # one row seldom changes a ranking, so folds share passes
         by_order: dict[bytes, list[int]] = {}
         for number in range(len(folds)):
-            by_order.setdefault(trial.order(number).tobytes(), []).append(number)
+            by_order.setdefault(task.order(number).tobytes(), []).append(number)
         batches = list(by_order.values())
     listed = [] if folds.leave_one_out else list(folds)
-    with watching(
-        [len(batch) for batch in batches], "The curve", ADVICE, trial.progress
+    with track_progress(
+        [len(batch) for batch in batches], "The curve", ADVICE, task.progress
     ) as progress:
         for batch in batches:
-            order = trial.order(batch[0])
-            data = trial.data.take_columns(order)
-            prefixes, spread = np.unique(
-                np.minimum(trial.prefixes, len(order)), return_inverse=True
-            )
+            order = task.order(batch[0])
+            data = task.data.take_columns(order)
+            prefixes, spread = np.unique(np.minimum(task.prefixes, len(order)), return_inverse=True)
             if listed:
                 fold = listed[batch[0]]
                 found = shortcut.split(data, fold.train(n_rows), fold.test, prefixes)
@@ -100,14 +98,14 @@ def _responses(found: Predictions, prefix: int, data: Dataset, order: np.ndarray
     return {"predict": data.target.classes[found.codes[prefix]]}
 
 
-def run_shortcut(trial: Trial, shortcut: Shortcut, proba: bool) -> tuple[np.ndarray, np.ndarray]:
+def run_shortcut(task: CurveTask, shortcut: Shortcut, proba: bool) -> tuple[np.ndarray, np.ndarray]:
     """Scores and standard errors."""
-    data, target, metric = trial.data, trial.data.target, trial.metric
-    n_prefixes, rows = len(trial.prefixes), trial.folds.single_rows
-    with closing(_passes(trial, shortcut)) as passes:
+    data, target, metric = task.data, task.data.target, task.metric
+    n_prefixes, rows = len(task.prefixes), task.folds.single_rows
+    with closing(_passes(task, shortcut)) as passes:
         if rows is None:
-            folds = list(trial.folds)
-            scores = [_score_fold(trial, folds[number], found) for (number,), found in passes]
+            folds = list(task.folds)
+            scores = [_score_fold(task, folds[number], found) for (number,), found in passes]
             return mean_and_error(np.column_stack(scores))
         whole = Predictions.empty(n_prefixes, len(rows), target.n_classes, proba)
         for numbers, found in passes:
@@ -122,19 +120,19 @@ def run_shortcut(trial: Trial, shortcut: Shortcut, proba: bool) -> tuple[np.ndar
         n_prefixes,
         target,
         rows,
-        trial.seed,
+        task.seed,
     )
 
 
-def _score_fold(trial: Trial, fold: Fold, found: Predictions) -> np.ndarray:
-    data, target = trial.data, trial.data.target
-    if trial.metric.is_accuracy:
+def _score_fold(task: CurveTask, fold: Fold, found: Predictions) -> np.ndarray:
+    data, target = task.data, task.data.target
+    if task.metric.is_accuracy:
         return np.asarray((found.codes == target.codes[fold.test]).mean(axis=1))
     order = target.take_rows(fold.train(data.table.n_rows)).sorted_codes()
-    scores = np.empty(len(trial.prefixes))
-    with watching([1] * len(scores), "Scoring", ADVICE) as progress:
+    scores = np.empty(len(task.prefixes))
+    with track_progress([1] * len(scores), "Scoring", ADVICE) as progress:
         for prefix in range(len(scores)):
             responses = _responses(found, prefix, data, order)
-            scores[prefix] = trial.metric.score(responses, target.classes[order], data, fold.test)
+            scores[prefix] = task.metric.score(responses, target.classes[order], data, fold.test)
             progress.step()
     return scores

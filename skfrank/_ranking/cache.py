@@ -101,7 +101,7 @@ def _stored(key: str, compute: Callable[[], Any]) -> Any:
     return compute()
 
 
-def recall(memory: Any, key: str, compute: Callable[[], Any]) -> Any:
+def cached(memory: Any, key: str, compute: Callable[[], Any]) -> Any:
     """`compute()`, or what it gave last time under this key. joblib writes entries atomically."""
     if memory is None:
         return compute()

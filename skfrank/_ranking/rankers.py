@@ -13,14 +13,14 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.pipeline import Pipeline
 
 from skfrank._base import check_choice, is_ours, listing, public
-from skfrank._ranking import foreign
+from skfrank._ranking import third_party
 from skfrank._ranking.result import Ranking
 from skfrank._scores.ordering import order_scores
-from skfrank._scores.projection import label_changes
 from skfrank._scores.registry import RANKERS
+from skfrank._scores.soap import label_changes
 from skfrank._table import Dataset, encode_dataset, frames
+from skfrank._table.failure_hints import explaining_failure
 from skfrank._table.fingerprint import fingerprint
-from skfrank._table.foreign import explaining_failure
 
 
 class Ranker:
@@ -29,13 +29,15 @@ class Ranker:
     label: str
     categorical_features: Any = None  # what the ranker itself declares of the columns
     classifier: Any = None  # the rest of a FilteredLearner
-    reads_rows = True  # whether `rank` learns from the rows that it is given
+    learns_from_data = True  # whether `rank` learns from the rows that it is given
     can_rerank = True
 
     def rank(self, data: Dataset, groups: np.ndarray | None = None) -> Ranking:
         raise NotImplementedError
 
-    def judged(self, data: Dataset, groups: np.ndarray | None = None) -> tuple[Ranking, np.ndarray]:
+    def rank_and_keep(
+        self, data: Dataset, groups: np.ndarray | None = None
+    ) -> tuple[Ranking, np.ndarray]:
         """The ranking, and the columns that a curve runs over, best first."""
         ranking = self.rank(data, groups)
         return ranking, ranking.order
@@ -46,15 +48,15 @@ class Ranker:
 
     def has_seen(self, data: Dataset) -> bool:
         """Whether the ranking of `data` comes from its own rows."""
-        return self.reads_rows
+        return self.learns_from_data
 
     def identity(self) -> Any:
         """Everything but the data that decides the ranking, for a cache's key."""
         raise NotImplementedError
 
-    def signed(self, ranking: Ranking, data: Dataset) -> Ranking:
+    def with_fingerprint(self, ranking: Ranking, data: Dataset) -> Ranking:
         """`ranking`, remembering the rows that it came from."""
-        if not self.reads_rows:
+        if not self.learns_from_data:
             return ranking
         return ranking._replace(fingerprint=fingerprint(data.table, data.target))
 
@@ -64,7 +66,7 @@ class NamedRanker(Ranker):
 
     def __init__(self, name: str, params: dict[str, Any], n_jobs: int | None, seed: Any) -> None:
         method = RANKERS[check_choice("ranker", name, RANKERS)]
-        self.label, self.reads_rows = name, name != "random"
+        self.label, self.learns_from_data = name, name != "random"
         self.categorical_features = params.pop("categorical_features", None)
         self.n_jobs = params.pop("n_jobs", n_jobs)
         if unknown := [option for option in params if option not in method.options]:
@@ -104,7 +106,7 @@ class FunctionRanker(Ranker):
     def rank(self, data: Dataset, groups: np.ndarray | None = None) -> Ranking:
         with explaining_failure(f"The ranker {self.label}", data):
             result = self.function(data.X, data.y, **self.params)
-        return foreign.from_result(result, data, self.label)
+        return third_party.from_result(result, data, self.label)
 
     def identity(self) -> Any:
         return self.function, self.params
@@ -118,12 +120,12 @@ class EstimatorRanker(Ranker):
         if params:
             self.estimator = clone(estimator).set_params(**params)
         self.label = _label_of(self.estimator)
-        self.reads_rows = not foreign.is_fitted(self.estimator)
+        self.learns_from_data = not third_party.is_fitted(self.estimator)
         if hasattr(self.estimator, "get_ranking"):
             self.categorical_features = getattr(self.estimator, "categorical_features", None)
 
     def fitted(self, data: Dataset, groups: np.ndarray | None) -> Any:
-        if not self.reads_rows:
+        if not self.learns_from_data:
             return self.estimator
         estimator = seeded(self.estimator, self.seed)
         if is_ours(estimator) and hasattr(estimator, "_fit_dataset"):
@@ -134,42 +136,50 @@ class EstimatorRanker(Ranker):
         return estimator
 
     def rank(self, data: Dataset, groups: np.ndarray | None = None) -> Ranking:
-        return self.judged(data, groups)[0]
+        return self.rank_and_keep(data, groups)[0]
 
-    def judged(self, data: Dataset, groups: np.ndarray | None = None) -> tuple[Ranking, np.ndarray]:
+    def rank_and_keep(
+        self, data: Dataset, groups: np.ndarray | None = None
+    ) -> tuple[Ranking, np.ndarray]:
         fitted = self.fitted(data, groups)
-        own = foreign.from_estimator(fitted, self.label)
+        own = third_party.from_estimator(fitted, self.label)
         ranking = own._applied_to(data)
         if self.classifier is None:
             return ranking, ranking.order
-        return ranking, ranking.order[foreign.support(fitted, self.label)[own.order]]
+        return ranking, ranking.order[third_party.support(fitted, self.label)[own.order]]
 
     def unfitted(self) -> Ranker:
         fresh = EstimatorRanker(clone(self.estimator, safe=False), {}, self.seed)
         fresh.classifier = self.classifier
         # A frozen estimator, or one that is not scikit-learn's, stays fitted when it is cloned.
-        fresh.can_rerank = fresh.reads_rows and not _is_fixed(getattr(self.estimator, "ranker", ""))
+        fresh.can_rerank = fresh.learns_from_data and not _is_fixed(
+            getattr(self.estimator, "ranker", "")
+        )
         return fresh
 
     def has_seen(self, data: Dataset) -> bool:
-        if not self.reads_rows:
-            return foreign.from_estimator(self.estimator, self.label)._has_seen(data)
+        if not self.learns_from_data:
+            return third_party.from_estimator(self.estimator, self.label)._has_seen(data)
         if is_ours(self.estimator) and hasattr(self.estimator, "_ranker"):
             return bool(self.estimator._ranker().has_seen(data))
         return True
 
-    def signed(self, ranking: Ranking, data: Dataset) -> Ranking:
-        return ranking if hasattr(self.estimator, "get_ranking") else super().signed(ranking, data)
+    def with_fingerprint(self, ranking: Ranking, data: Dataset) -> Ranking:
+        return (
+            ranking
+            if hasattr(self.estimator, "get_ranking")
+            else super().with_fingerprint(ranking, data)
+        )
 
     def identity(self) -> Any:
-        learnt = None if self.reads_rows else vars(self.estimator)
+        learnt = None if self.learns_from_data else vars(self.estimator)
         return self.estimator, learnt, self.seed, self.classifier is None
 
 
 class FixedRanker(Ranker):
     """A `Ranking`, or an order of some or all columns."""
 
-    reads_rows = can_rerank = False
+    learns_from_data = can_rerank = False
 
     def __init__(self, given: Any) -> None:
         self.given = given if isinstance(given, Ranking) else list(given)
@@ -331,4 +341,4 @@ def rank_features(
     """
     method = as_ranker(ranker, ranker_params, n_jobs=n_jobs, random_state=random_state)
     data = encode_dataset(X, y, categorical_features, method.categorical_features)
-    return method.signed(method.rank(data), data)
+    return method.with_fingerprint(method.rank(data), data)

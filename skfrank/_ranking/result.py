@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from skfrank import _plots
-from skfrank._base import check_count, check_number, listing, notebook_table, public, warn
+from skfrank._base import check_count, check_number, listing, public, warn
+from skfrank._display import plots
+from skfrank._display.html import notebook_table
 from skfrank._scores.ordering import best_first, passes
 from skfrank._table import Dataset, frames
 from skfrank._table.fingerprint import was_seen
@@ -171,7 +172,7 @@ class Ranking:
     def plot(self, ax: Any = None) -> Any:
         """Draw the scores of the best 30 columns as bars, and return the Matplotlib axes."""
         label = self._ranker + (" (only an order)" if self._order_only else " score")
-        return _plots.bars(ax, self.names, self._scores[self.order], label)
+        return plots.bars(ax, self.names, self._scores[self.order], label)
 
     def _heading(self) -> str:
         return f"Ranking of {len(self):,} features by {self._ranker}"

@@ -8,7 +8,7 @@ from numpy import uint64
 from scipy.special import xlogy
 
 from skfrank._base import NOISE, check_count
-from skfrank._jit import helper, lean_kernel
+from skfrank._runtime.jit import helper, lean_kernel
 from skfrank._scores.sorting import SortedBlock
 
 MDL = 0

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from skfrank._base import documented, public
-from skfrank._jit import lean_kernel
+from skfrank._runtime.jit import lean_kernel
 from skfrank._scores.binning import check_bins, count_logs, find_bins
 from skfrank._scores.sorting import SortedBlock, for_sorted_blocks
 from skfrank._table import Table, Target, encode_dataset

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from skfrank._base import NOISE, check_count, documented, public
-from skfrank._jit import lean_kernel, plain, run_chunks
-from skfrank._progress import watching
+from skfrank._runtime.jit import as_kernel_array, lean_kernel
+from skfrank._runtime.progress import track_progress
+from skfrank._runtime.threads import run_chunks
 from skfrank._scores.binning import check_bins, count_logs, find_bins
 from skfrank._scores.ordering import best_first, order_scores
 from skfrank._scores.sorting import SortedBlock, for_sorted_blocks
@@ -50,15 +51,15 @@ class _Binned:
         def visit(block: SortedBlock, columns: slice) -> None:
             opens = find_bins(block, n_categories[columns], target.n_classes, bins, self.logs)
             firsts = np.flatnonzero(opens)
-            bounds = plain(firsts.searchsorted(block.starts), np.int64)
+            bounds = as_kernel_array(firsts.searchsorted(block.starts), np.int64)
             _assign_bins(table.values[columns], block.values[firsts], bounds, self.codes[columns])
 
         for_sorted_blocks(table, target, visit, n_jobs)
-        self.sizes = plain(self.codes.max(axis=1) + 1, np.int64)
+        self.sizes = as_kernel_array(self.codes.max(axis=1) + 1, np.int64)
 
     def entropies(self, columns: np.ndarray, partner: np.ndarray) -> np.ndarray:
         """The joint entropy of `partner`, any codes, with each of `columns`."""
-        order = plain(np.argsort(partner), np.int64)
+        order = as_kernel_array(np.argsort(partner), np.int64)
         ranks = np.concatenate([[0], np.cumsum(np.diff(partner[order]) != 0)])
         compact = np.empty(len(order), np.int32)
         compact[order] = ranks
@@ -164,7 +165,7 @@ def score_redundancy(
     running = np.full(table.n_columns, np.inf if method == "cmim" else 0.0)
     overlap = np.zeros(table.n_columns)  # with the picks; of tied columns the least goes first
     work_left = range(len(left), max(len(left) - limit, 0), -1)
-    with watching(work_left, f"Ranking by {method}", _ADVICE) as progress:
+    with track_progress(work_left, f"Ranking by {method}", _ADVICE) as progress:
         for remaining in work_left:
             pick = int(_highest(-overlap, among=_highest(merit, among=left))[0])
             picks.append(pick)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from skfrank._scores import contingency, projection, redundancy, relief
+from skfrank._scores import contingency, redundancy, relief, soap
 from skfrank._table import Table, Target
 
 
@@ -19,7 +19,7 @@ class Method:
 
     function: Callable[..., np.ndarray] | None  # the public form
     score: Callable[..., np.ndarray]  # (table, target, *, n_jobs, **options)
-    sees: str
+    detects: str
     cost: str
     citation: str
     takes_sparse: bool = False
@@ -36,14 +36,16 @@ def _score_random(
     return np.asarray(check_random_state(random_state).random_sample(table.n_columns))
 
 
-def _counting(name: str, sees: str, citation: str) -> Method:
+def _counting(name: str, detects: str, citation: str) -> Method:
     score = partial(contingency.score_contingency, name)
-    return Method(getattr(contingency, name), score, sees, "m n log n", citation, takes_sparse=True)
+    return Method(
+        getattr(contingency, name), score, detects, "m n log n", citation, takes_sparse=True
+    )
 
 
-def _picking(name: str, sees: str, citation: str) -> Method:
+def _picking(name: str, detects: str, citation: str) -> Method:
     score = partial(redundancy.score_redundancy, name)
-    return Method(getattr(redundancy, name), score, sees, "m² n", citation, order_only=True)
+    return Method(getattr(redundancy, name), score, detects, "m² n", citation, order_only=True)
 
 
 RANKERS = {
@@ -55,8 +57,8 @@ RANKERS = {
     ),
     "gini_gain": _counting("gini_gain", "one column", "Breiman et al. 1984"),
     "soap": Method(
-        projection.soap,
-        projection.score_soap,
+        soap.soap,
+        soap.score_soap,
         "one column, without binning",
         "m n log n",
         "Ruiz et al. 2005",

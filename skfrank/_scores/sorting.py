@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64
 
-from skfrank._jit import lean_kernel, plain, run_chunks
+from skfrank._runtime.jit import as_kernel_array, lean_kernel
+from skfrank._runtime.threads import run_chunks
 from skfrank._table import Table, Target
 
 BLOCK_ENTRIES = 30_000  # a block, with its sorted copies, stays in the cache
@@ -115,9 +116,9 @@ def _sort_sparse(table: Table, target: Target, start: int, stop: int) -> SortedB
     order = np.lexsort((values, columns))
     return SortedBlock(
         values[order],
-        plain(np.concatenate([classes, zero_classes])[order], np.int64),
+        as_kernel_array(np.concatenate([classes, zero_classes])[order], np.int64),
         weights[order],
-        plain(np.searchsorted(columns[order], np.arange(stop - start + 1)), np.int64),
+        as_kernel_array(np.searchsorted(columns[order], np.arange(stop - start + 1)), np.int64),
     )
 
 
@@ -130,7 +131,7 @@ def for_sorted_blocks(
     """Call `visit(block, its columns)` until every column has been seen."""
 
     by_class = np.argsort(target.codes, kind="stable")
-    bounds = plain(np.concatenate([[0], np.cumsum(target.counts)]), np.int64)
+    bounds = as_kernel_array(np.concatenate([[0], np.cumsum(target.counts)]), np.int64)
 
     def work(start: int, stop: int) -> None:
         if table.is_sparse:

@@ -12,7 +12,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skfrank._ranking import Ranker, Ranking, as_ranker
-from skfrank._ranking.cache import as_memory, cache_key, recall
+from skfrank._ranking.cache import as_memory, cache_key, cached
 from skfrank._table import Dataset, encode_dataset, frames
 from skfrank._table.fingerprint import digest
 
@@ -60,11 +60,11 @@ class RankingSelector(SelectorMixin, BaseEstimator):
         return [self.categorical_features, self._ranker().categorical_features]
 
     def _rank(self, ranker: Ranker, data: Dataset, groups: Any = None) -> Ranking:
-        memory = as_memory(self.memory) if ranker.reads_rows else None
+        memory = as_memory(self.memory) if ranker.learns_from_data else None
         if memory is None:
             return ranker.rank(data, groups)
         key = cache_key(digest(data.table, data.target), data.named, groups, ranker.identity())
-        return Ranking(**recall(memory, key, lambda: ranker.rank(data, groups)._state()))
+        return Ranking(**cached(memory, key, lambda: ranker.rank(data, groups)._state()))
 
     def fit(self, X: Any, y: Any) -> Self:
         """Rank the columns of X, and decide which to keep.

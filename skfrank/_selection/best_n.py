@@ -24,7 +24,7 @@ class _BestN(RankingSelector):
     def _select(self, data: Dataset, groups: Any) -> tuple[Ranking, int]:
         count_features(self.n_features, 2**62)  # a bad value should not wait for the ranking
         ranker = self._ranker()
-        ranking = ranker.signed(self._rank(ranker, data), data)
+        ranking = ranker.with_fingerprint(self._rank(ranker, data), data)
         return ranking, count_features(self.n_features, len(ranking))
 
 

@@ -3,12 +3,12 @@
 from typing import Any, ClassVar, Self
 
 from skfrank._base import check_choice, documented, public
-from skfrank._curves import tracing
+from skfrank._curves import setup
 from skfrank._curves.folds import draw_folds
 from skfrank._curves.metrics import Metric
 from skfrank._curves.result import RULES
 from skfrank._ranking import Ranking
-from skfrank._ranking.cache import as_memory, cache_key, recall
+from skfrank._ranking.cache import as_memory, cache_key, cached
 from skfrank._selection.base import COMMON_DOC, RANKER_DOC, RANKER_PARAMS_DOC, RankingSelector
 from skfrank._table import Dataset
 from skfrank._table.fingerprint import digest
@@ -95,11 +95,11 @@ class SelectByCurve(RankingSelector):
         return self._fit(X, y, groups)
 
     def _declarations(self) -> list[Any]:
-        return [*super()._declarations(), tracing.declared_by(self.estimator)]
+        return [*super()._declarations(), setup.declared_by(self.estimator)]
 
     def _select(self, data: Dataset, groups: Any) -> tuple[Ranking, int]:
         check_choice("rule", self.rule, RULES)
-        tracing.check_classifier(self.estimator)
+        setup.check_classifier(self.estimator)
         ranker = self._ranker().unfitted()
         if not ranker.can_rerank and ranker.has_seen(data):
             raise ValueError(
@@ -107,22 +107,22 @@ class SelectByCurve(RankingSelector):
                 "Pass the ranker that made it, which is then run inside each fold."
             )
         folds = draw_folds(self.cv, data, groups, self.random_state)
-        prefixes = tracing.check_prefixes(self.prefixes, data.table.n_columns)
+        prefixes = setup.check_prefixes(self.prefixes, data.table.n_columns)
         metric = Metric(self.scoring, data.target)
-        bench = tracing.Bench(
+        bench = setup.CurveSetup(
             data, folds, metric, prefixes, n_jobs=self.n_jobs, seed=self.random_state
         )
         bench.warn_of_metric()
 
         def find() -> dict[str, Any]:
-            return tracing.find_orders(ranker, data, folds, ranker.can_rerank, self.n_jobs).state()
+            return setup.find_orders(ranker, data, folds, ranker.can_rerank, self.n_jobs).state()
 
         memory = as_memory(self.memory)
         key = memory and cache_key(
             digest(data.table, data.target), folds.digest(), ranker.identity()
         )
-        found = tracing.Orders.from_state(recall(memory, key, find))
+        found = setup.Orders.from_state(cached(memory, key, find))
         self.curve_ = bench.trace(self.estimator, found)
         self.curve_._rule = self.rule
-        ranking = ranker.signed(self._rank(ranker, data, folds.groups), data)
+        ranking = ranker.with_fingerprint(self._rank(ranker, data, folds.groups), data)
         return ranking, self.curve_.best_k(self.rule)

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from skfrank._base import check_count, check_number, documented, public, warn
-from skfrank._progress import watching
 from skfrank._ranking import Ranking
 from skfrank._ranking.result import refuse_threshold
+from skfrank._runtime.progress import track_progress
 from skfrank._scores.ordering import passes
 from skfrank._selection.base import COMMON_DOC, RANKER_DOC, RANKER_PARAMS_DOC, RankingSelector
 from skfrank._table import Dataset
@@ -70,7 +70,7 @@ class SelectAboveThreshold(RankingSelector):
         threshold = check_number("threshold", self.threshold)
         fewest = check_count("min_features", self.min_features)
         ranker = self._ranker()
-        ranking = ranker.signed(self._rank(ranker, data), data)
+        ranking = ranker.with_fingerprint(self._rank(ranker, data), data)
         count, fewest = len(ranking._passing(threshold, self.inclusive)), min(fewest, len(ranking))
         if count < fewest:
             warn(
@@ -151,13 +151,15 @@ class SelectByElimination(RankingSelector):
             rounds.append(rounds[-1] - self._most_to_drop(rounds[-1]))
         below = _count_below(scores[order], margin)
         likely = [size for size in rounds[1:] if size >= max(count - below, 1)] or [1]
-        with watching(likely, "Elimination", "a larger step, n_samples or n_jobs=-1") as progress:
+        with track_progress(
+            likely, "Elimination", "a larger step, n_samples or n_jobs=-1"
+        ) as progress:
             while below and count > fewest:
                 count -= min(below, self._most_to_drop(count), count - fewest)
-                if ranker.reads_rows:
+                if ranker.learns_from_data:
                     left = np.sort(order[:count])
                     again = self._rank(ranker, data.take_columns(left))
                     order[:count], scores[left] = left[again.order], again._scores
                 below = _count_below(scores[order[:count]], margin)
                 progress.step()
-        return ranker.signed(first._replace(scores=scores, order=order), data), count
+        return ranker.with_fingerprint(first._replace(scores=scores, order=order), data), count

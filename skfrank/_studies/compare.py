@@ -6,15 +6,15 @@ from typing import Any
 from sklearn.pipeline import Pipeline
 
 from skfrank._base import check_choice, listing, public
-from skfrank._classifiers.c45 import C45Classifier
-from skfrank._classifiers.naive_bayes import NaiveBayesClassifier
-from skfrank._classifiers.neighbors import NearestNeighborClassifier
-from skfrank._curves import tracing
+from skfrank._curves import setup
 from skfrank._curves.folds import draw_folds, lasting
 from skfrank._curves.metrics import Metric
-from skfrank._jit import count_threads
+from skfrank._models.bayes.estimator import NaiveBayesClassifier
+from skfrank._models.c45 import C45Classifier
+from skfrank._models.neighbors.estimator import NearestNeighborClassifier
 from skfrank._ranking import Ranking, as_ranker
 from skfrank._ranking.cache import as_memory
+from skfrank._runtime.threads import count_threads
 from skfrank._studies.comparison import Comparison
 from skfrank._studies.stages import Study
 from skfrank._table import encode_dataset
@@ -42,7 +42,7 @@ def _named(given: Any, parameter: str, name_of: Callable[[Any], str]) -> dict[st
 def _as_classifier(estimator: Any) -> Any:
     if isinstance(estimator, str):
         return CLASSIFIERS[check_choice("An estimator's name", estimator, CLASSIFIERS)]()
-    tracing.check_classifier(estimator, "Each of estimators")
+    setup.check_classifier(estimator, "Each of estimators")
     return estimator
 
 
@@ -126,7 +126,7 @@ def compare_rankings(
     estimators = CLASSIFIERS.keys() if estimators is None else estimators
     classifiers = {
         name: _as_classifier(estimator)
-        for name, estimator in _named(estimators, "estimators", tracing.name_of).items()
+        for name, estimator in _named(estimators, "estimators", setup.name_of).items()
     }
     # With only one curve to trace, the workers go inside it.
     outer, inner = (
@@ -135,9 +135,9 @@ def compare_rankings(
     methods = {
         name: as_ranker(item, n_jobs=inner, random_state=seed) for name, item in named.items()
     }
-    prefixes, n_random = tracing.check_prefixes(prefixes, None), tracing.count_baselines(baselines)
+    prefixes, n_random = setup.check_prefixes(prefixes, None), setup.count_baselines(baselines)
     declared = [method.categorical_features for method in methods.values()]
-    declared += map(tracing.declared_by, classifiers.values())
+    declared += map(setup.declared_by, classifiers.values())
 
     benches = {}
     for name, (X, y) in tables.items():
@@ -151,14 +151,14 @@ def compare_rankings(
                 raise
             raise ValueError(f"Data set {name!r}: {error}") from error
         metric = Metric(scoring, encoded.target)
-        benches[name] = tracing.Bench(encoded, folds, metric, prefixes, n_jobs=inner, seed=seed)
+        benches[name] = setup.CurveSetup(encoded, folds, metric, prefixes, n_jobs=inner, seed=seed)
         benches[name].warn_of_metric()
 
     study = Study(benches, methods, classifiers, rerank, as_memory(memory), outer, progress)
     found = study.rank()
     for name, bench in benches.items():
         if any(found[name, ranker].optimistic for ranker in methods):
-            tracing.warn_if_wide(bench.data, f" of {name!r}" if len(tables) > 1 else "")
+            setup.warn_if_wide(bench.data, f" of {name!r}" if len(tables) > 1 else "")
     curves = study.trace(found)
     if n_random:
         study.add_baselines(curves, n_random)

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from skfrank import _plots
-from skfrank._base import check_choice, check_number, notebook_table, public
+from skfrank._base import check_choice, check_number, public
 from skfrank._curves.result import OPTIMISTIC, RankingCurve, aurc
+from skfrank._display import plots
+from skfrank._display.html import notebook_table
 from skfrank._scores.ordering import tied
 from skfrank._studies import storage
 from skfrank._studies.significance import FriedmanResult, friedman
@@ -121,7 +122,7 @@ class Comparison:
         self, ax: Any, rows: list[str], columns: list[str], draw: Callable[..., None]
     ) -> Any:
         """Call `draw(axes, row, column, title, prefix of labels)`; a single axes takes all."""
-        ax = _plots.grid(ax, len(rows), len(columns))
+        ax = plots.grid(ax, len(rows), len(columns))
         panels = list(product(rows, columns))
         for place, (row, column) in enumerate(panels):
             title = f"{row}: {column}"
@@ -152,7 +153,7 @@ class Comparison:
                 curve._draw(panel, prefix + ranker, "best", band_alpha=0.07)
             optimistic = any(curve.optimistic for curve in curves)
             self._longest(dataset, estimator)._draw_frame(panel, title, "best", optimistic)
-            _plots.legend(panel, below=True)
+            plots.legend(panel, below=True)
 
         return self._panels(
             ax, self._pick("dataset", dataset), self._pick("estimator", estimator), draw
@@ -176,10 +177,10 @@ class Comparison:
             for ranker in self.rankers:
                 curves = [self.curves[name, estimator, ranker] for name in datasets]
                 mean = pd.DataFrame([curve.performance(step) for curve in curves]).mean()
-                _plots.line(panel, np.asarray(mean.index), np.asarray(mean), prefix + ranker)
+                plots.line(panel, np.asarray(mean.index), np.asarray(mean), prefix + ranker)
             panel.set_xlabel("δ, the share of the ranking")
-            _plots.caption(panel, title, f"AURC ({curves[0]._scoring})", self._is_optimistic())
-            _plots.legend(panel)
+            plots.caption(panel, title, f"AURC ({curves[0]._scoring})", self._is_optimistic())
+            plots.legend(panel)
 
         row = datasets[0] if len(datasets) == 1 else f"mean of {len(datasets)} data sets"
         return self._panels(ax, [row], self._pick("estimator", estimator), draw)
@@ -201,13 +202,13 @@ class Comparison:
         estimators, results = self._pick("estimator", estimator), self.friedman(delta)
         if ax is not None and np.size(ax) != len(estimators):
             raise ValueError(f"ax must hold {len(estimators)} axes, or pick one with estimator=.")
-        ax = _plots.grid(ax, len(estimators), 1, (6.8, 1.8 + 0.16 * len(self.rankers)))
+        ax = plots.grid(ax, len(estimators), 1, (6.8, 1.8 + 0.16 * len(self.rankers)))
         for panel, name in zip(np.ravel(ax), estimators, strict=True):
             result = results[name]
             differs = (result.pairwise < alpha) & (result.p_value < alpha)
             title = f"{name}: Friedman p = {result.p_value:.2g} on {result.n_datasets} data sets"
             ranks = result.mean_ranks.to_dict()
-            _plots.critical_difference(panel, ranks, differs, title, self._is_optimistic())
+            plots.critical_difference(panel, ranks, differs, title, self._is_optimistic())
         return ax
 
     def to_json(self, path: str | os.PathLike[str]) -> None:

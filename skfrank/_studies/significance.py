@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from skfrank._base import notebook_table, public
+from skfrank._base import public
+from skfrank._display.html import notebook_table
 
 FEWEST_DATASETS = 5
 _DECIMALS = 10  # areas that differ past this differ by rounding, and must tie

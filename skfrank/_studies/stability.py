@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_random_state
 
-from skfrank import _plots
-from skfrank._base import notebook_table, public, warn
+from skfrank._base import public, warn
 from skfrank._curves.folds import Fold, draw_folds
-from skfrank._curves.tracing import for_reranking
-from skfrank._progress import run_tasks
+from skfrank._curves.setup import for_reranking
+from skfrank._display import plots
+from skfrank._display.html import notebook_table
 from skfrank._ranking import as_ranker
-from skfrank._ranking.foreign import support
+from skfrank._ranking.third_party import support
+from skfrank._runtime.progress import run_tasks
 from skfrank._table import Dataset, encode_dataset
 
 N_SHUFFLES = 3
@@ -76,7 +77,7 @@ class Stability:
     def plot(self, ax: Any = None) -> Any:
         """Draw how often the columns were chosen, and return the Matplotlib axes."""
         chosen, label = self._chosen(), f"folds that chose it, of {self.n_folds}"
-        ax = _plots.bars(ax, list(chosen.index), chosen.to_numpy(), label, self._heading())
+        ax = plots.bars(ax, list(chosen.index), chosen.to_numpy(), label, self._heading())
         ax.set_xlim(0, self.n_folds)
         ax.xaxis.get_major_locator().set_params(integer=True)
         return ax

@@ -10,11 +10,11 @@ import numpy as np
 
 from skfrank._base import listing
 from skfrank._curves import RankingCurve
-from skfrank._curves.tracing import Bench, Orders, find_orders
-from skfrank._curves.trial import ADVICE
-from skfrank._progress import run_tasks
+from skfrank._curves.setup import CurveSetup, Orders, find_orders
+from skfrank._curves.task import ADVICE
 from skfrank._ranking import Ranker
-from skfrank._ranking.cache import cache_key, is_stored, recall
+from skfrank._ranking.cache import cache_key, cached, is_stored
+from skfrank._runtime.progress import run_tasks
 from skfrank._studies.storage import Curves
 from skfrank._table.fingerprint import digest
 
@@ -26,11 +26,11 @@ class _Job(NamedTuple):
     settings: Any  # all that decides the result, beside the table and its folds
 
 
-def _rank(bench: Bench, ranker: Ranker, rerank: bool) -> dict[str, Any]:
+def _rank(bench: CurveSetup, ranker: Ranker, rerank: bool) -> dict[str, Any]:
     return find_orders(ranker, bench.data, bench.folds, rerank, bench.n_jobs).state()
 
 
-def _trace(bench: Bench, estimator: Any, found: Orders) -> dict[str, Any]:
+def _trace(bench: CurveSetup, estimator: Any, found: Orders) -> dict[str, Any]:
     return bench.trace(estimator, found)._state() | {"ranking": None}
 
 
@@ -44,7 +44,7 @@ def _call(run: Callable[[], Any], name: Name) -> Any:
 
 @dataclass(frozen=True)
 class Study:
-    benches: dict[str, Bench]
+    benches: dict[str, CurveSetup]
     rankers: dict[str, Ranker]
     classifiers: dict[str, Any]
     rerank: bool
@@ -80,11 +80,11 @@ class Study:
             advice=ADVICE,
             weights=[table.n_rows**1.5 * table.n_columns for table in tables],
             show=self.progress,
-            keep=lambda index, result: recall(memory, keys[waiting[index]], lambda: result),
+            keep=lambda index, result: cached(memory, keys[waiting[index]], lambda: result),
         )
         fresh = dict(zip(waiting, results, strict=True))
         return {
-            name: fresh[name] if name in fresh else recall(memory, keys[name], job.run)
+            name: fresh[name] if name in fresh else cached(memory, keys[name], job.run)
             for name, job in jobs.items()
         }
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._base import __version__, replacing
+from skfrank._base import __version__, atomic_write
 from skfrank._curves import RankingCurve
 from skfrank._ranking import Ranking
 
@@ -64,7 +64,7 @@ def to_text(curves: Mapping[tuple[str, str, str], RankingCurve]) -> str:
 
 def write(curves: Curves, path: str | os.PathLike[str]) -> None:
     text = to_text(curves)
-    with replacing(path) as scratch:
+    with atomic_write(path) as scratch:
         scratch.write_text(text, encoding="utf-8")
 
 

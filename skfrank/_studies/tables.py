@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from skfrank._base import notebook_table
+from skfrank._display.html import notebook_table
 from skfrank._scores.ordering import tied
 
 _KEY = "* best ranker for the classifier"

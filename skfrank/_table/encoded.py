@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from skfrank._jit import plain
+from skfrank._runtime.jit import as_kernel_array
 
 UNSEEN = -1.0  # the code of a category that `fit` never met
 DENSE_LIMIT = 50_000_000  # cells; 400 MB
@@ -35,7 +35,7 @@ class Table:
 
     def __post_init__(self) -> None:
         if not self.is_sparse:
-            object.__setattr__(self, "values", plain(self.values, np.float64))
+            object.__setattr__(self, "values", as_kernel_array(self.values, np.float64))
 
     def __reduce__(self) -> Any:
         # joblib hands workers read-only maps, which would compile every kernel again.
@@ -126,7 +126,7 @@ class Target:
     declared: np.ndarray
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "codes", plain(self.codes, np.int64))
+        object.__setattr__(self, "codes", as_kernel_array(self.codes, np.int64))
 
     def __reduce__(self) -> Any:
         return Target, (self.codes, self.classes, self.declared)

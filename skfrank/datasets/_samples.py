@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from skfrank.datasets._read import read_table
+from skfrank._io.read import read_table
 
 
 def sample_path(name: str) -> Path:

@@ -10,7 +10,7 @@ import pytest
 from sklearn.exceptions import NotFittedError
 
 from skfrank import C45Classifier
-from skfrank._classifiers.c45.tree import first_best
+from skfrank._models.c45.tree import first_best
 from skfrank.datasets import load_credit, load_glass2
 
 

@@ -14,7 +14,7 @@ from slow_c45 import SlowC45, first_best
 from support import awkward_table, awkward_tables
 
 from skfrank import C45Classifier
-from skfrank._classifiers.c45 import forest, prefixes
+from skfrank._models.c45 import forest, prefixes
 from skfrank._table import UNSEEN, encode_table, encode_target
 from skfrank.datasets import load_credit, load_voting
 

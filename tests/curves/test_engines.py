@@ -13,8 +13,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from support import awkward_table, awkward_tables, shared_table
 
 from skfrank import AURCScorer, C45Classifier, NaiveBayesClassifier, NearestNeighborClassifier
-from skfrank._classifiers.borrowed import borrowed_shortcut
-from skfrank._curves import tracing
+from skfrank._curves import setup
+from skfrank._models.borrowed import borrowed_shortcut
 from skfrank._table import encode_dataset
 from skfrank.datasets import load_glass2
 
@@ -133,7 +133,7 @@ def test_categories_that_are_numbers_reach_scikit_learn_as_numbers():
 
 @pytest.mark.parametrize("estimator", [*OWN, C45Classifier(), *BORROWED], ids=repr)
 def test_shortcuts_are_taken(estimator, monkeypatch):
-    monkeypatch.delattr(tracing, "run_general")
+    monkeypatch.delattr(setup, "run_general")
     assert AURCScorer(estimator, cv=3)("soap", *load_glass2()) > 0.5
 
 
@@ -160,5 +160,5 @@ class Contrary(NaiveBayesClassifier):
     ids=repr,
 )
 def test_subclasses_and_other_options_are_refitted(estimator, monkeypatch):
-    monkeypatch.delattr(tracing, "run_shortcut")
+    monkeypatch.delattr(setup, "run_shortcut")
     assert_engines_agree(estimator, *load_glass2(), cv=3)

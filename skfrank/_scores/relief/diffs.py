@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._jit import helper, kernel
-from skfrank._lanes import (
+from skfrank._runtime.jit import helper, kernel
+from skfrank._runtime.simd import (
     OCTET,
     absolute,
     aligned,

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from skfrank._base import NOISE
-from skfrank._jit import helper, kernel, run_chunks
-from skfrank._lanes import (
+from skfrank._runtime.jit import helper, kernel
+from skfrank._runtime.simd import (
     LANES,
     OCTET,
     if_at_most,
@@ -15,6 +15,7 @@ from skfrank._lanes import (
     store,
     total,
 )
+from skfrank._runtime.threads import run_chunks
 from skfrank._scores.relief.diffs import BATCH, PAIR, contrast, diff, sum_diffs
 from skfrank._scores.relief.grid import make_grid
 from skfrank._scores.relief.points import Columns, Layout, Points

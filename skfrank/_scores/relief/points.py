@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skfrank._jit import plain
-from skfrank._lanes import OCTET, aligned
+from skfrank._runtime.jit import as_kernel_array
+from skfrank._runtime.simd import OCTET, aligned
 from skfrank._table import Table, Target
 
 PLAIN, CATEGORY, GAPPED = range(3)  # kinds of column: each one's diff also serves those before it
@@ -73,8 +73,8 @@ def arrange(table: Table, target: Target) -> Layout:
     rows, point_of_row = _choose_rows(values, codes)
     points = Points(
         values=_transposed(values, point_of_row, positions),
-        copies=plain(np.bincount(point_of_row), np.int64),
-        classes=plain(codes[rows], np.int64),
+        copies=as_kernel_array(np.bincount(point_of_row), np.int64),
+        classes=as_kernel_array(codes[rows], np.int64),
     )
     return Layout(
         points,
@@ -82,7 +82,9 @@ def arrange(table: Table, target: Target) -> Layout:
         n_numbers=int(np.count_nonzero(~is_category[positions])),
         positions=positions,
         point_of_row=point_of_row,
-        class_starts=plain(np.append(0, np.cumsum(np.bincount(points.classes))), np.int64),
+        class_starts=as_kernel_array(
+            np.append(0, np.cumsum(np.bincount(points.classes))), np.int64
+        ),
         class_sizes=target.counts[target.counts > 0],
     )
 

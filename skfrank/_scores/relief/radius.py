@@ -3,8 +3,8 @@
 import numpy as np
 
 from skfrank._base import NOISE
-from skfrank._jit import kernel, run_chunks
-from skfrank._lanes import (
+from skfrank._runtime.jit import kernel
+from skfrank._runtime.simd import (
     LANES,
     aligned,
     bits_at_most,
@@ -13,6 +13,7 @@ from skfrank._lanes import (
     repeat,
     store,
 )
+from skfrank._runtime.threads import run_chunks
 from skfrank._scores.relief.diffs import PAIR, contrast, diff, sum_diffs
 from skfrank._scores.relief.points import Columns, Layout, Points
 

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from skfrank._base import check_count, public
-from skfrank._jit import count_threads
+from skfrank._runtime.threads import count_threads
 from skfrank._scores.relief.nearest import score_nearest
 from skfrank._scores.relief.points import arrange
 from skfrank._scores.relief.radius import score_radius

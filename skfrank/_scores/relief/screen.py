@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skfrank._jit import kernel
-from skfrank._lanes import (
+from skfrank._runtime.jit import kernel
+from skfrank._runtime.simd import (
     LANES,
     aligned,
     bits_at_most,

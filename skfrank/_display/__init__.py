@@ -1,0 +1,1 @@
+"""Plots and HTML, made from plain arrays and frames."""

@@ -1,0 +1,173 @@
+"""Draws plain arrays and frames. Matplotlib is imported only when something is drawn."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from skfrank._base import import_optional
+
+MOST_BARS = 30
+OPTIMISTIC_NOTE = "optimistic: ranked on the rows that judge it"
+_MARKERS = "osD^vPX*"
+_BASELINE = "0.45"
+
+
+def _pyplot() -> Any:
+    return import_optional("matplotlib.pyplot", "plot", "Plotting")
+
+
+def literal(text: Any) -> str:
+    """Text that Matplotlib shows as typed, not as mathematics."""
+    return str(text).replace("$", r"\$")
+
+
+def axes(ax: Any, size: tuple[float, float] = (6.4, 4.2)) -> Any:
+    return _pyplot().subplots(figsize=size, layout="constrained")[1] if ax is None else ax
+
+
+def grid(ax: Any, n_rows: int, n_columns: int, size: tuple[float, float] = (4.6, 4.4)) -> Any:
+    """The caller's axes or new ones: a single Axes for one panel, otherwise an array."""
+    if ax is not None:
+        if np.size(ax) not in (1, n_rows * n_columns):
+            raise ValueError(
+                f"This plot has {n_rows * n_columns} panels, but ax holds {np.size(ax)} axes. Pass "
+                "as many axes, or pick one panel with dataset= and estimator=."
+            )
+        return ax
+    if n_rows * n_columns == 1:
+        return axes(None, (max(size[0], 6.4), size[1] + 0.4))
+    figure_size = (size[0] * n_columns, size[1] * n_rows)
+    return _pyplot().subplots(n_rows, n_columns, figsize=figure_size, layout="constrained")[1]
+
+
+def legend(ax: Any, below: bool = False) -> None:
+    """A legend of every labelled artist; Matplotlib's own would drop `_names`.
+
+    It goes `below` the axes only where the figure's layout will make room for it.
+    """
+    artists = [item for item in ax.get_children() if getattr(item, "_in_key", False)]
+    artists.sort(key=lambda item: not getattr(item, "_is_curve", False))
+    style: dict[str, Any] = {"fontsize": "small", "framealpha": 0.7}
+    if below and ax.figure.get_constrained_layout():
+        style |= {"loc": "upper center", "bbox_to_anchor": (0.5, -0.17), "ncols": 2}
+        style |= {"frameon": False, "columnspacing": 1.0}
+    key = ax.legend(artists, [" "] * len(artists), **style)
+    for text, artist in zip(key.get_texts(), artists, strict=True):
+        text.set_text(artist.get_label())
+
+
+def _keyed(artist: Any, label: str) -> Any:
+    artist.set_label(literal(label))
+    artist._in_key = True
+    return artist
+
+
+def bars(ax: Any, names: Sequence[str], heights: np.ndarray, label: str, title: str = "") -> Any:
+    """Horizontal bars, the first on top; only the first `MOST_BARS` of a long list."""
+    shown = min(len(names), MOST_BARS)
+    ax = axes(ax, (6.4, 1.3 + 0.24 * shown))
+    ax.barh(range(shown), np.where(np.isfinite(heights), heights, np.nan)[:shown])
+    ax.set_yticks(range(shown), names[:shown], parse_math=False)
+    ax.set_ylim(shown - 0.4, -0.6)
+    ax.set_xlabel(literal(label))
+    cut = f"first {shown} of {len(names):,} features" if shown < len(names) else ""
+    ax.set_title(literal("; ".join(part for part in (title, cut) if part)), fontsize="medium")
+    return ax
+
+
+def line(ax: Any, x: np.ndarray, y: np.ndarray, label: str) -> Any:
+    """A labelled line with a marker of its own, since curves often run on top of each other."""
+    drawn = sum(getattr(item, "_is_curve", False) for item in ax.lines)
+    marker = _MARKERS[drawn % len(_MARKERS)] if len(x) <= 40 else None
+    (artist,) = ax.plot(x, y, marker=marker, markersize=4, markerfacecolor="none", linewidth=1.4)
+    artist._is_curve = True
+    ax.grid(visible=True, alpha=0.25)
+    return _keyed(artist, label)
+
+
+def curve(
+    ax: Any,
+    k: np.ndarray,
+    scores: np.ndarray,
+    errors: np.ndarray,
+    label: str,
+    chosen: int,
+    band_alpha: float,
+) -> None:
+    """Score against k, with a band of one standard error and the chosen k ringed."""
+    colour = line(ax, k, scores, label).get_color()
+    ax.fill_between(k, scores - errors, scores + errors, color=colour, alpha=band_alpha, lw=0)
+    height = scores[k == chosen]
+    ax.scatter([chosen], height, s=130, facecolors="none", edgecolors=colour, lw=1.6, zorder=3)
+    ax.set_xlabel("number of features, k")
+    if len(k) < k[-1] / 3:
+        ax.set_xscale("log")
+        ax.xaxis.set_major_formatter("{x:g}")
+    else:
+        ax.xaxis.get_major_locator().set_params(integer=True, min_n_ticks=1)
+
+
+def _has(ax: Any, label: str) -> bool:
+    return any(item.get_label() == label for item in ax.get_children())
+
+
+def chosen_key(ax: Any, label: str) -> None:
+    if not _has(ax, label):
+        _keyed(ax.scatter([], [], s=70, facecolors="none", edgecolors="0.2"), label)
+
+
+def random_band(ax: Any, x: np.ndarray, draws: np.ndarray) -> None:
+    """The mean of random rankings, with one standard deviation to either side."""
+    label = "random (mean ± SD)"
+    if len(draws) and not _has(ax, label):
+        mean, spread = draws.mean(axis=0), draws.std(axis=0, ddof=min(1, len(draws) - 1))
+        ax.fill_between(x, mean - spread, mean + spread, color=_BASELINE, alpha=0.18, lw=0)
+        _keyed(ax.plot(x, mean, color=_BASELINE, linestyle="--", linewidth=1.2)[0], label)
+
+
+def all_columns_line(ax: Any, score: float | None) -> None:
+    if score is not None and not _has(ax, "all columns"):
+        _keyed(ax.axhline(score, color="0.2", linestyle=":", linewidth=1.2), "all columns")
+
+
+def caption(ax: Any, title: str, y_label: str, optimistic: bool) -> None:
+    """Title the axes. Once they hold an optimistic curve they say so for good."""
+    optimistic = optimistic or OPTIMISTIC_NOTE in ax.get_title()
+    lines = [literal(title)] * bool(title) + [f"({OPTIMISTIC_NOTE})"] * optimistic
+    ax.set_title("\n".join(lines), fontsize="medium")
+    ax.set_ylabel(literal(y_label))
+
+
+def critical_difference(
+    ax: Any, mean_ranks: Mapping[str, float], differs: pd.DataFrame, title: str, optimistic: bool
+) -> None:
+    """Mean ranks on a line, with bars over the runs in which no pair differs."""
+    names = sorted(mean_ranks, key=mean_ranks.__getitem__)
+    count, half = len(names), (len(names) + 1) // 2
+    runs: list[tuple[int, int]] = []
+    for first in range(count):
+        last = first
+        while last + 1 < count and not differs.loc[names[first : last + 1], names[last + 1]].any():
+            last += 1
+        if last > first and (not runs or last > runs[-1][1]):
+            runs.append((first, last))
+    for depth, (first, last) in enumerate(runs):
+        ends = [mean_ranks[names[first]], mean_ranks[names[last]]]
+        ax.plot(ends, [-0.45 * (depth + 1)] * 2, color="black", lw=4, zorder=3, marker="|")
+    top, margin = 0.45 * len(runs) + 0.8, 0.55 * (count - 1)
+    for place, name in enumerate(names):
+        on_left = place < half
+        height = -top - (place if on_left else count - 1 - place)
+        edge, rank = (1 - margin if on_left else count + margin), mean_ranks[name]
+        ax.plot([rank, rank, edge], [0, height, height], linewidth=1.2)
+        text = f"{literal(name)} ({rank:.2f})"
+        ax.text(edge, height + 0.08, text, va="bottom", ha="left" if on_left else "right")
+    ax.set(xlim=(1 - margin, count + margin), ylim=(-top - half + 0.6, 0), yticks=[])
+    ax.set_xticks(range(1, count + 1))
+    ax.xaxis.tick_top()
+    ax.spines[["left", "right", "bottom"]].set_visible(False)
+    ax.spines["top"].set_bounds(1, count)
+    ax.set_xlabel("mean rank (1 is best); a bar joins rankers that do not differ significantly")
+    caption(ax, title, "", optimistic)

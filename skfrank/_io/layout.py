@@ -1,0 +1,236 @@
+"""From rows of cells to columns: finding the table among titles, totals and empty space."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain, pairwise
+from math import isclose
+from unicodedata import normalize
+
+from skfrank._io import orange
+from skfrank._io.columns import Column, Grid, Row, check_names
+from skfrank._io.header import Head, is_quantity, n_filled
+from skfrank._io.inference import NO_NUMBER, Interpreter
+from skfrank._io.numbers import spell_numbers
+from skfrank._io.options import Reading, shown
+from skfrank._io.orange import Declared
+
+_UNNAMED = re.compile(r"(?:Unnamed: \d+(?:\.\d+)?)?")  # as pandas saves a name that was empty
+_TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|summe|gesamt|totale|totaal) ?:?", re.IGNORECASE)
+
+
+def read_rows(rows: Iterator[Row], reading: Reading, suffix: str, delimiter: str) -> list[Column]:
+    """The columns of a text file, or of a sheet, for which `delimiter` is empty."""
+    first = _first_rows(rows, reading)
+    head = Head(first, usually_bare=suffix == ".data")
+    declared, line, start = _read_header(first, head, reading, suffix == ".tab")
+    if delimiter not in ("", ",") and _has_row_names(declared, first[start:]):
+        declared.insert(0, Declared(""))
+    names = [column.name for column in declared]
+    while names and not names[-1] and line:
+        names.pop()
+    grid = Grid(max(len(declared), 1), reading, joined=bool(delimiter))
+    _fill(grid, chain(first[start:], rows), names, line, reading)
+    if not grid.lines:
+        raise reading.error("there are column names, but no rows of data.")
+    _drop_total(grid, reading)
+    grid.pack()
+    return _columns(grid, declared, line, reading, delimiter)
+
+
+def _stripped(cells: list[str]) -> list[str]:
+    return [cell if cell.strip() == cell else cell.strip() for cell in cells]  # keeps `Stored`
+
+
+def _first_rows(rows: Iterator[Row], reading: Reading) -> list[Row]:
+    first: list[Row] = []
+    n_cells = 0
+    start = reading.header if isinstance(reading.header, int) else 0
+    for line, cells in rows:
+        reading.check_columns(len(cells))
+        if line >= start and any(cells := _stripped(cells)):
+            first.append((line, cells))
+            n_cells += len(cells)
+            if len(first) >= 1000 or (n_cells > 200_000 and len(first) >= 10):
+                break
+    if start and (not first or first[0][0] != start):
+        advice = (
+            f"Pass the number of the {reading.line} that has them as {reading.option('header')}."
+        )
+        raise reading.error(f"there are no column names here. {advice}", start)
+    if not first:
+        raise reading.error("there is nothing in it. Export the table again.")
+    return first
+
+
+def _read_header(
+    first: list[Row], head: Head, reading: Reading, is_tab: bool
+) -> tuple[list[Declared], int | None, int]:
+    """The columns, the line that names them, and where in `first` the data begins."""
+    if reading.header is None:
+        return [Declared("")] * head.width, None, 0
+    if found := orange.three_rows(first, is_tab, reading):
+        return found[0], first[0][0], found[1]
+    automatic = reading.header == "auto"
+    index, has_names = head.find_names() if automatic else (0, True)
+    line, cells = first[index]
+    if index and not (index == 1 and first[0][1][0].startswith("```")):
+        reading.note(
+            f"the table is taken to start here, below {shown(next(filter(None, first[0][1])))}. "
+            f"If it starts elsewhere, give the {reading.line} as {reading.option('header')}.",
+            line,
+        )
+    if index and (found := orange.three_rows(first[index:], is_tab, reading)):
+        return found[0], line, index + found[1]
+    if not has_names:
+        reading.note(
+            "this looks like data, so the columns are named x0, x1 and so on. "
+            f"If it holds their names, pass {reading.option('header', line)}.",
+            line,
+        )
+        return [Declared("")] * head.width, None, index
+    if automatic and head.are_numbers_as_names(cells):
+        advice = f"If it is data, pass {reading.option('header', None)}."
+        reading.note(f"these numbers are taken for column names. {advice}", line)
+    start = index + 1
+    if automatic and start + 1 < len(first) and head.are_units(first[start][1]):
+        advice = f"If it is data, pass {reading.option('header', line)}."
+        reading.note(f"this looks like a row of units, and is skipped. {advice}", first[start][0])
+        start += 1
+    names = [str(cell) for cell in cells]
+    names[0] = names[0].removeprefix("# ")  # as numpy.savetxt writes it
+    return orange.one_row(names, is_tab), line, start
+
+
+def _has_row_names(declared: list[Declared], body: list[Row]) -> bool:
+    """R's write.table gives each row a name, and that column none."""
+    return (
+        len({cells[0] for _, cells in body}) == len(body) > 1
+        and all(len(cells) == len(declared) + 1 for _, cells in body)
+        and any(cells[-1] for _, cells in body)
+    )
+
+
+def _fill(
+    grid: Grid, rows: Iterable[Row], names: list[str], header_line: int | None, reading: Reading
+) -> None:
+    """Add the rows of data. Each must have a cell for each of `names`."""
+    width = grid.width
+    remarks: list[Row] = []  # lone texts, which are footnotes if no data follows
+    previous, repeats = header_line or 0, []
+
+    def add(line: int, cells: list[str]) -> None:
+        if len(cells) < len(names) or any(cells[width:]):
+            source = f"{reading.line} {header_line} names" if header_line else "most rows have"
+            raise reading.error(
+                f"this row has {len(cells)} cell{'s' * (len(cells) > 1)}, but {source} "
+                f"{len(names)} columns. Give each row all its cells, with quotes around any that "
+                f"holds the delimiter; or check {reading.option('header')} and "
+                f"{reading.option('delimiter')}.",
+                line,
+            )
+        grid.add(line, cells[:width] + [""] * (width - len(cells)))
+
+    first_name = names[0] if header_line and names else None
+    for line, cells in rows:
+        is_ordinary = len(cells) == width > 1 and cells[1].strip() and cells[0] != first_name
+        if is_ordinary and not remarks:
+            grid.add(line, cells)
+        elif not any(cells := _stripped(cells)):
+            continue
+        elif header_line and cells[: len(names)] == names:
+            repeats.append(line)
+        elif _is_lone_text(cells, len(names)) and (
+            remarks or line > previous + 1 or cells[0].startswith(("#", "```"))
+        ):
+            remarks.append((line, cells))
+        else:
+            for remark in remarks:
+                if len(remark[1]) > 1 or not remark[1][0].startswith("#"):
+                    add(*remark)
+            remarks.clear()
+            add(line, cells)
+        previous = line
+    if repeats:
+        reading.note("the column names stand here again. Each such row is skipped.", repeats[0])
+    if remarks and remarks[0][1] != ["```"]:
+        line, cells = remarks[0]
+        reading.note(f"the table is taken to end above {shown(max(cells))}.", line)
+
+
+def _is_lone_text(cells: list[str], width: int) -> bool:
+    return (
+        n_filled(cells) == 1 and (len(cells) < width or width > 2) and not is_quantity(max(cells))
+    )
+
+
+def _drop_total(grid: Grid, reading: Reading) -> None:
+    line, cells = grid.last()
+    cells = _stripped(cells)
+    position = cells.index(label := next(filter(None, cells)))
+    if not _TOTAL.fullmatch(label) or label in _stripped(grid.column(position)[:-1]):
+        return
+    others = [cell for cell in cells[position + 1 :] if cell not in NO_NUMBER]
+    only_numbers = len(others) < grid.width - position - 1 and all(map(is_quantity, others))
+    if len(grid.lines) > 2 and (
+        only_numbers or any(_ends_in_sum(grid.column(p)) for p in range(grid.width))
+    ):
+        reading.note(f"this row, {shown(label)}, sums up the others, and is skipped.", line)
+        grid.drop_last()
+
+
+def _ends_in_sum(cells: list[str]) -> bool:
+    cells = ["" if cell in NO_NUMBER else cell for cell in _stripped(cells)]
+    spelled = spell_numbers(cells, ".") or spell_numbers(cells, ",") or [""]
+    *parts, total = (float(text or 0) for text in spelled)
+    return sum(map(bool, parts)) > 1 and isclose(sum(parts), total, rel_tol=1e-4)
+
+
+def _columns(
+    grid: Grid, declared: list[Declared], line: int | None, reading: Reading, delimiter: str
+) -> list[Column]:
+    names = [normalize("NFC", column.name) for column in declared]
+    interpreter = Interpreter(grid, names, reading, delimiter)
+    taken = set(names)
+    columns: list[Column] = []
+    leading = True  # no feature has come yet
+    for position, (_, kind, role, categories) in enumerate(declared):
+        if _UNNAMED.fullmatch(names[position]):
+            cells = _stripped(grid.column(position))
+            if not any(cells):
+                continue
+            if line:
+                role = _role_without_name(cells, position, leading, grid, reading)
+            if not names[position]:
+                name = f"x{len(columns)}"
+                while name in taken:
+                    name += "_"
+                names[position] = name
+        elif role == "weight":
+            reading.note(f"the row weights in column {shown(names[position])} are not used.")
+            role = "meta"
+        leading = leading and role == "meta"
+        labels = partial(interpreter.categories, position, categories)
+        parse = labels if kind == "categories" else partial(getattr(interpreter, kind), position)
+        columns.append(Column(names[position], parse, role, labels))
+    advice = f" If these are not the names, pass {reading.option('header', None)}."
+    check_names([column.name for column in columns], reading, line, advice)
+    return columns
+
+
+def _role_without_name(
+    cells: list[str], position: int, leading: bool, grid: Grid, reading: Reading
+) -> str:
+    subject = f"column {position + 1} has no name"
+    advice = "To rank it, give it a name."
+    # Frames that were put end to end repeat their index, which then counts up in runs.
+    steps = sum(a.isdecimal() and len(a) < 19 and b == str(int(a) + 1) for a, b in pairwise(cells))
+    if leading and (len(set(cells)) == len(cells) or 2 * steps > len(cells)):
+        reading.note(f"{subject} and looks like a saved index, so it is left out. {advice}")
+        return "meta"
+    if 2 * n_filled(cells) < len(cells):
+        row = cells.index(cell := next(filter(None, cells)))
+        problem = f"{subject} and few values, such as {shown(cell)}, so it is left out."
+        reading.note(f"{problem} {advice}", grid.lines[row])
+        return "meta"
+    return "feature"

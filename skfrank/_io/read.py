@@ -1,0 +1,159 @@
+"""From a file of any format to X and y."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+from unicodedata import normalize
+
+import pandas as pd
+
+from skfrank._base import listing, suggest
+from skfrank._io.arff import is_arff, read_arff
+from skfrank._io.columns import Column
+from skfrank._io.delimited import read_delimited
+from skfrank._io.options import MAX_BYTES, MAX_CELL_LENGTH, MAX_CELLS, Reading
+from skfrank._io.parquet import read_parquet
+from skfrank._io.source import decode, read_bytes, suffix_of
+from skfrank._io.workbook import read_workbook
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    target: str | None = None,
+    *,
+    header: int | str | None = "auto",
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    date_order: str | None = None,
+    missing: Iterable[Any] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    max_bytes: int = MAX_BYTES,
+    max_cells: int = MAX_CELLS,
+    max_cell_length: int = MAX_CELL_LENGTH,
+) -> tuple[pd.DataFrame, pd.Series]:
+    """Read features and classes from a CSV, TSV, ARFF, Orange, xlsx or Parquet file.
+
+    The format, gzip, the dialect and the columns' kinds are found from the content. Whatever is
+    skipped or assumed is told in a `DataWarning`. Where a file can be read in two ways, the error
+    names the line, the value and the option that settles it.
+
+    Parameters
+    ----------
+    path : str or path
+        A local file. Workbooks and Parquet need the `files` extra.
+    target : str, optional
+        The class column. By default the one that the file declares, otherwise the last.
+    header : "auto", int or None, default="auto"
+        The line that holds the column names, counted from 1. With None the columns are named
+        x0, x1 and so on.
+    delimiter : str, optional
+        The character between cells. A space stands for any run of spaces and tabs.
+    decimal : {".", ","}, optional
+        The decimal mark. The other one then separates thousands.
+    date_order : {"dmy", "mdy", "ymd"}, optional
+        How to read a date such as 01/02/03.
+    missing : list of str, optional
+        The words that stand for a gap, in place of NA, N/A, NaN, NULL and the like. An empty
+        cell and "?" always do.
+    encoding : str, optional
+        By default UTF-8, UTF-16 or UTF-32, and failing those Windows-1252.
+    sheet : str, optional
+        The name of a workbook's sheet. By default the first that holds a table.
+    max_bytes : int, default=1_000_000_000
+        The largest file to read, measured after unpacking.
+    max_cells : int, default=100_000_000
+        The most rows times columns.
+    max_cell_length : int, default=1_000_000
+        The most characters in one cell.
+
+    Returns
+    -------
+    X : DataFrame
+        The features. Those that the file declares as categories have the dtype `category`, in
+        the declared order; other words, and codes such as 007, are text. Gaps are NaN.
+    y : Series
+        The classes, with NaN where a row has none.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> from skfrank.datasets import read_table
+    >>> with TemporaryDirectory() as folder:
+    ...     path = Path(folder, "plots.csv")
+    ...     _ = path.write_text("plot;yield;soil\\n007;1.204,5;clay\\n012;?;sand\\n")
+    ...     X, y = read_table(path)
+    >>> X
+      plot   yield
+    0  007  1204.5
+    1  012     NaN
+    >>> y.tolist()
+    ['clay', 'sand']
+    """
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"path must be the name of a file; got a {type(path).__name__}.")
+    reading = Reading(
+        os.fspath(path),
+        header=header,
+        delimiter=delimiter,
+        decimal=decimal,
+        date_order=date_order,
+        missing=missing,
+        encoding=encoding,
+        sheet=sheet,
+        max_bytes=max_bytes,
+        max_cells=max_cells,
+        max_cell_length=max_cell_length,
+    )
+    features, classes = split_target(read_columns(Path(path), reading), target, reading)
+    X = pd.DataFrame({column.name: column.parse().array for column in features})
+    return X, pd.Series(classes.parse().array, name=classes.name)
+
+
+def read_columns(path: Path, reading: Reading) -> list[Column]:
+    """Every column of a file, whose format is told by its content."""
+    if "://" in reading.name:
+        raise reading.error("only local files are read. Download it first.")
+    data, suffix = read_bytes(path.expanduser(), reading), suffix_of(path)
+    if data.startswith(b"PK\x03\x04"):
+        return read_workbook(data, reading)
+    if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or suffix == ".parquet"):
+        return read_parquet(data, reading)
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise reading.error("this is an old or encrypted workbook. Save it as plain xlsx or CSV.")
+    text = decode(data, reading)
+    del data
+    if is_arff(text) or (suffix == ".arff" and text.strip()):
+        return read_arff(text, reading)
+    return read_delimited(text, reading, suffix)
+
+
+def find_column(columns: Sequence[Column], name: Any, option: str, reading: Reading) -> Column:
+    by_name = {normalize("NFC", column.name): column for column in columns}
+    if (column := by_name.get(normalize("NFC", str(name)))) is None:
+        advice = suggest(name, by_name) or f" The columns are {listing(by_name, 8)}."
+        raise reading.error(f"there is no column {name!r} for {reading.option(option)}.{advice}")
+    return column
+
+
+def split_target(
+    columns: Sequence[Column], target: str | None, reading: Reading
+) -> tuple[list[Column], Column]:
+    """The features and the class. A declared class is never a feature."""
+    features = [column for column in columns if column.role == "feature"]
+    declared = [column for column in columns if column.role == "class"]
+    if target is not None:
+        classes = [find_column(columns, target, "target", reading)]
+    else:
+        classes = declared[:1] or features[-1:]
+    features = [column for column in features if column is not classes[0]]
+    if not features:
+        advice = f" If its cells were not split, pass {reading.option('delimiter')}."
+        raise reading.error(
+            "there is no column to rank beside the class." + advice * (len(columns) == 1)
+        )
+    if others := [column.name for column in declared if column is not classes[0]]:
+        reading.note(f"{listing(others)} is declared as a class too, so it is not a feature.")
+    return features, classes[0]

@@ -1,0 +1,259 @@
+"""Writing columns to a file of any format that can be read, with their values intact."""
+
+import csv
+import gzip
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import datetime
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any
+
+import pandas as pd
+from pandas.api import types
+
+from skfrank._base import DataWarning, atomic_write, import_optional, listing, warn
+from skfrank._io.columns import Values, as_labels
+from skfrank._io.inference import GAP_WORDS
+from skfrank._io.numbers import PLAIN, are_whole, as_integers
+from skfrank._io.options import shown
+from skfrank._io.source import suffix_of
+from skfrank._io.workbook import MOST_COLUMNS, MOST_ROWS
+
+Columns = Mapping[str, Values]  # the class comes last
+_ARFF_BARE = re.compile(r"[^\s,{}%'\"\\?@\x00-\x1f]+")
+_ARFF_ESCAPES = {code: f"\\u{code:04x}" for code in range(32)} | str.maketrans(
+    {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
+)
+_NOT_IN_A_WORKBOOK = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def writer_for(path: Path) -> Callable[[Columns, Path], None]:
+    """The writer that the suffix asks for. Call it early, to fail before any work is done."""
+    suffix = suffix_of(path)
+    binary = suffix in (".xlsx", ".parquet")
+    if suffix not in _WRITERS or (binary and path.suffix.lower() == ".gz"):
+        raise ValueError(
+            f"Cannot tell which format {str(path)!r} should have. End its name with one of "
+            f"{', '.join(_WRITERS)}; to a text format, .gz may be added."
+        )
+    if binary:
+        import_optional(
+            "openpyxl" if suffix == ".xlsx" else "pyarrow", "files", f"Writing {suffix}"
+        )
+    return _WRITERS[suffix]
+
+
+def write_table(columns: Columns, path: Path) -> None:
+    """Write the whole file or nothing."""
+    write = writer_for(path)
+    with atomic_write(path) as scratch:
+        write(columns, scratch)
+
+
+def is_formula(text: str) -> bool:
+    """Whether a spreadsheet would run this text. It does not run a number, or signs alone."""
+    start = text.lstrip()
+    is_inert = PLAIN.fullmatch(start) or not start.rstrip().strip("+-")
+    return (
+        start.startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
+    ) and not is_inert
+
+
+def write_csv(rows: Iterable[Iterable[Any]], file: IO[str], delimiter: str = ",") -> None:
+    """Write rows, with an apostrophe before each text that would otherwise be a formula."""
+    guarded: list[str] = []
+
+    def guard(cell: Any) -> Any:
+        if isinstance(cell, str) and is_formula(cell):
+            guarded.append(cell)
+            return "'" + cell
+        return cell
+
+    _write_rows(([guard(cell) for cell in row] for row in rows), file, delimiter)
+    if guarded:
+        warn(
+            f"A spreadsheet would run {len(guarded):,} cell{'s' * (len(guarded) > 1)}, such as "
+            f"{shown(guarded[0])}, as a formula, so each has a leading apostrophe in the CSV.",
+            DataWarning,
+        )
+
+
+def _write_rows(rows: Iterable[list[Any]], file: IO[str], delimiter: str) -> None:
+    plain = csv.writer(file, delimiter=delimiter, lineterminator="\n")
+    quoting = csv.writer(file, delimiter=delimiter, lineterminator="\n", quoting=csv.QUOTE_ALL)
+    for row in rows:
+        # Left bare, a carriage return would end the row, and an apostrophe could pass for a quote.
+        odd = any(isinstance(cell, str) and ("\r" in cell or cell[-1:] == "'") for cell in row)
+        (quoting if odd else plain).writerow(row)
+
+
+@contextmanager
+def _text_file(path: Path) -> Iterator[IO[str]]:
+    with path.open("wb") as raw:
+        # Given no name, gzip would record that of the scratch file.
+        stream = gzip.GzipFile("", "wb", 6, raw, mtime=0) if path.suffix.lower() == ".gz" else raw
+        with io.TextIOWrapper(stream, encoding="utf-8", newline="") as file:
+            yield file
+
+
+def _declared(values: Values, is_class: bool) -> tuple[str, list[str]]:
+    """The kind and categories that a header should give. Words that recur are categories."""
+    kind, known = values.kind(), values.array[~pd.isna(values.array)]
+    if is_class or kind == "category" or (kind == "text" and len(set(known)) < len(known)):
+        return "category", [str(label) for label in as_labels(values).array.categories]
+    return kind, []
+
+
+def _note_lost_words(columns: Columns) -> None:
+    """Without a header to declare them, categories such as "?" cannot be told from gaps."""
+    lost = [
+        name
+        for name, values in columns.items()
+        if values.kind() in ("text", "category") and not GAP_WORDS.isdisjoint(values.texts())
+    ]
+    if lost:
+        warn(
+            f"In {listing(lost)}, values such as '?' or 'NA' are not gaps, but will be read back "
+            "as gaps. To keep them apart, write .arff or .parquet.",
+            DataWarning,
+        )
+
+
+def _rows(columns: Columns) -> Iterator[list[str | None]]:
+    return map(list, zip(*(values.texts() for values in columns.values()), strict=True))
+
+
+def _write_delimited(delimiter: str, columns: Columns, path: Path) -> None:
+    _note_lost_words(columns)
+    with _text_file(path) as file:
+        write_csv(chain([list(columns)], _rows(columns)), file, delimiter)
+
+
+def _write_tab(columns: Columns, path: Path) -> None:
+    kinds, undeclared = [], {}
+    for position, (name, values) in enumerate(columns.items(), 1):
+        kind, labels = _declared(values, position == len(columns))
+        if len(labels) > 1 and all(label and label[-1] not in " \\" for label in labels):
+            kinds.append(" ".join(label.replace(" ", "\\ ") for label in labels))
+        else:
+            names = {"number": "continuous", "date": "time", "category": "discrete"}
+            kinds.append(names.get(kind, "string"))
+            undeclared[name] = values
+    _note_lost_words(undeclared)
+    flags = [""] * (len(columns) - 1) + ["class"]
+    with _text_file(path) as file:
+        _write_rows(chain([list(columns), kinds, flags], _rows(columns)), file, "\t")
+
+
+def _arff_quoted(text: str) -> str:
+    return text if _ARFF_BARE.fullmatch(text) else f"'{text.translate(_ARFF_ESCAPES)}'"
+
+
+def _arff_dates(texts: list[str | None]) -> tuple[str, list[str | None]]:
+    """Dates in one Java pattern; as strings if they are finer than its milliseconds."""
+    moments = [pd.Timestamp(text) for text in texts if text]
+    zoned = {moment.tzinfo is not None for moment in moments}
+    if len(zoned) > 1 or any(moment.nanosecond or moment.microsecond % 1000 for moment in moments):
+        return "string", texts
+    fine = any(moment.microsecond for moment in moments)
+    pattern = "yyyy-MM-dd'T'HH:mm:ss" + ".SSS" * fine + "Z" * any(zoned)
+    spelled = (
+        moment.tz_localize(None).isoformat(timespec="milliseconds" if fine else "seconds")
+        + (moment.strftime("%z") if any(zoned) else "")
+        for moment in moments
+    )
+    return f'date "{pattern}"', [next(spelled) if text else None for text in texts]
+
+
+def _write_arff(columns: Columns, path: Path) -> None:
+    cells = []
+    with _text_file(path) as file:
+        file.write("@relation selected\n\n")
+        for position, (name, values) in enumerate(columns.items(), 1):
+            kind, labels = _declared(values, position == len(columns))
+            texts = values.texts()
+            if kind == "date":
+                declaration, texts = _arff_dates(texts)
+            elif kind == "category":
+                declaration = "{" + ",".join(map(_arff_quoted, labels)) + "}"
+            else:
+                declaration = "numeric" if kind == "number" else "string"
+            file.write(f"@attribute {_arff_quoted(name)} {declaration}\n")
+            cells.append(["?" if text is None else _arff_quoted(text) for text in texts])
+        file.write("\n@data\n")
+        file.writelines(",".join(row) + "\n" for row in zip(*cells, strict=True))
+
+
+def _write_xlsx(columns: Columns, path: Path) -> None:
+    openpyxl = import_optional("openpyxl", "files", "Writing .xlsx")
+    advice = "Write .csv or .parquet instead."
+    if len(next(iter(columns.values())).array) >= MOST_ROWS or len(columns) > MOST_COLUMNS:
+        raise ValueError(f"A sheet holds {MOST_ROWS:,} rows of {MOST_COLUMNS:,} cells. {advice}")
+    for name, values in columns.items():
+        for text in filter(None, [name, *values.texts()]):
+            if len(text) > 32_767 or _NOT_IN_A_WORKBOOK.search(text):
+                raise ValueError(
+                    f"Column {shown(name)} holds {shown(text)}, which a workbook cannot: it has "
+                    f"a control character, or is longer than 32,767 characters. {advice}"
+                )
+    _note_lost_words(columns)
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet("selected")
+
+    def cell(text: str | None, kind: str) -> Any:
+        if text is None:
+            return None
+        if kind == "truth":
+            return text.lower() == "true"
+        if kind == "date" and _is_sheet_date(text):
+            moment = datetime.fromisoformat(text)
+            return moment.date() if len(text) == len("2000-01-31") else moment
+        # Typed by hand: openpyxl would make a formula of "=1+1", and round floats to 16 digits.
+        typed = openpyxl.cell.WriteOnlyCell(sheet, text)
+        typed.data_type = "n" if kind == "number" and _is_sheet_number(text) else "s"
+        return typed
+
+    kinds = ["truth" if types.is_bool_dtype(v.array.dtype) else v.kind() for v in columns.values()]
+    sheet.append([cell(name, "text") for name in columns])
+    for row in _rows(columns):
+        sheet.append(list(map(cell, row, kinds)))
+    book.save(path)
+
+
+def _is_sheet_number(text: str) -> bool:
+    """Spreadsheets keep 15 digits of a whole number, and have no infinity."""
+    return bool(PLAIN.fullmatch(text)) and not (are_whole([text]) and len(text.lstrip("+-")) > 15)
+
+
+def _is_sheet_date(text: str) -> bool:
+    """Spreadsheets know no time zones, nothing below a millisecond, and nothing before 1900."""
+    moment = pd.Timestamp(text)
+    too_fine = moment.nanosecond or moment.microsecond % 1000
+    return moment.tzinfo is None and moment.year > 1900 and not too_fine
+
+
+def _write_parquet(columns: Columns, path: Path) -> None:
+    import_optional("pyarrow", "files", "Writing .parquet")
+    arrays = {}
+    for name, values in columns.items():
+        arrays[name] = values.array
+        if values.array.dtype.kind == "f" and values.spelled is not None:
+            spelled = list(values.spelled)
+            if any(spelled) and are_whole(spelled):
+                integers = as_integers(spelled)
+                arrays[name] = values.texts() if integers is None else integers
+    pd.DataFrame(arrays).to_parquet(path, engine="pyarrow", index=False)
+
+
+_WRITERS: dict[str, Callable[[Columns, Path], None]] = {
+    ".csv": partial(_write_delimited, ","),
+    ".tsv": partial(_write_delimited, "\t"),
+    ".arff": _write_arff,
+    ".tab": _write_tab,
+    ".xlsx": _write_xlsx,
+    ".parquet": _write_parquet,
+}

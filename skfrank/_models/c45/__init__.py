@@ -1,0 +1,13 @@
+"""C4.5, grown for many held-out rows and many prefixes of the columns at once.
+
+- `records` explains the terms and lays out the memory. Read it first.
+- `walk` is the kernel. Its steps are in `nodes`, `branches` and `pruning`, and it finds splits
+  with `sorting`, `bits`, `gains` and `choice`. numba's cache watches only `walk`, so delete
+  `__pycache__` after editing any of the others.
+- `forest` drives the kernel from Python, and `prefixes` turns forests into predictions.
+- `tree` and `text` hold and print one fitted tree.
+"""
+
+from skfrank._models.c45.estimator import C45Classifier
+
+__all__ = ["C45Classifier"]

@@ -1,0 +1,153 @@
+"""The scikit-learn face of C4.5."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from skfrank._base import check_count, check_number, public
+from skfrank._models.base import Predictions, TableClassifier
+from skfrank._models.c45.forest import Options, finish, whole_forest
+from skfrank._models.c45.prefixes import predict_held_out, predict_split
+from skfrank._models.c45.records import NOTHING
+from skfrank._models.c45.text import tree_text
+from skfrank._models.c45.tree import predict
+from skfrank._table import Table, Target
+
+
+def _settled(found: Predictions) -> Predictions:
+    """Drop the last bits: with gaps they follow the order of sums, and would move a ROC AUC."""
+    shares = found.proba
+    shares += 1024.0  # leaves multiples of 2^-42
+    shares -= 1024.0
+    return found
+
+
+@public
+class C45Classifier(TableClassifier):
+    """Quinlan's C4.5 decision tree, release 8, as Weka's J48 builds it.
+
+    Splits are chosen by gain ratio, with one branch for each category or two for a number. A row
+    with a gap goes down every branch, in fractions. Pruning replaces a subtree with a leaf, or
+    with its heaviest branch, where that is not expected to make more errors.
+
+    Parameters
+    ----------
+    confidence : float, default=0.25
+        Above 0 and at most 0.5. A smaller value prunes more.
+    min_samples_leaf : int, default=2
+        A split needs two branches with at least this many rows.
+    prune : bool, default=True
+        Whether to prune. Subtrees that save no training error are collapsed either way.
+    categorical_features : "from_dtype", or names, positions or a mask, default="from_dtype"
+        Columns to treat as categorical, besides those of text, category or bool dtype.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels seen in `fit`, sorted.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if X had names that are all text.
+
+    Notes
+    -----
+    Of equally good columns the first is chosen, so their order can change the tree. A category
+    that no training row brought to a node is given that node's class shares.
+
+    References
+    ----------
+    J. R. Quinlan, "C4.5: Programs for Machine Learning", Morgan Kaufmann, 1993.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from skfrank import C45Classifier
+    >>> sky, wind = ["sun"] * 6 + ["rain"] * 4, [1, 2, 3, 7, 8, 9, 1, 4, 7, 9]
+    >>> X = pd.DataFrame({"sky": sky, "wind": wind})
+    >>> tree = C45Classifier().fit(X, ["walk"] * 3 + ["sail"] * 3 + ["read"] * 4)
+    >>> print(tree.export_text())
+    sky = rain: read (4.0)
+    sky = sun
+    |   wind <= 4: walk (3.0)
+    |   wind > 4: sail (3.0)
+    <BLANKLINE>
+    Number of leaves: 3
+    Size of the tree: 5
+    """
+
+    def __init__(
+        self,
+        *,
+        confidence: float = 0.25,
+        min_samples_leaf: int = 2,
+        prune: bool = True,
+        categorical_features: Any = "from_dtype",
+    ) -> None:
+        self.confidence = confidence
+        self.min_samples_leaf = min_samples_leaf
+        self.prune = prune
+        self.categorical_features = categorical_features
+
+    def export_text(self) -> str:
+        """The fitted tree as text, in the style of Weka's J48.
+
+        Returns
+        -------
+        str
+            One line for each branch. A leaf shows its class, the weight of its training rows
+            and, after a slash, the weight of those in other classes.
+        """
+        check_is_fitted(self, "classes_")
+        return tree_text(self._tree, self._names, self._categories, self._labels)
+
+    def _check_parameters(self) -> None:
+        self._options()
+
+    def _options(self) -> Options:
+        confidence = check_number("confidence", self.confidence)
+        if not 0 < confidence <= 0.5:
+            raise ValueError(
+                f"confidence must be above 0 and at most 0.5; got {self.confidence!r}. "
+                "A smaller value prunes more; for no pruning, pass prune=False."
+            )
+        if not isinstance(self.prune, bool | np.bool_):
+            raise ValueError(f"prune must be True or False; got {self.prune!r}.")
+        least = check_count("min_samples_leaf", self.min_samples_leaf)
+        return Options(confidence, least, bool(self.prune))
+
+    def _fit_table(self, table: Table, target: Target) -> None:
+        forest = whole_forest(table, target, self._options(), np.array([table.n_columns]))
+        _, _, trees = finish(forest.grow(np.array([NOTHING])))
+        self._tree = finish(forest.describe(trees[0]))
+        self._n_classes = target.n_classes
+
+    def _predict_table(self, table: Table, proba: bool) -> Predictions:
+        found = Predictions.empty(1, table.n_rows, self._n_classes, proba)
+        shares = found.proba[0] if proba else None
+        predict(self._tree, table.values, self._n_classes, found.codes[0], shares)
+        return _settled(found)
+
+    def _split_prefixes(
+        self,
+        train: Table,
+        target: Target,
+        test: Table,
+        prefixes: np.ndarray,
+        proba: bool,
+        n_jobs: int | None,
+    ) -> Predictions:
+        return _settled(predict_split(train, target, test, self._options(), prefixes, proba))
+
+    def _leave_one_out_prefixes(
+        self,
+        table: Table,
+        target: Target,
+        rows: np.ndarray,
+        prefixes: np.ndarray,
+        proba: bool,
+        n_jobs: int | None,
+    ) -> Predictions:
+        found = predict_held_out(table, target, rows, self._options(), prefixes, proba, n_jobs)
+        return _settled(found)

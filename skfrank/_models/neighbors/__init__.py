@@ -1,0 +1,1 @@
+"""Nearest neighbours, on every prefix of the columns at once."""

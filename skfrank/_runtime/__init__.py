@@ -1,0 +1,1 @@
+"""Running work: compiled kernels and their cache, vector arithmetic, threads and progress."""

@@ -1,0 +1,146 @@
+"""SOAP: how often the class changes along each column."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from skfrank._base import check_choice, documented, public
+from skfrank._runtime.jit import lean_kernel
+from skfrank._scores.sorting import SortedBlock, for_sorted_blocks
+from skfrank._table import Table, Target, encode_dataset
+
+_PARAMETERS = """Parameters
+    ----------
+    X : table of shape (n_samples, n_features)
+        An array, a list of rows, a pandas or polars frame, or a sparse matrix. Categories are
+        taken in their declared order, otherwise sorted, and the order matters.
+    y : array-like of shape (n_samples,)
+        The classes.
+    categorical_features : "from_dtype", or names, positions or a mask
+        Columns to treat as categorical beside text, category and bool ones.
+    n_jobs : int, optional
+        Threads; -1 is one for each core.
+    ties : {"commonest", "first"}, default="commonest"
+        Which class stands for a group of equal values where classes tie: the one that is
+        commoner in the whole table, or the first, as in Ruiz et al. (2005). Under "first",
+        renaming the classes can change the result."""
+
+
+def count_label_changes(table: Table, target: Target, n_jobs: int | None, ties: str) -> np.ndarray:
+    check_choice("ties", ties, ["commonest", "first"])
+    precedence = np.arange(target.n_classes, dtype=np.int64)
+    if ties == "commonest":
+        precedence[np.argsort(-target.counts, kind="stable")] = precedence.copy()
+    changes = np.zeros(table.n_columns)
+
+    def visit(block: SortedBlock, columns: slice) -> None:
+        _count(*block, precedence, np.zeros_like(precedence), changes[columns])
+
+    for_sorted_blocks(table, target, visit, n_jobs)
+    return changes
+
+
+def score_soap(
+    table: Table, target: Target, *, n_jobs: int | None = None, ties: str = "commonest"
+) -> np.ndarray:
+    """SOAP for every column of an encoded table."""
+    constant = min(2 * (table.n_rows - target.counts.max()), table.n_rows - 1)
+    return np.asarray(1 - count_label_changes(table, target, n_jobs, ties) / constant)
+
+
+@lean_kernel
+def _count(
+    values: np.ndarray,
+    classes: np.ndarray,
+    weights: np.ndarray,
+    starts: np.ndarray,
+    precedence: np.ndarray,
+    counts: np.ndarray,
+    changes: np.ndarray,
+) -> None:
+    """Add the label changes of a `SortedBlock` to `changes` (float64, columns).
+
+    Of a group's commonest classes, the one lowest in `precedence` (int64, classes) stands
+    for it. `counts` is zeroed scratch of the same shape.
+    """
+    for column in range(len(starts) - 1):
+        first, stop, previous = starts[column], starts[column + 1], -1
+        while first < stop:
+            is_gap = math.isnan(values[first])
+            entry, size, most, commonest = first, 0, 0, 0
+            while entry < stop and (is_gap or values[entry] == values[first]):
+                label = classes[entry]
+                counts[label] += weights[entry]
+                size += weights[entry]
+                if counts[label] > most or (
+                    counts[label] == most and precedence[label] < precedence[commonest]
+                ):
+                    most, commonest = counts[label], label
+                entry += 1
+            for member in range(first, entry):
+                counts[classes[member]] = 0
+            changes[column] += min(2 * (size - most), size - 1)
+            if previous >= 0 and commonest != previous and not is_gap:
+                changes[column] += 1
+            first, previous = entry, commonest
+
+
+@public
+@documented(parameters=_PARAMETERS)
+def label_changes(
+    X: Any,
+    y: Any,
+    *,
+    categorical_features: Any = "from_dtype",
+    n_jobs: int | None = None,
+    ties: str = "commonest",
+) -> np.ndarray:
+    """How often the class changes when the rows are sorted by each column.
+
+    Equal values count their worst order. Lower is better, so rank with `soap` instead.
+
+    {parameters}
+
+    Returns
+    -------
+    ndarray of shape (n_features,)
+
+    Examples
+    --------
+    >>> from skfrank import label_changes
+    >>> label_changes([[1, 1], [2, 3], [3, 2], [4, 4]], [0, 0, 1, 1])
+    array([1., 3.])
+    """
+    data = encode_dataset(X, y, categorical_features)
+    return count_label_changes(data.table, data.target, n_jobs, ties)
+
+
+@public
+@documented(parameters=_PARAMETERS)
+def soap(
+    X: Any,
+    y: Any,
+    *,
+    categorical_features: Any = "from_dtype",
+    n_jobs: int | None = None,
+    ties: str = "commonest",
+) -> np.ndarray:
+    """Selection of attributes by projection: the share of label changes that a column saves.
+
+    {parameters}
+
+    Returns
+    -------
+    ndarray of shape (n_features,)
+        1 - `label_changes` / (those of a constant column). Higher is better, a constant column
+        scores 0, and a useless one can fall below 0.
+
+    Examples
+    --------
+    >>> from skfrank import soap
+    >>> soap([[1, 1], [2, 3], [3, 2], [4, 4]], [0, 0, 1, 1]).round(2)
+    array([0.67, 0.  ])
+    """
+    data = encode_dataset(X, y, categorical_features)
+    return score_soap(data.table, data.target, n_jobs=n_jobs, ties=ties)
