@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from skfrank._base import __version__
+from skfrank._base.stored import _blank
 
 if TYPE_CHECKING:
     from skfrank._base import DataWarning, SelectionBiasWarning, SlowWarning

@@ -4,13 +4,16 @@ from skfrank._base.checks import (
     check_choice,
     check_count,
     check_number,
+    counted,
     import_optional,
     listing,
     suggest,
 )
-from skfrank._base.exports import documented, is_ours, public
+from skfrank._base.docstrings import documented
 from skfrank._base.files import atomic_write
 from skfrank._base.notices import DataWarning, SelectionBiasWarning, SlowWarning, warn
+from skfrank._base.options import on_command_line, option, spelled_as_flags, suggestion
+from skfrank._base.stored import Stored, is_ours, public
 
 __version__ = "0.1.0"
 
@@ -22,15 +25,21 @@ __all__ = [
     "DataWarning",
     "SelectionBiasWarning",
     "SlowWarning",
+    "Stored",
     "atomic_write",
     "check_choice",
     "check_count",
     "check_number",
+    "counted",
     "documented",
     "import_optional",
     "is_ours",
     "listing",
+    "on_command_line",
+    "option",
     "public",
+    "spelled_as_flags",
     "suggest",
+    "suggestion",
     "warn",
 ]

@@ -6,18 +6,22 @@ from importlib import import_module
 from numbers import Integral, Real
 from typing import Any
 
+from skfrank._base.options import option
+
 
 def check_count(name: str, value: Any, minimum: int = 1) -> int:
     """Return `value` as an int, if it is a whole number of at least `minimum`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
-        raise ValueError(f"{name} must be a whole number of at least {minimum}; got {value!r}.")
+        raise ValueError(
+            f"{option(name)} must be a whole number of at least {minimum}; got {value!r}."
+        )
     return int(value)
 
 
 def check_number(name: str, value: Any) -> float:
     """Return `value` as a float, if it is a number other than NaN."""
     if isinstance(value, bool) or not isinstance(value, Real) or value != value:
-        raise ValueError(f"{name} must be a number; got {value!r}.")
+        raise ValueError(f"{option(name)} must be a number; got {value!r}.")
     return float(value)
 
 
@@ -26,7 +30,7 @@ def check_choice(name: str, value: Any, choices: Iterable[str]) -> str:
     choices = list(choices)
     if not isinstance(value, str) or value not in choices:
         raise ValueError(
-            f"{name} must be one of {listing(choices, most=20)}; got {value!r}."
+            f"{option(name)} must be one of {listing(choices, most=20)}; got {value!r}."
             + suggest(value, choices)
         )
     return str(value)
@@ -44,6 +48,11 @@ def listing(names: Iterable[Any], most: int = 5) -> str:
     quoted = [repr(str(name)) for name in names]
     rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + rest
+
+
+def counted(number: int, noun: str) -> str:
+    """Such as "1 row" or "2,000 rows"."""
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def import_optional(module: str, extra: str, purpose: str) -> Any:

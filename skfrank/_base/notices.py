@@ -3,22 +3,17 @@
 import sys
 import warnings
 
-from skfrank._base.exports import public
-
 _PLUMBING = {"skfrank", "sklearn", "joblib", "contextlib"}
 
 
-@public
 class DataWarning(UserWarning):
     """A column or a file can be used, but probably does not hold what was meant."""
 
 
-@public
 class SelectionBiasWarning(UserWarning):
     """A score is too high, because the ranking has seen the rows that judge it."""
 
 
-@public
 class SlowWarning(UserWarning):
     """The work that has just begun will take more than about a minute."""
 

@@ -4,8 +4,9 @@ import os
 import sys
 from collections.abc import Sequence
 
+from skfrank._base import spelled_as_flags
 from skfrank._cli import console
-from skfrank._cli.arguments import make_parser
+from skfrank._cli.arguments import flags_of, make_parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -34,7 +35,7 @@ def _run(argv: Sequence[str] | None) -> int:
     except SystemExit as stop:
         return int(stop.code or 0)
     console.prepare_output(arguments.format)
-    with console.warnings_as_notes():
+    with console.warnings_as_notes(), spelled_as_flags(flags_of(arguments)):
         from skfrank._cli import commands
 
         getattr(commands, arguments.command)(arguments)

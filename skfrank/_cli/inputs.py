@@ -9,9 +9,10 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
-from skfrank._base import suggest
+from skfrank._base import option, suggest
 from skfrank._cli import console
-from skfrank._cli.arguments import READER_OPTIONS, SAMPLES
+from skfrank._cli.arguments import SAMPLES
+from skfrank._cli.reading_flags import READER_OPTIONS
 from skfrank._io.columns import Column, Values
 from skfrank._io.options import Reading, shown
 from skfrank._io.read import find_column, read_columns, split_target
@@ -45,7 +46,7 @@ def load(arguments: Namespace) -> dict[str, Input]:
     """Each file by a short name."""
     files = list(dict.fromkeys(arguments.files))
     options = {name: value for name, value in vars(arguments).items() if name in READER_OPTIONS}
-    readings = [Reading(file, command_line=True, **options) for file in files]
+    readings = [Reading(file, **options) for file in files]
     tables = [read_columns(locate(reading.name), reading) for reading in readings]
     # Among several files, a column to ignore need not be in every one.
     everywhere = [column for columns in tables for column in columns]
@@ -60,7 +61,7 @@ def load(arguments: Namespace) -> dict[str, Input]:
     }
 
 
-def _find(given: list[str], columns: list[Column], option: str, reading: Reading) -> set[str]:
+def _find(given: list[str], columns: list[Column], parameter: str, reading: Reading) -> set[str]:
     """The names that a flag lists, after spaces or, unless that is a name itself, commas."""
     known = {normalize("NFC", column.name) for column in columns}
     names = [
@@ -68,7 +69,7 @@ def _find(given: list[str], columns: list[Column], option: str, reading: Reading
         for text in given
         for name in ([text] if normalize("NFC", text) in known else map(str.strip, text.split(",")))
     ]
-    return {find_column(columns, name, option, reading).name for name in names}
+    return {find_column(columns, name, parameter, reading).name for name in names}
 
 
 def _prepare(
@@ -144,7 +145,7 @@ def _check_classes(classes: Values, name: str, reading: Reading, is_declared: bo
             f"looks continuous: it has {len(labels):,} different values in {n_rows:,} rows"
         ) * (is_many or not is_whole)
     if problem:
-        as_classes = reading.option("categorical", name)
+        as_classes = option("categorical", name)
         raise reading.error(f"{subject} {problem}. {advice}, or pass {as_classes} for classes.")
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from skfrank._base import (
     SelectionBiasWarning,
+    Stored,
     check_choice,
     check_number,
     public,
@@ -73,8 +74,7 @@ def aurc(scores: Any, k: Any = None, *, delta: float = 1.0) -> float:
     return float(np.diff(x) @ (y[1:] + y[:-1]) / (2 * (end - places[0])))
 
 
-@public
-class RankingCurve:
+class RankingCurve(Stored):
     """A classifier's cross-validated score on the first k columns of a ranking.
 
     Made by `AURCScorer.curve`, `compare_rankings` and `SelectByCurve`.

@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 from sklearn.base import BaseEstimator
 
-from skfrank._base import public
+from skfrank._base import Stored
 from skfrank._curves import setup
 from skfrank._curves.folds import draw_folds, lasting
 from skfrank._curves.metrics import Metric
@@ -23,8 +23,7 @@ _TOO_FEW = (
 )
 
 
-@public
-class AURCScorer(BaseEstimator):
+class AURCScorer(Stored, BaseEstimator):
     """Judge a ranking by the area under a classifier's curve over its first k columns.
 
     Call `curve` for the whole curve, or the scorer itself for the area. As the `scoring` of a

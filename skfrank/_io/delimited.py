@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from skfrank._base import option
 from skfrank._io.columns import Column, Row
 from skfrank._io.layout import read_rows
 from skfrank._io.options import Reading
@@ -113,7 +114,7 @@ def _split(text: str, dialect: dict[str, Any], reading: Reading) -> Iterator[Row
             if reader.line_num > start or "end of data" in str(error):
                 raise reading.error(
                     "a quote opens here and is not closed where its cell ends, or within "
-                    f"{reading.option('max_cell_length')}. Close it, and double any quote inside.",
+                    f"{option('max_cell_length')}. Close it, and double any quote inside.",
                     start,
                 ) from None
         yield start, _split_loosely(latest, dialect)

@@ -8,6 +8,7 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
+from skfrank._base import option
 from skfrank._io import dates, numbers
 from skfrank._io.columns import Grid, Values, as_text, distinct, in_order
 from skfrank._io.options import Reading, shown
@@ -136,7 +137,7 @@ class Interpreter:
         if self._reading.decimal:
             return numbers.spell_numbers(cells, self._reading.decimal)
         readings = self._number_readings(cells)
-        point, comma = (self._reading.option("decimal", mark) for mark in ".,")
+        point, comma = (option("decimal", mark) for mark in ".,")
         if readings.keys() == {","} and self._delimiter == "," and "." in self._marks_in_use:
             self._note(
                 position,
@@ -201,7 +202,7 @@ class Interpreter:
             elif len(self._orders_in_use) == 1:
                 order = min(self._orders_in_use)
             else:
-                day, month = (self._reading.option("date_order", order) for order in readings)
+                day, month = (option("date_order", order) for order in readings)
                 problem = f"holds {shown(odd)}, with the day or the month first."
                 raise self._error(position, f"{problem} Pass {day} or {month}.", cells.index(odd))
         return dates.as_dates(readings[order]).take(codes)
@@ -235,17 +236,17 @@ class Interpreter:
             return
         numeric = list(filter(numbers.is_number, sample))
         if 2 * len(numeric) >= len(sample) and not numbers.are_codes(numeric):
-            kind, option, row = "numbers", "decimal", self._first_odd_number(cells)
+            kind, parameter, row = "numbers", "decimal", self._first_odd_number(cells)
             is_of_kind = numbers.is_number(cells[row])
         elif 2 * sum(map(dates.is_date, sample)) >= len(sample):
-            kind, option, row = "dates", "date_order", self._first_odd_date(cells)
+            kind, parameter, row = "dates", "date_order", self._first_odd_date(cells)
             is_of_kind = dates.is_date(cells[row])
         else:
             return
         if is_of_kind:
-            advice = f"Write them all in one way, and check {self._reading.option(option)}."
+            advice = f"Write them all in one way, and check {option(parameter)}."
         else:
-            gap = self._reading.option("missing", [cells[row][:40]])
+            gap = option("missing", [cells[row][:40]])
             advice = f"Correct it, or pass {gap} if it stands for a gap."
         self._note(
             position,
@@ -259,7 +260,7 @@ class Interpreter:
         others = labels.keys() - self._gaps
         could_be_code = "NA" in labels and "NA" in self._gaps and self._reading.missing is None
         if could_be_code and others and all(map(_TWO_CAPITALS.fullmatch, others)):
-            keep = self._reading.option("missing", ["?"])
+            keep = option("missing", ["?"])
             advice = f"If it is a code like the others, pass {keep}."
             self._note(position, f"has 'NA', read as a gap. {advice}", cells.index("NA"))
         if len(labels) > 1000:

@@ -7,6 +7,7 @@ from itertools import chain, pairwise
 from math import isclose
 from unicodedata import normalize
 
+from skfrank._base import option
 from skfrank._io import orange
 from skfrank._io.columns import Column, Grid, Row, check_names
 from skfrank._io.header import Head, is_quantity, n_filled
@@ -54,9 +55,7 @@ def _first_rows(rows: Iterator[Row], reading: Reading) -> list[Row]:
             if len(first) >= 1000 or (n_cells > 200_000 and len(first) >= 10):
                 break
     if start and (not first or first[0][0] != start):
-        advice = (
-            f"Pass the number of the {reading.line} that has them as {reading.option('header')}."
-        )
+        advice = f"Pass the number of the {reading.line} that has them as {option('header')}."
         raise reading.error(f"there are no column names here. {advice}", start)
     if not first:
         raise reading.error("there is nothing in it. Export the table again.")
@@ -77,7 +76,7 @@ def _read_header(
     if index and not (index == 1 and first[0][1][0].startswith("```")):
         reading.note(
             f"the table is taken to start here, below {shown(next(filter(None, first[0][1])))}. "
-            f"If it starts elsewhere, give the {reading.line} as {reading.option('header')}.",
+            f"If it starts elsewhere, give the {reading.line} as {option('header')}.",
             line,
         )
     if index and (found := orange.three_rows(first[index:], is_tab, reading)):
@@ -85,16 +84,16 @@ def _read_header(
     if not has_names:
         reading.note(
             "this looks like data, so the columns are named x0, x1 and so on. "
-            f"If it holds their names, pass {reading.option('header', line)}.",
+            f"If it holds their names, pass {option('header', line)}.",
             line,
         )
         return [Declared("")] * head.width, None, index
     if automatic and head.are_numbers_as_names(cells):
-        advice = f"If it is data, pass {reading.option('header', None)}."
+        advice = f"If it is data, pass {option('header', None)}."
         reading.note(f"these numbers are taken for column names. {advice}", line)
     start = index + 1
     if automatic and start + 1 < len(first) and head.are_units(first[start][1]):
-        advice = f"If it is data, pass {reading.option('header', line)}."
+        advice = f"If it is data, pass {option('header', line)}."
         reading.note(f"this looks like a row of units, and is skipped. {advice}", first[start][0])
         start += 1
     names = [str(cell) for cell in cells]
@@ -125,8 +124,8 @@ def _fill(
             raise reading.error(
                 f"this row has {len(cells)} cell{'s' * (len(cells) > 1)}, but {source} "
                 f"{len(names)} columns. Give each row all its cells, with quotes around any that "
-                f"holds the delimiter; or check {reading.option('header')} and "
-                f"{reading.option('delimiter')}.",
+                f"holds the delimiter; or check {option('header')} and "
+                f"{option('delimiter')}.",
                 line,
             )
         grid.add(line, cells[:width] + [""] * (width - len(cells)))
@@ -213,7 +212,7 @@ def _columns(
         labels = partial(interpreter.categories, position, categories)
         parse = labels if kind == "categories" else partial(getattr(interpreter, kind), position)
         columns.append(Column(names[position], parse, role, labels))
-    advice = f" If these are not the names, pass {reading.option('header', None)}."
+    advice = f" If these are not the names, pass {option('header', None)}."
     check_names([column.name for column in columns], reading, line, advice)
     return columns
 

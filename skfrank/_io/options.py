@@ -1,12 +1,11 @@
 """The options and limits for reading one file, and how messages about it are put."""
 
 import codecs
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from skfrank._base import DataWarning, check_choice, check_count, warn
+from skfrank._base import DataWarning, check_choice, check_count, option, warn
 
 MAX_BYTES = 1_000_000_000
 MAX_CELLS = 100_000_000
@@ -34,26 +33,25 @@ class Reading:
     max_bytes: int = MAX_BYTES
     max_cells: int = MAX_CELLS
     max_cell_length: int = MAX_CELL_LENGTH
-    command_line: bool = False  # whether the user gave the options as flags
     line: str = "line"  # a workbook has rows instead
 
     def __post_init__(self) -> None:
         for limit in ("max_bytes", "max_cells", "max_cell_length"):
-            check_count(self.option(limit), getattr(self, limit))
+            check_count(limit, getattr(self, limit))
         if self.header not in ("auto", None) and (type(self.header) is not int or self.header < 1):
             raise ValueError(
-                f"{self.option('header')} is the number of the line that holds the names, counted "
-                f"from 1; got {self.header!r}. For no names, pass {self.option('header', None)}."
+                f"{option('header')} is the number of the line that holds the names, counted "
+                f"from 1; got {self.header!r}. For no names, pass {option('header', None)}."
             )
         if self.decimal is not None:
-            check_choice(self.option("decimal"), self.decimal, [".", ","])
+            check_choice("decimal", self.decimal, [".", ","])
         if self.date_order is not None:
-            check_choice(self.option("date_order"), self.date_order, ["dmy", "mdy", "ymd"])
+            check_choice("date_order", self.date_order, ["dmy", "mdy", "ymd"])
         if self.delimiter is not None:
             self.delimiter = _DELIMITER_NAMES.get(self.delimiter, str(self.delimiter))
             if len(self.delimiter) != 1 or self.delimiter in '"\r\n\0':
                 raise ValueError(
-                    f"{self.option('delimiter')} must be one character other than a quote, or "
+                    f"{option('delimiter')} must be one character other than a quote, or "
                     f"'tab' or 'space'; got {self.delimiter!r}."
                 )
         if self.missing is not None:
@@ -64,20 +62,9 @@ class Reading:
                 "a".encode(codecs.lookup(self.encoding).name)
             except (LookupError, TypeError, UnicodeError):
                 raise ValueError(
-                    f"{self.option('encoding')} must name a text encoding, such as 'utf-8' or "
+                    f"{option('encoding')} must name a text encoding, such as 'utf-8' or "
                     f"'cp1250'; got {self.encoding!r}."
                 ) from None
-
-    def option(self, name: str, value: Any = ...) -> str:
-        """An option, with a value if one is given, as this user would type it."""
-        if not self.command_line:
-            spelled = "None" if value in (None, ...) else json.dumps(value, ensure_ascii=False)
-            return name if value is ... else f"{name}={spelled}"
-        flag = "--" + name.replace("_", "-")
-        if value is ...:
-            return flag
-        words = ["none"] if value is None else value if isinstance(value, list) else [str(value)]
-        return " ".join([flag, *(word if word.isalnum() else repr(word) for word in words)])
 
     def place(self, line: int | None) -> str:
         return self.name if line is None else f"{self.name}, {self.line} {line}"
@@ -92,7 +79,7 @@ class Reading:
         """Say so if the user set an option that means nothing for this kind of file."""
         for name in names:
             if getattr(self, name) != getattr(Reading, name):
-                self.note(f"{self.option(name)} does not apply to {kind}, and is ignored.")
+                self.note(f"{option(name)} does not apply to {kind}, and is ignored.")
 
     def check_bytes(self, count: int) -> None:
         if count > self.max_bytes:
@@ -113,6 +100,4 @@ class Reading:
             raise self._too_large(problem, "max_cell_length", line)
 
     def _too_large(self, problem: str, limit: str, line: int | None = None) -> ValueError:
-        return self.error(
-            f"{problem}. If that is as it should be, raise {self.option(limit)}.", line
-        )
+        return self.error(f"{problem}. If that is as it should be, raise {option(limit)}.", line)

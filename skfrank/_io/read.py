@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 import pandas as pd
 
-from skfrank._base import listing, suggest
+from skfrank._base import listing, option, suggest
 from skfrank._io.arff import is_arff, read_arff
 from skfrank._io.columns import Column
 from skfrank._io.delimited import read_delimited
@@ -130,11 +130,11 @@ def read_columns(path: Path, reading: Reading) -> list[Column]:
     return read_delimited(text, reading, suffix)
 
 
-def find_column(columns: Sequence[Column], name: Any, option: str, reading: Reading) -> Column:
+def find_column(columns: Sequence[Column], name: Any, parameter: str, reading: Reading) -> Column:
     by_name = {normalize("NFC", column.name): column for column in columns}
     if (column := by_name.get(normalize("NFC", str(name)))) is None:
         advice = suggest(name, by_name) or f" The columns are {listing(by_name, 8)}."
-        raise reading.error(f"there is no column {name!r} for {reading.option(option)}.{advice}")
+        raise reading.error(f"there is no column {name!r} for {option(parameter)}.{advice}")
     return column
 
 
@@ -150,7 +150,7 @@ def split_target(
         classes = declared[:1] or features[-1:]
     features = [column for column in features if column is not classes[0]]
     if not features:
-        advice = f" If its cells were not split, pass {reading.option('delimiter')}."
+        advice = f" If its cells were not split, pass {option('delimiter')}."
         raise reading.error(
             "there is no column to rank beside the class." + advice * (len(columns) == 1)
         )

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from skfrank._base import suggest
+from skfrank._base import option, suggest
 from skfrank._io.options import Reading, shown
 
 _BLOCK = 1 << 22
@@ -60,7 +60,7 @@ def decode(data: bytes, reading: Reading) -> str:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        advice = f"Name its encoding, as in {reading.option('encoding', 'cp1250')}."
+        advice = f"Name its encoding, as in {option('encoding', 'cp1250')}."
         if reading.encoding or encoding != "utf-8":
             raise reading.error(f"this is not {encoding} text. {advice}", line) from None
         text, doubt = data.decode("cp1252", "replace"), error.start
@@ -74,7 +74,7 @@ def decode(data: bytes, reading: Reading) -> str:
         example = shown(text[max(0, doubt - 10) : doubt + 10])
         reading.note(
             f"this is not UTF-8, so it is read as Windows-1252: {example}. If that looks wrong, "
-            f"name the encoding, as in {reading.option('encoding', 'cp1250')}.",
+            f"name the encoding, as in {option('encoding', 'cp1250')}.",
             line,
         )
     return text.replace("\0", "").lstrip("\ufeff").rstrip("\x1a")  # DOS ends a file with ^Z

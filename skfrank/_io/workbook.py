@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
-from skfrank._base import import_optional, listing, suggest
+from skfrank._base import import_optional, listing, option, suggest
 from skfrank._io.columns import Column, Row
 from skfrank._io.layout import read_rows
 from skfrank._io.numbers import Stored
@@ -105,7 +105,7 @@ def _choose_sheet(sheets: list[Any], reading: Reading) -> Any:
     }
     title = next(title for title, size in sizes.items() if 2 * size >= max(sizes.values()))
     if others := [other for other, size in sizes.items() if size and other != title]:
-        advice = f"To read another, pass {reading.option('sheet', others[0])}."
+        advice = f"To read another, pass {option('sheet', others[0])}."
         reading.note(f"the sheet {title!r} is read, and not {listing(others)}. {advice}")
     return by_title[title]
 

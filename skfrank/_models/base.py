@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from skfrank._base import Stored
 from skfrank._table import Table, Target, encode_like, encode_table, encode_target, frames
 
 
@@ -25,7 +26,7 @@ class Predictions(NamedTuple):
         return cls(np.zeros((n_prefixes, n_rows), np.int32), np.zeros(shape))
 
 
-class TableClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
+class TableClassifier(Stored, ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
     """A classifier of mixed tables with gaps.
 
     The two prefix methods run on an unfitted estimator and leave it so. They take dense

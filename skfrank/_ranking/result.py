@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from skfrank._base import check_count, check_number, listing, public, warn
+from skfrank._base import Stored, check_count, check_number, listing, warn
 from skfrank._display import plots
 from skfrank._display.html import notebook_table
 from skfrank._scores.ordering import best_first, passes
@@ -37,8 +37,7 @@ def count_features(n_features: Any, n_columns: int) -> int:
     return min(int(n_features), n_columns)
 
 
-@public
-class Ranking:
+class Ranking(Stored):
     """Columns from best to worst. Made by `rank_features` and by a selector's `get_ranking`.
 
     Iterating gives (name, score) pairs. Scores that differ only by rounding are equal, and the

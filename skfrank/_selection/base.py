@@ -11,6 +11,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from skfrank._base import Stored
 from skfrank._ranking import Ranker, Ranking, as_ranker
 from skfrank._ranking.cache import as_memory, cache_key, cached
 from skfrank._table import Dataset, encode_dataset, frames
@@ -40,7 +41,7 @@ COMMON_DOC = """categorical_features : "from_dtype", or names, positions or a ma
         Only if X had column names."""
 
 
-class RankingSelector(SelectorMixin, BaseEstimator):
+class RankingSelector(Stored, SelectorMixin, BaseEstimator):
     """Keeps the first columns of a ranking."""
 
     categorical_features: Any

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from skfrank._base import documented, public
+from skfrank._base import documented
 from skfrank._ranking import Ranker, Ranking, as_ranker, count_features
 from skfrank._selection.base import COMMON_DOC, RANKER_DOC, RANKER_PARAMS_DOC, RankingSelector
 from skfrank._table import Dataset
@@ -50,7 +50,6 @@ class _BestNByCounts(_BestN):
         return as_ranker(self._measure, {"bins": self.bins}, n_jobs=self.n_jobs)
 
 
-@public
 @_documented
 class SelectBestN(_BestN):
     """Keep the best columns of any ranking.
@@ -90,7 +89,6 @@ class SelectBestN(_BestN):
         self.memory = memory
 
 
-@public
 @_documented
 class ChiSquaredSelector(_BestNByCounts):
     """Keep the columns with the highest `chi_squared`.
@@ -112,7 +110,6 @@ class ChiSquaredSelector(_BestNByCounts):
     _measure = "chi_squared"
 
 
-@public
 @_documented
 class InfoGainSelector(_BestNByCounts):
     """Keep the columns with the highest `info_gain`.
@@ -134,7 +131,6 @@ class InfoGainSelector(_BestNByCounts):
     _measure = "info_gain"
 
 
-@public
 @_documented
 class ReliefFSelector(_BestN):
     """Keep the columns with the highest `relieff`.
@@ -182,7 +178,6 @@ class ReliefFSelector(_BestN):
         return as_ranker("relieff", options, n_jobs=self.n_jobs, random_state=self.random_state)
 
 
-@public
 @_documented
 class SOAPSelector(_BestN):
     """Keep the columns with the highest `soap`.

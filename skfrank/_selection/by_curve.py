@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar, Self
 
-from skfrank._base import check_choice, documented, public
+from skfrank._base import check_choice, documented
 from skfrank._curves import setup
 from skfrank._curves.folds import draw_folds
 from skfrank._curves.metrics import Metric
@@ -14,7 +14,6 @@ from skfrank._table import Dataset
 from skfrank._table.fingerprint import digest
 
 
-@public
 @documented(ranker=RANKER_DOC, ranker_params=RANKER_PARAMS_DOC, common=COMMON_DOC)
 class SelectByCurve(RankingSelector):
     """Keep as many columns as a classifier needs, judged without a leak.

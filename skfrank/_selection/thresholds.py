@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._base import check_count, check_number, documented, public, warn
+from skfrank._base import check_count, check_number, documented, warn
 from skfrank._ranking import Ranking
 from skfrank._ranking.result import refuse_threshold
 from skfrank._runtime.progress import track_progress
@@ -19,7 +19,6 @@ def _count_below(scores: np.ndarray, margin: float) -> int:
     return int(np.count_nonzero(~passes(scores, margin, inclusive=True)))
 
 
-@public
 @_documented
 class SelectAboveThreshold(RankingSelector):
     """Keep the columns whose score reaches a threshold.
@@ -81,7 +80,6 @@ class SelectAboveThreshold(RankingSelector):
         return ranking, max(count, fewest)
 
 
-@public
 @_documented
 class SelectByElimination(RankingSelector):
     """Drop the worst column while it scores below a margin, scoring again after each drop.

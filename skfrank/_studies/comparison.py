@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from skfrank._base import check_choice, check_number, public
+from skfrank._base import Stored, check_choice, check_number
 from skfrank._curves.result import OPTIMISTIC, RankingCurve, aurc
 from skfrank._display import plots
 from skfrank._display.html import notebook_table
@@ -21,8 +21,7 @@ WIN_PREFIXES = range(1, 6)
 WIN_SHARES = (0.25, 0.5, 1.0)
 
 
-@public
-class Comparison:
+class Comparison(Stored):
     """The curves of a study. Made by `compare_rankings` and `Comparison.from_json`.
 
     Attributes

@@ -7,16 +7,15 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from skfrank._base import public
+from skfrank._base import Stored
 from skfrank._display.html import notebook_table
 
 FEWEST_DATASETS = 5
 _DECIMALS = 10  # areas that differ past this differ by rounding, and must tie
 
 
-@public
 @dataclass(frozen=True, eq=False, repr=False)
-class FriedmanResult:
+class FriedmanResult(Stored):
     """One classifier's entry in `Comparison.friedman()`.
 
     Attributes

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_random_state
 
-from skfrank._base import public, warn
+from skfrank._base import Stored, public, warn
 from skfrank._curves.folds import Fold, draw_folds
 from skfrank._curves.setup import for_reranking
 from skfrank._display import plots
@@ -29,8 +29,7 @@ def nogueira(chosen: np.ndarray) -> float:
     return float(1 - chosen.var(axis=0, ddof=1).mean() / (share * (1 - share)))
 
 
-@public
-class Stability:
+class Stability(Stored):
     """What `selection_stability` found.
 
     Attributes

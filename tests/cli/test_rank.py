@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from skfrank import rank_features
-from skfrank._cli.arguments import RANKERS, READER_OPTIONS
+from skfrank._cli.arguments import RANKERS
+from skfrank._cli.reading_flags import READER_OPTIONS
 from skfrank._scores import registry
 from skfrank.datasets import load_glass2, read_table
 

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 from skfrank import NaiveBayesClassifier, SelectByCurve, rank_features
-from skfrank.datasets import _write, load_credit, load_voting, read_table
+from skfrank._io import write
+from skfrank.datasets import load_credit, load_voting, read_table
 
 FORMATS = ["csv", "tsv", "arff", "tab", "xlsx", "parquet", "csv.gz"]
 AWKWARD = """\
@@ -142,7 +143,7 @@ def test_an_interrupted_write_leaves_the_old_file(run, monkeypatch):
         raise KeyboardInterrupt
 
     Path("o.csv").write_text("old")
-    monkeypatch.setattr(_write, "write_csv", interrupted)
+    monkeypatch.setattr(write, "write_csv", interrupted)
     assert len(run("select glass2 --n-features 2 --output o.csv", status=130).lines) == 1
     assert {path.name: path.read_text() for path in Path().iterdir()} == {"o.csv": "old"}
 

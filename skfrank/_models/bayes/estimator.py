@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._base import public
 from skfrank._models.base import Predictions, TableClassifier
 from skfrank._models.bayes import kernels
 from skfrank._runtime.jit import as_kernel_array
@@ -88,7 +87,6 @@ def _fit(table: Table, target: Target) -> dict[str, np.ndarray]:
     return _gather(table, target, _grids(table, without_one=False)[0][:, :1])
 
 
-@public
 class NaiveBayesClassifier(TableClassifier):
     """Naive Bayes for mixed tables with gaps, with the predictions of Weka's `NaiveBayes`.
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from skfrank._base import check_count, check_number, public
+from skfrank._base import check_count, check_number
 from skfrank._models.base import Predictions, TableClassifier
 from skfrank._models.c45.forest import Options, finish, whole_forest
 from skfrank._models.c45.prefixes import predict_held_out, predict_split
@@ -23,7 +23,6 @@ def _settled(found: Predictions) -> Predictions:
     return found
 
 
-@public
 class C45Classifier(TableClassifier):
     """Quinlan's C4.5 decision tree, release 8, as Weka's J48 builds it.
 

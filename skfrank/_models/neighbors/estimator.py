@@ -4,14 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._base import check_count, public
+from skfrank._base import check_count
 from skfrank._models.base import Predictions, TableClassifier
 from skfrank._models.neighbors.search import scaled_space, vote
 from skfrank._runtime.threads import count_threads
 from skfrank._table import Table, Target
 
 
-@public
 class NearestNeighborClassifier(TableClassifier):
     """Nearest neighbours for mixed tables with gaps, with the predictions of Weka's `IBk`.
 

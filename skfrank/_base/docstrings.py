@@ -1,0 +1,48 @@
+"""The text of parameters that many docstrings share."""
+
+import inspect
+from collections.abc import Callable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+# Each is indented as it would stand in a docstring.
+SHARED = {
+    "X": """X : table of shape (n_samples, n_features)
+        An array, a list of rows, a pandas or polars frame, or a sparse matrix.""",
+    "y": """y : array-like of shape (n_samples,)
+        The target: classes or numbers.""",
+    "target_type": """target_type : {"auto", "classes", "numeric"}, default="auto"
+        "auto" is numeric if y has fractions and is not a `category`, or if the model is a
+        regressor. Otherwise it is classes.""",
+    "sample_weight": """sample_weight : array-like of shape (n_samples,), optional
+        How much each row counts. A row of weight 0 is left out.""",
+    "groups": """groups : array-like of shape (n_samples,), optional
+        Rows of one group never stand on both sides of a fold.""",
+    "always_keep": """always_keep : list of names or positions, optional
+        Columns that rank first, in this order, and are never dropped.""",
+    "categorical_features": """categorical_features : "from_dtype", or names, positions or a mask
+        Columns to treat as categorical beside text, category and bool ones.""",
+    "n_jobs": """n_jobs : int, optional
+        Threads; -1 is one for each core. The result does not depend on it.""",
+    "random_state": """random_state : int, RandomState or None, default=0
+        Seeds whatever is random and has no seed of its own.""",
+    "ranker": """ranker : default="relieff"
+        Anything that `rank_features` takes.""",
+    "ranker_params": """ranker_params : dict, optional
+        The ranker's own options.""",
+}
+
+
+def documented(**parts: str) -> Callable[[T], T]:
+    """Fill each `{name}` in a docstring from `parts`, which may hold such names too, or SHARED."""
+
+    def fill(item: T) -> T:
+        if item.__doc__:
+            text = inspect.cleandoc(item.__doc__)
+            for name, part in [*parts.items(), *SHARED.items()]:
+                text = text.replace(f"{{{name}}}", part.replace("\n    ", "\n"))
+            item.__doc__ = text
+        return item
+
+    return fill

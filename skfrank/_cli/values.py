@@ -1,0 +1,50 @@
+"""Parsing the values of flags, with errors that say what to give."""
+
+import argparse
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from skfrank._base import suggest
+
+
+def one_of(names: Sequence[str]) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if (name := text.lower().replace("-", "_")) not in names:
+            raise argparse.ArgumentTypeError(
+                f"{text!r} is not one of {', '.join(names)}.{suggest(text, names)}"
+            )
+        return name
+
+    return parse
+
+
+def several_of(names: Sequence[str]) -> type[argparse.Action]:
+    class Several(argparse.Action):
+        """Names after spaces or commas, in one use of the flag or in several."""
+
+        def __call__(self, parser: Any, namespace: Any, values: Any, flag: Any = None) -> None:
+            words = [word for value in values for word in value.replace(",", " ").split()]
+            try:
+                given = list(map(one_of(names), words or [""]))
+            except argparse.ArgumentTypeError as error:
+                raise argparse.ArgumentError(self, str(error)) from None
+            earlier = getattr(namespace, self.dest)
+            both = given if earlier is self.default else earlier + given
+            setattr(namespace, self.dest, list(dict.fromkeys(both)))
+
+    return Several
+
+
+def whole_number(
+    wanted: str, fits: Callable[[int], bool], words: dict[str, Any] | None = None
+) -> Callable[[str], Any]:
+    """A whole number that `fits`, or one of `words`."""
+
+    def parse(text: str) -> Any:
+        if words and text.lower() in words:
+            return words[text.lower()]
+        if text.removeprefix("-").isdecimal() and len(text) < 30 and fits(int(text)):
+            return int(text)
+        raise argparse.ArgumentTypeError(f"give {wanted}, not {text!r}")
+
+    return parse
