@@ -10,6 +10,14 @@ import pandas as pd
 import pytest
 from hypothesis import strategies as st
 
+from skfrank import C45Classifier, NaiveBayesClassifier
+from skfrank._models.bayes import prefixes as bayes_prefixes
+from skfrank._models.c45 import prefixes as c45_prefixes
+from skfrank._models.c45.estimator import options_of
+from skfrank._models.neighbors import prefixes as neighbor_prefixes
+from skfrank._table import per_row
+from skfrank.datasets import read_table
+
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
 PAPER_DATA = [
@@ -33,8 +41,6 @@ def reference(name):
 
 @cache
 def shared_table(name):
-    from skfrank.datasets import read_table
-
     return read_table(required(SHARED / "data" / f"{name}.arff"))
 
 
@@ -96,3 +102,26 @@ def mixed_frame(n_rows=40):
     )
     X = X.mask(rng.random(X.shape) < 0.1).assign(flag=noisy() > 2)
     return X.set_axis(np.arange(n_rows) + 100), pd.Series(np.array(["no", "yes"])[y])
+
+
+def _prefix_functions(model):
+    """The module with a classifier's all-prefix functions, and the options that they take."""
+    if isinstance(model, C45Classifier):
+        return c45_prefixes, {"options": options_of(model)}
+    if isinstance(model, NaiveBayesClassifier):
+        return bayes_prefixes, {}
+    return neighbor_prefixes, {"n_neighbors": model.n_neighbors}
+
+
+def predict_held_out(model, *arguments):
+    module, options = _prefix_functions(model)
+    return module.predict_held_out(*arguments, **options)
+
+
+def predict_split(model, *arguments):
+    module, options = _prefix_functions(model)
+    return module.predict_split(*arguments, **options)
+
+
+def encode_target(y, n_rows):
+    return per_row.encode_classes(per_row.read_y(y, n_rows))

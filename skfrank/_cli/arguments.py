@@ -8,12 +8,8 @@ from skfrank._base import __version__
 from skfrank._cli import console
 from skfrank._cli.reading_flags import FORMATS, READER_OPTIONS, add_reading_flags
 from skfrank._cli.values import one_of, several_of, whole_number
+from skfrank._scores.registry import RANKERS
 
-# The registry imports numba, which `--help` must not wait for. A test keeps the two in step.
-RANKERS = (
-    "chi_squared", "info_gain", "gain_ratio", "symmetrical_uncertainty", "gini_gain", "soap",
-    "relieff", "multisurf", "mrmr", "jmi", "cmim", "random",
-)  # fmt: skip
 CLASSIFIERS = ("c45", "nb", "nn", "logistic", "forest")
 SAMPLES = ("glass2", "voting", "credit")
 # The library's parameters whose flags have other names.

@@ -1,13 +1,13 @@
 """Parsing the values of flags, with errors that say what to give."""
 
 import argparse
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection
 from typing import Any
 
 from skfrank._base import suggest
 
 
-def one_of(names: Sequence[str]) -> Callable[[str], str]:
+def one_of(names: Collection[str]) -> Callable[[str], str]:
     def parse(text: str) -> str:
         if (name := text.lower().replace("-", "_")) not in names:
             raise argparse.ArgumentTypeError(
@@ -18,7 +18,7 @@ def one_of(names: Sequence[str]) -> Callable[[str], str]:
     return parse
 
 
-def several_of(names: Sequence[str]) -> type[argparse.Action]:
+def several_of(names: Collection[str]) -> type[argparse.Action]:
     class Several(argparse.Action):
         """Names after spaces or commas, in one use of the flag or in several."""
 

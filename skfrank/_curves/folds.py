@@ -13,7 +13,8 @@ import pandas as pd
 from sklearn import model_selection
 
 from skfrank._base import check_count
-from skfrank._table import Dataset, as_series
+from skfrank._table import Dataset
+from skfrank._table.per_row import as_series
 
 _GROUP_REMEDY = (
     "Leave cv alone, give a number of folds, or use a splitter such as StratifiedGroupKFold."

@@ -11,7 +11,7 @@ from sklearn.utils.metaestimators import available_if
 
 from skfrank._base import suggest, warn
 from skfrank._runtime.progress import track_progress
-from skfrank._table import Dataset, Target, frames
+from skfrank._table import ClassTarget, Dataset, frames
 
 METHODS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
 N_RESAMPLES = 100
@@ -53,7 +53,7 @@ class _Replay(ClassifierMixin, BaseEstimator):
 class Metric:
     """The user's `scoring`, for one table's classes."""
 
-    def __init__(self, scoring: Any, target: Target) -> None:
+    def __init__(self, scoring: Any, target: ClassTarget) -> None:
         scoring = "accuracy" if scoring is None else scoring
         self.scoring = scoring
         self.scorer = _as_scorer(scoring, np.sort(target.classes))
@@ -76,7 +76,7 @@ class Metric:
 
     def needs(self, estimator: Any, data: Dataset) -> list[str] | None:
         """The methods whose output the scorer reads; None if it needs the fitted estimator."""
-        target = data.target
+        target = data.classes
         order = target.sorted_codes()
         rows = np.tile(np.unique(target.codes, return_index=True)[1][order], 2)
         shares = np.tile((np.eye(len(order)) + 1) / (len(order) + 1), (2, 1))
@@ -108,20 +108,20 @@ class Metric:
     ) -> float:
         """The score of `responses` for `rows`, whose columns stand for the sorted `classes`."""
         if self.scoring == "roc_auc" and "predict_proba" in responses and len(classes) == 2:
-            is_positive = data.target.classes[data.target.codes[rows]] == classes[1]
+            is_positive = data.classes.classes[data.classes.codes[rows]] == classes[1]
             if is_positive.any() and not is_positive.all():
                 return _roc_auc(responses["predict_proba"][:, 1], is_positive)
         replay = _Replay(responses, classes, self._rows_of(data, rows))
         with config_context(skip_parameter_validation=True):
             return float(
-                self.scorer(replay, replay.X, data.target.classes[data.target.codes[rows]])
+                self.scorer(replay, replay.X, data.classes.classes[data.classes.codes[rows]])
             )
 
     def pooled(
         self,
         responses_at: Callable[[int], tuple[Responses, Dataset]],
         n_prefixes: int,
-        target: Target,
+        target: ClassTarget,
         rows: np.ndarray,
         seed: Any,
     ) -> tuple[np.ndarray, np.ndarray]:

@@ -24,7 +24,7 @@ def _inputs(estimator: Any, data: Dataset) -> tuple[Any, Any]:
 
 def _is_lone(estimator: Any, data: Dataset, train: np.ndarray) -> bool:
     """Whether a fold trains on one class, which most other libraries' classifiers refuse."""
-    return not isinstance(estimator, TableClassifier) and np.ptp(data.target.codes[train]) == 0
+    return not isinstance(estimator, TableClassifier) and np.ptp(data.classes.codes[train]) == 0
 
 
 def _score_folds(
@@ -51,7 +51,7 @@ def _respond_folds(
     """What refitted models say of their test rows, with a column for every class."""
     data = data.take_columns(columns)
     X, y = _inputs(estimator, data)
-    classes = np.sort(data.target.classes)
+    classes = np.sort(data.classes.classes)
     outputs: dict[str, list[np.ndarray]] = {method: [] for method in methods}
     for fold in folds:
         train = fold.train(data.table.n_rows)
@@ -110,4 +110,4 @@ def run_general(task: CurveTask, methods: list[str] | None) -> tuple[np.ndarray,
         return joined, data.take_columns(task.order(0)[: prefixes[prefix]]) if shared else data
 
     rows = np.concatenate(task.folds.tests)
-    return task.metric.pooled(responses_at, len(prefixes), data.target, rows, task.seed)
+    return task.metric.pooled(responses_at, len(prefixes), data.classes, rows, task.seed)

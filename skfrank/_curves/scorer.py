@@ -14,7 +14,7 @@ from skfrank._ranking import Ranker, as_ranker
 from skfrank._ranking.rankers import EstimatorRanker
 from skfrank._runtime.threads import count_threads
 from skfrank._table import Dataset, encode_dataset
-from skfrank._table.dataset import OneClassError
+from skfrank._table.dataset import ConstantTargetError
 
 _TOO_FEW = (
     "There are too few held-out rows to judge a fitted ranker: AURCScorer cross-validates on the "
@@ -140,7 +140,7 @@ class AURCScorer(Stored, BaseEstimator):
         bench = setup.CurveSetup(
             data,
             draw_folds(self.cv, data, groups, seed),
-            Metric(self.scoring, data.target),
+            Metric(self.scoring, data.classes),
             setup.check_prefixes(self.prefixes, data.table.n_columns),
             self.engine,
             self.n_jobs,
@@ -169,10 +169,10 @@ class AURCScorer(Stored, BaseEstimator):
         )
         try:
             data = encode_dataset(X, y, *declared)
-        except OneClassError as error:
+        except ConstantTargetError as error:
             if is_fitted:
                 raise ValueError(_TOO_FEW.format("these have only one class")) from error
             raise
-        if is_fitted and data.target.counts.max() < 2:
+        if is_fitted and data.classes.counts.max() < 2:
             raise ValueError(_TOO_FEW.format("no class has two of them"))
         return data

@@ -121,7 +121,7 @@ def _rank_folds(
         for index, fold in enumerate(folds):
             train = fold.train(data.table.n_rows)
             seen = data.take_rows(train)
-            if np.count_nonzero(seen.target.counts) > 1:
+            if np.count_nonzero(seen.classes.counts) > 1:
                 orders[index] = ranker.rank_and_keep(
                     seen, None if groups is None else groups[train]
                 )[1]

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 from contextlib import closing
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -11,7 +11,12 @@ from skfrank._curves.folds import Fold
 from skfrank._curves.metrics import Responses, mean_and_error
 from skfrank._curves.task import ADVICE, CurveTask
 from skfrank._models.base import Predictions, TableClassifier
+from skfrank._models.bayes import prefixes as bayes
 from skfrank._models.borrowed import borrowed_shortcut
+from skfrank._models.c45 import prefixes as c45
+from skfrank._models.c45.estimator import C45Classifier, options_of
+from skfrank._models.neighbors import prefixes as neighbors
+from skfrank._models.neighbors.estimator import NearestNeighborClassifier
 from skfrank._runtime.progress import track_progress
 from skfrank._table import Dataset
 
@@ -30,20 +35,25 @@ class Shortcut(Protocol):
 
 class _Own:
     def __init__(self, estimator: TableClassifier, proba: bool, n_jobs: int | None) -> None:
-        estimator._check_parameters()
-        self.estimator, self.options = estimator, (proba, n_jobs)
+        self.name, self.settings = type(estimator).__name__, (proba, n_jobs)
+        self.module: Any = bayes
+        self.options: dict[str, Any] = {}
+        if isinstance(estimator, C45Classifier):
+            self.module, self.options = c45, {"options": options_of(estimator)}
+        elif isinstance(estimator, NearestNeighborClassifier):
+            self.module, self.options = neighbors, {"n_neighbors": estimator.n_neighbors}
 
     def split(
         self, data: Dataset, train: np.ndarray, test: np.ndarray, prefixes: np.ndarray
     ) -> Predictions:
-        table = data.table.dense(type(self.estimator).__name__)
+        table = data.table.dense(self.name)
         sides = table.take_rows(train), data.target.take_rows(train), table.take_rows(test)
-        return self.estimator._split_prefixes(*sides, prefixes, *self.options)
+        return self.module.predict_split(*sides, prefixes, *self.settings, **self.options)
 
     def leave_one_out(self, data: Dataset, rows: np.ndarray, prefixes: np.ndarray) -> Predictions:
-        table = data.table.dense(type(self.estimator).__name__)
-        return self.estimator._leave_one_out_prefixes(
-            table, data.target, rows, prefixes, *self.options
+        table = data.table.dense(self.name)
+        return self.module.predict_held_out(
+            table, data.target, rows, prefixes, *self.settings, **self.options
         )
 
 
@@ -95,12 +105,12 @@ def _passes(
 def _responses(found: Predictions, prefix: int, data: Dataset, order: np.ndarray) -> Responses:
     if len(found.proba):
         return {"predict_proba": found.proba[prefix][:, order]}
-    return {"predict": data.target.classes[found.codes[prefix]]}
+    return {"predict": data.classes.classes[found.codes[prefix]]}
 
 
 def run_shortcut(task: CurveTask, shortcut: Shortcut, proba: bool) -> tuple[np.ndarray, np.ndarray]:
     """Scores and standard errors."""
-    data, target, metric = task.data, task.data.target, task.metric
+    data, target, metric = task.data, task.data.classes, task.metric
     n_prefixes, rows = len(task.prefixes), task.folds.single_rows
     with closing(_passes(task, shortcut)) as passes:
         if rows is None:
@@ -125,7 +135,7 @@ def run_shortcut(task: CurveTask, shortcut: Shortcut, proba: bool) -> tuple[np.n
 
 
 def _score_fold(task: CurveTask, fold: Fold, found: Predictions) -> np.ndarray:
-    data, target = task.data, task.data.target
+    data, target = task.data, task.data.classes
     if task.metric.is_accuracy:
         return np.asarray((found.codes == target.codes[fold.test]).mean(axis=1))
     order = target.take_rows(fold.train(data.table.n_rows)).sorted_codes()

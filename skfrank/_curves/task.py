@@ -9,7 +9,7 @@ from skfrank._curves.folds import Folds
 from skfrank._curves.metrics import Metric
 from skfrank._table import Dataset
 
-ADVICE = 'cv=10, prefixes="log", n_jobs=-1, or n_samples if the ranker is ReliefF'
+ADVICE = ['cv=10, prefixes="log", n_jobs=-1, or n_samples if the ranker is ReliefF']
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,11 @@
-"""What skfrank's classifiers share: mixed tables in, and the all-prefix protocol."""
+"""What skfrank's classifiers share.
+
+Beside its estimator, each one has two functions that predict with every prefix of the columns
+at once: `predict_split` for a test set, and `predict_held_out` for rows that are left out one by
+one. They take dense tables whose columns are in rank order, and `prefixes` (int64) that rise to
+the table's width. Each must predict what `fit` and `predict` would, prefix by prefix. A class
+without a training row has probability 0.
+"""
 
 from __future__ import annotations
 
@@ -11,13 +18,13 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skfrank._base import Stored
-from skfrank._table import Table, Target, encode_like, encode_table, encode_target, frames
+from skfrank._table import ClassTarget, Table, encode_like, encode_table, frames, per_row
 
 
 class Predictions(NamedTuple):
     """What a classifier says of some rows, for each of some prefixes of the columns."""
 
-    codes: np.ndarray  # int32, (prefixes, rows): positions in `Target.classes`
+    codes: np.ndarray  # int32, (prefixes, rows): positions in `ClassTarget.classes`
     proba: np.ndarray  # float64, (prefixes, rows, classes); (0, 0, 0) unless asked for
 
     @classmethod
@@ -27,13 +34,7 @@ class Predictions(NamedTuple):
 
 
 class TableClassifier(Stored, ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
-    """A classifier of mixed tables with gaps.
-
-    The two prefix methods run on an unfitted estimator and leave it so. They take dense
-    tables whose columns are in rank order, and `prefixes` (int64) that rise to the table's
-    width. Each must predict what `fit` and `predict` would, prefix by prefix. A class
-    without a training row has probability 0.
-    """
+    """A classifier of mixed tables with gaps."""
 
     categorical_features: Any
 
@@ -42,36 +43,12 @@ class TableClassifier(Stored, ClassifierMixin, BaseEstimator, metaclass=ABCMeta)
         """Raise a ValueError that names any bad parameter."""
 
     @abstractmethod
-    def _fit_table(self, table: Table, target: Target) -> None:
+    def _fit_table(self, table: Table, target: ClassTarget) -> None:
         """Keep the model in attributes that hold plain arrays and dicts."""
 
     @abstractmethod
     def _predict_table(self, table: Table, proba: bool) -> Predictions:
         """Predict with all columns, as one prefix."""
-
-    @abstractmethod
-    def _split_prefixes(
-        self,
-        train: Table,
-        target: Target,
-        test: Table,
-        prefixes: np.ndarray,
-        proba: bool,
-        n_jobs: int | None,
-    ) -> Predictions:
-        """Predict `test` from `train`, whose classes are `target`."""
-
-    @abstractmethod
-    def _leave_one_out_prefixes(
-        self,
-        table: Table,
-        target: Target,
-        rows: np.ndarray,
-        prefixes: np.ndarray,
-        proba: bool,
-        n_jobs: int | None,
-    ) -> Predictions:
-        """Predict each of `rows` (int64, in any order) from all the other rows."""
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from a table.
@@ -90,14 +67,16 @@ class TableClassifier(Stored, ClassifierMixin, BaseEstimator, metaclass=ABCMeta)
         self._check_parameters()
         X = frames.as_container(X)
         table = encode_table(X, self.categorical_features).dense(type(self).__name__)
-        target = encode_target(y, table.n_rows)
+        target = per_row.encode_classes(per_row.read_y(y, table.n_rows))
         validate_data(self, X, skip_check_array=True)
         self._fit_table(table, target)
         self._names = table.names
         self._categories = table.categories
-        self._labels = target.classes
+        # NumPy's strings are predicted as they came.
+        is_text_array = isinstance(y, np.ndarray) and y.dtype.kind == "U"
+        self._labels = target.classes.astype(y.dtype) if is_text_array else target.classes
         self._class_order = target.sorted_codes()
-        self.classes_ = target.classes[self._class_order]
+        self.classes_ = self._labels[self._class_order]
         return self
 
     def _encode(self, X: Any) -> Table:

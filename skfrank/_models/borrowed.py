@@ -60,7 +60,7 @@ class _Borrowed(ABC):
         own_rows: np.ndarray,
         prefixes: np.ndarray,
     ) -> Predictions:
-        values, target = as_plain_numbers(data.table), data.target
+        values, target = as_plain_numbers(data.table), data.classes
         order = target.sorted_codes()  # scikit-learn's ties go to the first sorted label
         places = np.argsort(order).astype(np.int64)
         codes, proba = self._work_out(
@@ -77,8 +77,8 @@ class _Borrowed(ABC):
     def _ask(
         self, data: Dataset, found: Predictions, prefixes: np.ndarray, doubts: list[Any]
     ) -> None:
-        labels, order = data.target.labels, data.target.sorted_codes()
-        classes, X, width = data.target.classes[order], None, 0
+        labels, order = data.classes.labels, data.classes.sorted_codes()
+        classes, X, width = data.classes.classes[order], None, 0
         advice = 'cv=10, prefixes="log", or one of skfrank\'s classifiers'
         with track_progress(
             [1] * len(doubts), "Asking scikit-learn about ties", advice
@@ -89,7 +89,7 @@ class _Borrowed(ABC):
                     X = data.take_columns(np.arange(width)).X
                 train = np.delete(np.arange(len(labels)), test) if train is None else train
                 if (labels[train] == labels[train[0]]).all() and not self.proba:
-                    found.codes[at, places] = data.target.codes[train[0]]
+                    found.codes[at, places] = data.classes.codes[train[0]]
                     continue
                 model = clone(self.estimator).fit(frames.take_rows(X, train), labels[train])
                 asked = frames.take_rows(X, test)

@@ -58,7 +58,7 @@ class Ranker:
         """`ranking`, remembering the rows that it came from."""
         if not self.learns_from_data:
             return ranking
-        return ranking._replace(fingerprint=fingerprint(data.table, data.target))
+        return ranking._replace(fingerprint=fingerprint(data.table, data.classes))
 
 
 class NamedRanker(Ranker):
@@ -80,13 +80,13 @@ class NamedRanker(Ranker):
 
     def rank(self, data: Dataset, groups: np.ndarray | None = None) -> Ranking:
         method = RANKERS[self.label]
-        scores = method.score(data.table, data.target, n_jobs=self.n_jobs, **self.params)
+        scores = method.score(data, n_jobs=self.n_jobs, **self.params).values
         return Ranking(
             scores,
             data.table.names,
             ranker=self.label,
             named=data.named,
-            order_only=method.order_only,
+            order_only=method.greedy,
         )
 
     def identity(self) -> Any:

@@ -161,7 +161,7 @@ class Ranking(Stored):
             if not set(self._columns) <= set(table.names):
                 return False
             table = table.take_columns(frames.find_columns(self._columns, table.names, "ranker"))
-        return was_seen(self._fingerprint, table, data.target)
+        return was_seen(self._fingerprint, table, data.classes)
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each column, best first: its `feature`, `score` and `position`, by rank."""

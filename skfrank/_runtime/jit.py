@@ -6,6 +6,7 @@ threads or kills forked children, and `fastmath` hides NaN, so neither is used.
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from time import perf_counter
 from typing import Any, TypeVar
 
@@ -13,6 +14,7 @@ import numba
 import numpy as np
 from numba.core import event
 
+from skfrank._runtime.kernel_cache import KernelCache
 from skfrank._runtime.progress import discount
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -21,10 +23,11 @@ T = TypeVar("T")
 
 def _compiled(function: Callable[..., T], **options: Any) -> Callable[..., T]:
     options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:
-        return numba.njit(**options)(function)
+    compiled = numba.njit(**options)(function)
+    if compiled is not function:  # it is with the JIT off
+        with suppress(RuntimeError, OSError):  # nowhere to write, or no source to read
+            compiled._cache = KernelCache(function)
+    return compiled
 
 
 def kernel(function: Callable[..., T]) -> Callable[..., T]:

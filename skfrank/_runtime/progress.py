@@ -14,6 +14,9 @@ from tqdm.auto import tqdm
 
 from skfrank._base import SlowWarning, warn
 
+# Ways to shorten some work, each from `suggestion`. One that does not apply is "".
+Advice = Sequence[str]
+
 SLOW_SECONDS = 60.0
 SETTLING_SECONDS = 3.0
 WARM_UP_SECONDS = 15.0  # the most that a first step can owe to starting workers
@@ -39,10 +42,21 @@ def _spell(seconds: float) -> str:
     return f"{round(seconds, -1):.0f} seconds"
 
 
+def warn_if_slow(label: str, seconds: float, advice: Advice) -> bool:
+    """Say so if some work will take long, and return whether it will."""
+    if seconds <= SLOW_SECONDS:
+        return False
+    message = f"{label} will take about {_spell(seconds)}."
+    if remedies := ", ".join(filter(None, advice)):
+        message += f" To shorten it: {remedies}."
+    warn(message, SlowWarning)
+    return True
+
+
 class Progress:
     """A loop of weighted steps. A loop inside a step reports its share to the outer one."""
 
-    def __init__(self, weights: Sequence[float], label: str, advice: str, show: bool) -> None:
+    def __init__(self, weights: Sequence[float], label: str, advice: Advice, show: bool) -> None:
         self._weights, self._total = weights, float(sum(weights))
         self._label, self._advice = label, advice
         self._outer = _current.get()
@@ -60,7 +74,7 @@ class Progress:
             self._started = _clock()
         if self._bar is not None:
             self._bar.update()
-        self._report(0.0, 0.0)
+        self.report(0.0, 0.0)
 
     def close(self) -> None:
         if self._bar is not None:
@@ -70,7 +84,7 @@ class Progress:
         """The current step's weight; a loop may run past the steps that it foresaw."""
         return self._weights[self._steps] if self._steps < len(self._weights) else 0.0
 
-    def _report(self, part: float, inner_estimate: float) -> None:
+    def report(self, part: float, inner_estimate: float) -> None:
         """`part` of the current step is done, and all of it should take `inner_estimate`."""
         share = (self._done + part * self._running()) / self._total
         elapsed = _clock() - self._started
@@ -78,23 +92,14 @@ class Progress:
         if self._outer is not None:
             # A young loop's pace says little, and a step may hold several short loops.
             if elapsed > SETTLING_SECONDS / 3:
-                self._outer._report(share, estimate)
-        elif (
-            not self._warned
-            and elapsed >= SETTLING_SECONDS
-            and estimate > SLOW_SECONDS
-            and share < 0.5
-        ):
-            self._warned = True
-            warn(
-                f"{self._label} will take about {_spell(estimate)}. To shorten it: {self._advice}.",
-                SlowWarning,
-            )
+                self._outer.report(share, estimate)
+        elif not self._warned and elapsed >= SETTLING_SECONDS and share < 0.5:
+            self._warned = warn_if_slow(self._label, estimate, self._advice)
 
 
 @contextmanager
 def track_progress(
-    weights: Sequence[float], label: str, advice: str, show: bool = False
+    weights: Sequence[float], label: str, advice: Advice = (), show: bool = False
 ) -> Iterator[Progress]:
     """Watch a loop whose steps cost about `weights` (positive) each."""
     progress = Progress(weights, label, advice, show)
@@ -112,7 +117,7 @@ def run_tasks(
     *,
     n_jobs: int | None,
     label: str,
-    advice: str,
+    advice: Advice = (),
     weights: Sequence[float] | None = None,
     show: bool = False,
     keep: Callable[[int, Any], Any] = lambda index, result: result,

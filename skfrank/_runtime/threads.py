@@ -3,12 +3,14 @@
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 from numbers import Integral
 from typing import Any, TypeVar
 
 from joblib import cpu_count
 
-from skfrank._runtime.progress import track_progress
+from skfrank._base import suggestion
+from skfrank._runtime.progress import Advice, track_progress
 
 T = TypeVar("T")
 
@@ -21,7 +23,17 @@ def count_threads(n_jobs: int | None) -> int:
         raise ValueError(
             f"n_jobs must be None, a positive whole number, or -1 for all cores; got {n_jobs!r}."
         )
-    return int(n_jobs) if n_jobs > 0 else max(1, cpu_count() + 1 + int(n_jobs))
+    return int(n_jobs) if n_jobs > 0 else max(1, _cores() + 1 + int(n_jobs))
+
+
+def more_cores(n_jobs: int | None) -> str:
+    """The advice to use every core, unless that is done."""
+    return suggestion("n_jobs", -1) if count_threads(n_jobs) < _cores() else ""
+
+
+@cache
+def _cores() -> int:
+    return int(cpu_count())  # reads several files
 
 
 def run_chunks(
@@ -31,7 +43,7 @@ def run_chunks(
     n_jobs: int | None,
     *,
     label: str,
-    advice: str = "n_jobs=-1",
+    advice: Advice = (),
     collect: Callable[[T], Any] = lambda result: None,
 ) -> None:
     """Call `work(start, stop)` over `range(total)`, `size` items at a time, on threads.
@@ -42,7 +54,8 @@ def run_chunks(
     step = max(1, int(size))
     spans = [(start, min(start + step, total)) for start in range(0, total, step)]
     threads = min(count_threads(n_jobs), len(spans))
-    with track_progress([stop - start for start, stop in spans], label, advice) as progress:
+    sizes = [stop - start for start, stop in spans]
+    with track_progress(sizes, label, [*advice, more_cores(n_jobs)]) as progress:
 
         def finish(result: T) -> None:
             collect(result)

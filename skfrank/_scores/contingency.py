@@ -1,6 +1,7 @@
 """The five scores that read a column's table of value x class counts."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,9 @@ import numpy as np
 from skfrank._base import documented, public
 from skfrank._runtime.jit import lean_kernel
 from skfrank._scores.binning import check_bins, count_logs, find_bins
+from skfrank._scores.running import Scores, score_table
 from skfrank._scores.sorting import SortedBlock, for_sorted_blocks
-from skfrank._table import Table, Target, encode_dataset
+from skfrank._table import Dataset
 
 MEASURES = ("chi_squared", "info_gain", "gain_ratio", "symmetrical_uncertainty", "gini_gain")
 _ZERO = 1e-15  # what rounding leaves of a measure that is 0
@@ -36,9 +38,10 @@ _PARAMETERS = """Parameters
 
 
 def score_contingency(
-    measure: str, table: Table, target: Target, *, n_jobs: int | None = None, bins: Any = "mdl"
-) -> np.ndarray:
+    measure: str, data: Dataset, *, n_jobs: int | None = None, bins: Any = "mdl"
+) -> Scores:
     """One of `MEASURES` for every column of an encoded table."""
+    table, target = data.table, data.classes
     n_bins, logs, totals = check_bins(bins), count_logs(table.n_rows), target.counts
     n_categories = table.n_categories
     measures = np.zeros((table.n_columns, len(MEASURES)))
@@ -48,7 +51,7 @@ def score_contingency(
         _measure(*block, opens, totals, np.zeros((2, len(totals)), np.int64), measures[columns])
 
     for_sorted_blocks(table, target, visit, n_jobs)
-    return measures[:, MEASURES.index(measure)].copy()
+    return Scores(measures[:, MEASURES.index(measure)].copy())
 
 
 @lean_kernel
@@ -109,11 +112,11 @@ def _measure(
             measures[column, 4] = gini / (n_rows * n_rows)
 
 
-def _score(
-    measure: str, X: Any, y: Any, categorical_features: Any, n_jobs: int | None, bins: Any
-) -> np.ndarray:
-    data = encode_dataset(X, y, categorical_features)
-    return score_contingency(measure, data.table, data.target, n_jobs=n_jobs, bins=bins)
+score_chi_squared = partial(score_contingency, "chi_squared")
+score_info_gain = partial(score_contingency, "info_gain")
+score_gain_ratio = partial(score_contingency, "gain_ratio")
+score_symmetrical_uncertainty = partial(score_contingency, "symmetrical_uncertainty")
+score_gini_gain = partial(score_contingency, "gini_gain")
 
 
 @public
@@ -136,7 +139,7 @@ def chi_squared(
     >>> chi_squared([["a", "u"], ["a", "v"], ["b", "u"], ["b", "v"]], [0, 0, 1, 1])
     array([4., 0.])
     """
-    return _score("chi_squared", X, y, categorical_features, n_jobs, bins)
+    return score_table("chi_squared", X, y, categorical_features, n_jobs=n_jobs, bins=bins)
 
 
 @public
@@ -159,7 +162,7 @@ def info_gain(
     >>> info_gain([["a", "u"], ["a", "v"], ["b", "u"], ["b", "v"]], [0, 0, 1, 1])
     array([1., 0.])
     """
-    return _score("info_gain", X, y, categorical_features, n_jobs, bins)
+    return score_table("info_gain", X, y, categorical_features, n_jobs=n_jobs, bins=bins)
 
 
 @public
@@ -182,7 +185,7 @@ def gain_ratio(
     >>> gain_ratio([["a", "u"], ["a", "v"], ["b", "u"], ["b", "v"]], [0, 0, 1, 1])
     array([1., 0.])
     """
-    return _score("gain_ratio", X, y, categorical_features, n_jobs, bins)
+    return score_table("gain_ratio", X, y, categorical_features, n_jobs=n_jobs, bins=bins)
 
 
 @public
@@ -205,7 +208,9 @@ def symmetrical_uncertainty(
     >>> symmetrical_uncertainty([["a", "u"], ["a", "v"], ["b", "u"], ["b", "v"]], [0, 0, 1, 1])
     array([1., 0.])
     """
-    return _score("symmetrical_uncertainty", X, y, categorical_features, n_jobs, bins)
+    return score_table(
+        "symmetrical_uncertainty", X, y, categorical_features, n_jobs=n_jobs, bins=bins
+    )
 
 
 @public
@@ -228,4 +233,4 @@ def gini_gain(
     >>> gini_gain([["a", "u"], ["a", "v"], ["b", "u"], ["b", "v"]], [0, 0, 1, 1])
     array([0.5, 0. ])
     """
-    return _score("gini_gain", X, y, categorical_features, n_jobs, bins)
+    return score_table("gini_gain", X, y, categorical_features, n_jobs=n_jobs, bins=bins)

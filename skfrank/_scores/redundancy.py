@@ -1,22 +1,23 @@
 """Greedy rankers that pass over a column when those already picked say the same."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from skfrank._base import NOISE, check_count, documented, public
+from skfrank._base import NOISE, check_count, documented, public, suggestion
 from skfrank._runtime.jit import as_kernel_array, lean_kernel
 from skfrank._runtime.progress import track_progress
-from skfrank._runtime.threads import run_chunks
+from skfrank._runtime.threads import more_cores, run_chunks
 from skfrank._scores.binning import check_bins, count_logs, find_bins
 from skfrank._scores.ordering import best_first, order_scores
+from skfrank._scores.running import Scores, score_table
 from skfrank._scores.sorting import SortedBlock, for_sorted_blocks
-from skfrank._table import Table, Target, encode_dataset
+from skfrank._table import ClassTarget, Dataset, Table
 
 _ZERO = 1e-13  # what rounding leaves of a sum of entropies that is 0
 _CHUNK_CELLS = 4_000_000
-_ADVICE = "n_ranked, to pick only the first few columns, or n_jobs=-1"
 
 _PARAMETERS = """Parameters
     ----------
@@ -42,7 +43,7 @@ _PARAMETERS = """Parameters
 class _Binned:
     """Columns as bin codes, and the entropies of pairs."""
 
-    def __init__(self, table: Table, target: Target, bins: int, n_jobs: int | None) -> None:
+    def __init__(self, table: Table, target: ClassTarget, bins: int, n_jobs: int | None) -> None:
         self.codes = np.empty(table.values.shape, np.int32)
         self.logs, self.n_jobs = count_logs(table.n_rows), n_jobs
 
@@ -143,14 +144,14 @@ def _highest(merit: np.ndarray, among: np.ndarray) -> np.ndarray:
 
 def score_redundancy(
     method: str,
-    table: Table,
-    target: Target,
+    data: Dataset,
     *,
     n_jobs: int | None = None,
     bins: Any = 5,
     n_ranked: int | None = None,
-) -> np.ndarray:
-    """The pick order of "mrmr", "jmi" or "cmim" on an encoded table."""
+) -> Scores:
+    """The pick order of "mrmr", "jmi" or "cmim"."""
+    table, target = data.table, data.classes
     limit = table.n_columns if n_ranked is None else check_count("n_ranked", n_ranked)
     binned = _Binned(table.dense(method), target, check_bins(bins), n_jobs)
     every = np.arange(table.n_columns, dtype=np.int64)
@@ -165,7 +166,11 @@ def score_redundancy(
     running = np.full(table.n_columns, np.inf if method == "cmim" else 0.0)
     overlap = np.zeros(table.n_columns)  # with the picks; of tied columns the least goes first
     work_left = range(len(left), max(len(left) - limit, 0), -1)
-    with track_progress(work_left, f"Ranking by {method}", _ADVICE) as progress:
+    advice = [
+        suggestion("n_ranked", phrase="a small {}, to pick only the first few columns"),
+        more_cores(n_jobs),
+    ]
+    with track_progress(work_left, f"Ranking by {method}", advice) as progress:
         for remaining in work_left:
             pick = int(_highest(-overlap, among=_highest(merit, among=left))[0])
             picks.append(pick)
@@ -190,12 +195,12 @@ def score_redundancy(
     flat = every[binned.sizes == 1]
     empty_last = flat[np.argsort(np.isin(flat, table.empty_columns()), kind="stable")]
     order = np.array([*picks, *left[best_first(relevance[left])], *empty_last])
-    return order_scores(order, table.n_columns) - 1
+    return Scores(order_scores(order, table.n_columns) - 1)
 
 
-def _score(method: str, X: Any, y: Any, categorical_features: Any, **options: Any) -> np.ndarray:
-    data = encode_dataset(X, y, categorical_features)
-    return score_redundancy(method, data.table, data.target, **options)
+score_mrmr = partial(score_redundancy, "mrmr")
+score_jmi = partial(score_redundancy, "jmi")
+score_cmim = partial(score_redundancy, "cmim")
 
 
 @public
@@ -224,7 +229,9 @@ def mrmr(
     >>> mrmr([[0, 0, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1]], ["a", "b", "c", "d"])
     array([2., 0., 1.])
     """
-    return _score("mrmr", X, y, categorical_features, n_jobs=n_jobs, bins=bins, n_ranked=n_ranked)
+    return score_table(
+        "mrmr", X, y, categorical_features, n_jobs=n_jobs, bins=bins, n_ranked=n_ranked
+    )
 
 
 @public
@@ -253,7 +260,9 @@ def jmi(
     >>> jmi([[0, 0, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1]], ["a", "b", "c", "d"])
     array([2., 0., 1.])
     """
-    return _score("jmi", X, y, categorical_features, n_jobs=n_jobs, bins=bins, n_ranked=n_ranked)
+    return score_table(
+        "jmi", X, y, categorical_features, n_jobs=n_jobs, bins=bins, n_ranked=n_ranked
+    )
 
 
 @public
@@ -282,4 +291,6 @@ def cmim(
     >>> cmim([[0, 0, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1]], ["a", "b", "c", "d"])
     array([2., 0., 1.])
     """
-    return _score("cmim", X, y, categorical_features, n_jobs=n_jobs, bins=bins, n_ranked=n_ranked)
+    return score_table(
+        "cmim", X, y, categorical_features, n_jobs=n_jobs, bins=bins, n_ranked=n_ranked
+    )

@@ -7,8 +7,9 @@ import numpy as np
 
 from skfrank._base import check_choice, documented, public
 from skfrank._runtime.jit import lean_kernel
+from skfrank._scores.running import Scores, score_table
 from skfrank._scores.sorting import SortedBlock, for_sorted_blocks
-from skfrank._table import Table, Target, encode_dataset
+from skfrank._table import ClassTarget, Dataset, Table, encode_dataset
 
 _PARAMETERS = """Parameters
     ----------
@@ -27,7 +28,9 @@ _PARAMETERS = """Parameters
         renaming the classes can change the result."""
 
 
-def count_label_changes(table: Table, target: Target, n_jobs: int | None, ties: str) -> np.ndarray:
+def count_label_changes(
+    table: Table, target: ClassTarget, n_jobs: int | None, ties: str
+) -> np.ndarray:
     check_choice("ties", ties, ["commonest", "first"])
     precedence = np.arange(target.n_classes, dtype=np.int64)
     if ties == "commonest":
@@ -41,12 +44,10 @@ def count_label_changes(table: Table, target: Target, n_jobs: int | None, ties: 
     return changes
 
 
-def score_soap(
-    table: Table, target: Target, *, n_jobs: int | None = None, ties: str = "commonest"
-) -> np.ndarray:
-    """SOAP for every column of an encoded table."""
+def score_soap(data: Dataset, *, n_jobs: int | None = None, ties: str = "commonest") -> Scores:
+    table, target = data.table, data.classes
     constant = min(2 * (table.n_rows - target.counts.max()), table.n_rows - 1)
-    return np.asarray(1 - count_label_changes(table, target, n_jobs, ties) / constant)
+    return Scores(1 - count_label_changes(table, target, n_jobs, ties) / constant)
 
 
 @lean_kernel
@@ -113,7 +114,7 @@ def label_changes(
     array([1., 3.])
     """
     data = encode_dataset(X, y, categorical_features)
-    return count_label_changes(data.table, data.target, n_jobs, ties)
+    return count_label_changes(data.table, data.classes, n_jobs, ties)
 
 
 @public
@@ -142,5 +143,4 @@ def soap(
     >>> soap([[1, 1], [2, 3], [3, 2], [4, 4]], [0, 0, 1, 1]).round(2)
     array([0.67, 0.  ])
     """
-    data = encode_dataset(X, y, categorical_features)
-    return score_soap(data.table, data.target, n_jobs=n_jobs, ties=ties)
+    return score_table("soap", X, y, categorical_features, n_jobs=n_jobs, ties=ties)

@@ -10,7 +10,7 @@ from numpy import uint64
 
 from skfrank._runtime.jit import as_kernel_array, lean_kernel
 from skfrank._runtime.threads import run_chunks
-from skfrank._table import Table, Target
+from skfrank._table import ClassTarget, Table
 
 BLOCK_ENTRIES = 30_000  # a block, with its sorted copies, stays in the cache
 MOST_MERGED_CLASSES = 8
@@ -103,7 +103,7 @@ def _merge(
         starts[column + 1] = size
 
 
-def _sort_sparse(table: Table, target: Target, start: int, stop: int) -> SortedBlock:
+def _sort_sparse(table: Table, target: ClassTarget, start: int, stop: int) -> SortedBlock:
     block, n_classes = table.values[start:stop], target.n_classes
     columns = np.repeat(np.arange(stop - start), np.diff(block.indptr))
     classes = target.codes[block.indices]
@@ -124,7 +124,7 @@ def _sort_sparse(table: Table, target: Target, start: int, stop: int) -> SortedB
 
 def for_sorted_blocks(
     table: Table,
-    target: Target,
+    target: ClassTarget,
     visit: Callable[[SortedBlock, slice], None],
     n_jobs: int | None,
 ) -> None:

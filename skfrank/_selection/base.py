@@ -64,7 +64,7 @@ class RankingSelector(Stored, SelectorMixin, BaseEstimator):
         memory = as_memory(self.memory) if ranker.learns_from_data else None
         if memory is None:
             return ranker.rank(data, groups)
-        key = cache_key(digest(data.table, data.target), data.named, groups, ranker.identity())
+        key = cache_key(digest(data.table, data.classes), data.named, groups, ranker.identity())
         return Ranking(**cached(memory, key, lambda: ranker.rank(data, groups)._state()))
 
     def fit(self, X: Any, y: Any) -> Self:

@@ -107,7 +107,7 @@ class SelectByCurve(RankingSelector):
             )
         folds = draw_folds(self.cv, data, groups, self.random_state)
         prefixes = setup.check_prefixes(self.prefixes, data.table.n_columns)
-        metric = Metric(self.scoring, data.target)
+        metric = Metric(self.scoring, data.classes)
         bench = setup.CurveSetup(
             data, folds, metric, prefixes, n_jobs=self.n_jobs, seed=self.random_state
         )
@@ -118,7 +118,7 @@ class SelectByCurve(RankingSelector):
 
         memory = as_memory(self.memory)
         key = memory and cache_key(
-            digest(data.table, data.target), folds.digest(), ranker.identity()
+            digest(data.table, data.classes), folds.digest(), ranker.identity()
         )
         found = setup.Orders.from_state(cached(memory, key, find))
         self.curve_ = bench.trace(self.estimator, found)

@@ -150,7 +150,7 @@ def compare_rankings(
             if len(tables) == 1:
                 raise
             raise ValueError(f"Data set {name!r}: {error}") from error
-        metric = Metric(scoring, encoded.target)
+        metric = Metric(scoring, encoded.classes)
         benches[name] = setup.CurveSetup(encoded, folds, metric, prefixes, n_jobs=inner, seed=seed)
         benches[name].warn_of_metric()
 

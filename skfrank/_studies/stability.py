@@ -94,7 +94,7 @@ def _choose(
 ) -> np.ndarray | None:
     train = fold.train(data.table.n_rows)
     seen = data.take_rows(train)
-    if np.count_nonzero(seen.target.counts) < 2:
+    if np.count_nonzero(seen.classes.counts) < 2:
         return None
     with warnings.catch_warnings():
         if quiet:  # nothing passes a threshold on shuffled labels, and that is no news
@@ -155,7 +155,7 @@ def selection_stability(
     data = encode_dataset(X, y, categorical_features, method.categorical_features)
     folds, random = draw_folds(cv, data, groups, random_state), check_random_state(random_state)
     shuffles = [random.permutation(data.table.n_rows) for _ in range(N_SHUFFLES)]
-    versions = [data, *(replace(data, target=data.target.take_rows(rows)) for rows in shuffles)]
+    versions = [data, *(replace(data, target=data.classes.take_rows(rows)) for rows in shuffles)]
     masks = run_tasks(
         _choose,
         [

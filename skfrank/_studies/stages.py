@@ -56,7 +56,7 @@ class Study:
     def _digests(self) -> dict[str, tuple[str, str, bool]]:
         return {
             name: (
-                digest(bench.data.table, bench.data.target),
+                digest(bench.data.table, bench.data.classes),
                 bench.folds.digest(),
                 bench.data.named,
             )

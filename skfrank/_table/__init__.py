@@ -1,17 +1,18 @@
-"""Frames and arrays in, one encoded table out. The only layer that knows about dtypes."""
+"""Frames and arrays in, one encoded `Dataset` out. The only layer that knows about dtypes."""
 
 from skfrank._table.dataset import Dataset, encode_dataset
-from skfrank._table.encode import as_series, encode_like, encode_table, encode_target
-from skfrank._table.encoded import UNSEEN, Table, Target
+from skfrank._table.encode import encode_like, encode_table
+from skfrank._table.table import UNSEEN, Table
+from skfrank._table.targets import ClassTarget, NumericTarget, Target
 
 __all__ = [
     "UNSEEN",
+    "ClassTarget",
     "Dataset",
+    "NumericTarget",
     "Table",
     "Target",
-    "as_series",
     "encode_dataset",
     "encode_like",
     "encode_table",
-    "encode_target",
 ]

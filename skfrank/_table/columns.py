@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from skfrank._base import DataWarning, warn
-from skfrank._table.encoded import UNSEEN
+from skfrank._base import DataWarning, option, warn
+from skfrank._table.table import UNSEEN
 
+_GAP_WORDS = {"", "?", "na", "nan", "none"}
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}
 _MOMENTS = {"datetime", "datetime64", "date"}
 _SPANS = {"timedelta", "timedelta64"}
@@ -20,6 +21,13 @@ _SPANS = {"timedelta", "timedelta64"}
 def is_plain_number(dtype: Any) -> bool:
     """Whether a dtype alone shows that its columns are numbers."""
     return bool(types.is_integer_dtype(dtype) or types.is_float_dtype(dtype))
+
+
+def is_category(dtype: Any) -> bool:
+    """Whether a dtype declares its values to be categories: pandas' own, or Arrow's dictionary."""
+    if isinstance(dtype, pd.ArrowDtype):
+        return hasattr(dtype.pyarrow_dtype, "index_type")
+    return isinstance(dtype, pd.CategoricalDtype)
 
 
 def as_objects(items: Any) -> np.ndarray:
@@ -44,7 +52,7 @@ def _seconds(times: pd.Series) -> np.ndarray:
 def as_numbers(column: pd.Series, name: str) -> np.ndarray | None:
     """The column as float64 with NaN for gaps; None if it is not numbers or times."""
     dtype = column.dtype
-    if isinstance(dtype, pd.CategoricalDtype | pd.StringDtype) or types.is_bool_dtype(dtype):
+    if is_category(dtype) or isinstance(dtype, pd.StringDtype) or types.is_bool_dtype(dtype):
         return None
     if is_plain_number(dtype):
         return np.asarray(column.to_numpy(dtype=np.float64, na_value=np.nan))
@@ -81,6 +89,8 @@ def _distinct(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
     """Each row's position among the distinct values (-1 for a gap), and those values."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column.array.codes, column.dtype.categories.tolist()
+    if is_category(column.dtype):
+        column = column.astype(object)
     try:
         codes, values = pd.factorize(column)
     except TypeError:  # lists and dicts cannot be hashed, but their text can
@@ -121,7 +131,7 @@ def _recode(positions: np.ndarray, values: list[Any], categories: np.ndarray) ->
 
 def warn_if_odd(column: pd.Series, categories: np.ndarray, name: str) -> None:
     """Point out a column that became categorical by accident, or that only names its rows."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
+    if is_category(column.dtype):
         return
     words = [category for category in categories if not _is_number(category)]
     if words and len(words) < len(categories):
@@ -135,4 +145,40 @@ def warn_if_odd(column: pd.Series, categories: np.ndarray, name: str) -> None:
             f"Column {name!r} is text that differs in every row, so it is likely an identifier: "
             "it can score high and predict nothing. Drop it, or convert it if it holds numbers.",
             DataWarning,
+        )
+
+
+def spell_numbers(categories: np.ndarray) -> bool:
+    """Whether categories are all text that spells numbers, gaps aside."""
+    if not all(isinstance(category, str | bytes) for category in categories):
+        return False
+    try:
+        return bool([float(text) for text in categories if text.lower() not in _GAP_WORDS])
+    except ValueError:
+        return False
+
+
+def warn_if_unseen(column: pd.Series, codes: np.ndarray, categories: np.ndarray, name: str) -> None:
+    """Point out new rows in which a column matches none of the categories from `fit`."""
+    if (codes >= 0).any():
+        return
+    values = _distinct(column[codes == UNSEEN].astype(object))[1]
+    # A value or two may just be new, unless they are the old ones in another type.
+    if len(values) > 2 or set(map(str, values)) & set(map(str, categories)):
+        warn(
+            f"None of the values in column {name!r} was seen in fit, so it says nothing: it holds "
+            f"{values[:3]!r:.80}, and held {categories[:3].tolist()!r:.80}. If one is text and "
+            "the other numbers, give the column the type that it had.",
+            DataWarning,
+        )
+
+
+def check_digits_kept(column: pd.Series, numbers: np.ndarray, name: str) -> None:
+    """Refuse huge numbers that lie so close together that float64 has merged them."""
+    known = numbers[~np.isnan(numbers)]
+    if len(np.unique(known)) < 0.9 * column.nunique():
+        raise ValueError(
+            f"Column {name!r} holds numbers near {np.abs(known).max():.1e} that differ only in "
+            "digits that float64 cannot keep. Subtract its smallest value, or if they are codes, "
+            f"name it in {option('categorical_features')}."
         )

@@ -1,21 +1,24 @@
-"""A table with its classes, in both the encoded and the user's own form."""
+"""`Dataset`: a table with its target, groups and weights. It is the one thing passed down."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+import hashlib
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from skfrank._base import DataWarning, listing, warn
-from skfrank._table import frames
-from skfrank._table.encode import encode_table, encode_target
-from skfrank._table.encoded import Table, Target
+from skfrank._base import DataWarning, listing, option, warn
+from skfrank._table import frames, per_row
+from skfrank._table.encode import encode_table
+from skfrank._table.table import Table
+from skfrank._table.targets import ClassTarget, Target
 
 
-class OneClassError(ValueError):
-    """There is only one class, so nothing can be ranked."""
+class ConstantTargetError(ValueError):
+    """There is only one class, or one number, so nothing can be ranked."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +28,11 @@ class Dataset:
     table: Table
     target: Target
     named: bool  # whether the user named the columns
-    source: Any
-    y_dtype: Any  # None unless the user's y was a pandas Series or Categorical
+    source: Any  # the user's X
+    y_dtype: Any = None  # None unless the user's y was a pandas Series or Categorical
+    groups: np.ndarray | None = None  # (rows,), under the user's own labels
+    weights: np.ndarray | None = None  # float64, (rows,)
+    always_keep: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))  # positions
     rows: np.ndarray | None = None  # slices of `source`, put off until someone asks for `X`
     columns: np.ndarray | None = None
 
@@ -38,7 +44,7 @@ class Dataset:
 
     @property
     def y(self) -> Any:
-        """The labels: a Series beside X's index if the user's were one, otherwise an array."""
+        """The target: a Series beside X's index if the user's was one, otherwise an array."""
         if self.y_dtype is None:
             return self.target.labels
         index = self.source.index if isinstance(self.source, pd.DataFrame) else None
@@ -46,20 +52,60 @@ class Dataset:
             index = index[self.rows]
         return pd.Series(self.target.labels, index=index, dtype=self.y_dtype)
 
+    @property
+    def classes(self) -> ClassTarget:
+        """The target, for code that only classes reach."""
+        assert isinstance(self.target, ClassTarget)
+        return self.target
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.target.type == "numeric"
+
     def take_rows(self, rows: np.ndarray) -> Dataset:
         return replace(
             self,
             table=self.table.take_rows(rows),
             target=self.target.take_rows(rows),
+            groups=None if self.groups is None else self.groups[rows],
+            weights=None if self.weights is None else self.weights[rows],
             rows=rows if self.rows is None else self.rows[rows],
         )
 
     def take_columns(self, columns: np.ndarray) -> Dataset:
+        places = np.full(self.table.n_columns, -1)
+        places[columns] = np.arange(len(columns))
+        kept = places[self.always_keep]
         return replace(
             self,
             table=self.table.take_columns(columns),
+            always_keep=kept[kept >= 0],
             columns=columns if self.columns is None else self.columns[columns],
         )
+
+    def without_weightless_rows(self) -> Dataset:
+        if self.weights is None or self.weights.all():
+            return self
+        return self.take_rows(np.flatnonzero(self.weights))
+
+    def keeping(self, always_keep: Any) -> Dataset:
+        """The same data, in which these columns must stay too, after any that already must."""
+        if always_keep is None:
+            return self
+        if isinstance(always_keep, str) or not np.iterable(always_keep):
+            raise ValueError(
+                f"always_keep must be a list of names or positions; got {always_keep!r}. For one "
+                f"column, write [{always_keep!r}]."
+            )
+        added = frames.find_columns(always_keep, self.table.names, option("always_keep"))
+        return replace(self, always_keep=pd.unique(np.concatenate([self.always_keep, added])))
+
+    def with_plain_labels(self) -> Dataset:
+        """The same data, with classes that scikit-learn's estimators and metrics take."""
+        target = self.target.with_plain_labels()
+        if target is self.target or not isinstance(target, ClassTarget):
+            return self
+        return replace(self, target=target, y_dtype=pd.CategoricalDtype(target.declared))
 
     def declared(self, method: str) -> tuple[Any, pd.Series]:
         """X and y with every category and class declared, so that any fold knows them all."""
@@ -68,31 +114,92 @@ class Dataset:
         for position, categories in table.categories.items():
             codes = np.nan_to_num(table.values[position], nan=-1).astype(np.int64)
             frame.isetitem(position, pd.Categorical.from_codes(codes, list(categories)))
-        y = pd.Series(pd.Categorical(target.labels, categories=target.declared))
+        y = pd.Series(target.labels)
+        if isinstance(target, ClassTarget):
+            y = pd.Series(pd.Categorical(target.labels, categories=target.declared))
         return (frame if self.named or table.categories else table.values.T), y
 
+    @cached_property
+    def digest(self) -> str:
+        """Changes with anything here that a ranker or a model could tell apart."""
+        table, target, values = self.table, self.target, self.table.values
+        arrays = [values.data, values.indices, values.indptr] if table.is_sparse else [values]
+        words = [
+            values.shape,
+            table.names.tolist(),
+            self.named,
+            {position: items.tolist() for position, items in table.categories.items()},
+            frames.dtype_names(self.source),
+            self.always_keep.tolist(),
+            None if self.groups is None else self.groups.tolist(),
+        ]
+        if isinstance(target, ClassTarget):
+            arrays.append(target.codes)
+            words += [target.classes.tolist(), target.declared.tolist()]
+        else:
+            arrays.append(target.values)
+        if self.weights is not None:
+            arrays.append(self.weights)
+        state = hashlib.sha256(repr(words).encode())
+        for array in arrays:
+            state.update(np.ascontiguousarray(array).data)
+        return state.hexdigest()
 
-def encode_dataset(X: Any, y: Any, *declarations: Any) -> Dataset:
-    """Encode X and y for ranking. Each declaration is a value of `categorical_features`."""
+
+def encode_dataset(
+    X: Any,
+    y: Any,
+    *declarations: Any,
+    target_type: Any = "auto",
+    regressor: bool = False,
+    groups: Any = None,
+    sample_weight: Any = None,
+    for_folds: bool = False,
+) -> Dataset:
+    """Encode a user's data for ranking. Each declaration is a value of `categorical_features`.
+
+    Rows of weight 0 are dropped, unless the data is `for_folds`, which count on their positions.
+    """
     X = frames.as_container(X)
-    names = frames.column_names(X)
+    names, n_rows = frames.column_names(X), X.shape[0]
+    series = per_row.read_y(y, n_rows)
+    groups, weights = (
+        per_row.read_groups(groups, n_rows),
+        per_row.read_weights(sample_weight, n_rows),
+    )
+    if weights is not None and not for_folds:
+        groups = None if groups is None else groups[weights > 0]
+        X, series, weights = per_row.drop_weightless_rows(X, series, weights)
     named = sorted({p for given in declarations for p in frames.named_categorical(given, names)})
     table = encode_table(X, named)
-    target = encode_target(y, table.n_rows)
-    if target.n_classes < 2:
-        raise OneClassError(
-            f"y has only one class, {target.classes.tolist()[0]!r}, so there is nothing to tell "
-            "apart. Pass rows of at least two classes."
-        )
+    target = per_row.encode_target(series, target_type, regressor)
+    _check_varies(target if weights is None else target.take_rows(np.flatnonzero(weights)))
     if len(empty := table.empty_columns()):
         warn(
-            f"Every value is missing in column{'s' * (len(empty) > 1)} {listing(names[empty])}. "
-            "An empty column scores 0; drop it, or check how the table was read.",
+            f"Every value is missing in {'columns' if len(empty) > 1 else 'column'} "
+            f"{listing(names[empty])}. An empty column scores 0; drop it, or check how the table "
+            "was read.",
             DataWarning,
         )
     source = frames.mark_categorical(X, {p: table.categories[p] for p in named}, names)
-    # Labels are kept plain unless they are a category, whose order settles ties.
     y_dtype = None
     if isinstance(y, pd.Series | pd.Categorical):
-        y_dtype = y.dtype if isinstance(y.dtype, pd.CategoricalDtype) else target.classes.dtype
-    return Dataset(table, target, frames.has_names(X), source, y_dtype)
+        # Labels are kept plain unless they are a category, whose order settles ties.
+        is_ordered = isinstance(y.dtype, pd.CategoricalDtype) and isinstance(target, ClassTarget)
+        y_dtype = y.dtype if is_ordered else target.labels.dtype
+    return Dataset(table, target, frames.has_names(X), source, y_dtype, groups, weights)
+
+
+def _check_varies(target: Target) -> None:
+    if target.varies:
+        return
+    only = target.labels[:1].tolist()[0]
+    if isinstance(target, ClassTarget):
+        raise ConstantTargetError(
+            f"y has only one class, {only!r}, so there is nothing to tell apart. Pass rows of at "
+            "least two classes."
+        )
+    raise ConstantTargetError(
+        f"y is constant: it is {only:g} in every row (n_samples={len(target.values)}), so there is "
+        "nothing to explain. Pass rows in which the target varies."
+    )

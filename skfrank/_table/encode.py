@@ -1,18 +1,17 @@
-"""From a user's X and y to a `Table` and a `Target`."""
+"""From a user's X to a `Table`."""
 
 from collections.abc import Mapping
 from typing import Any
 
-import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
-from pandas.api import types
 from scipy import sparse
-from sklearn.exceptions import DataConversionWarning
 
-from skfrank._base import listing, warn
+from skfrank._base import DataWarning, listing, warn
 from skfrank._table import columns, frames
-from skfrank._table.encoded import Table, Target
+from skfrank._table.table import Table
+
+_EXACT_BELOW = 2.0**53
 
 
 def encode_table(X: Any, categorical_features: Any = "from_dtype") -> Table:
@@ -23,16 +22,34 @@ def encode_table(X: Any, categorical_features: Any = "from_dtype") -> Table:
     if sparse.issparse(X):
         return _encode_sparse(X, names, named)
     values, others = _read_plain_numbers(X, skip=named)
-    categories = {}
+    categories, spelled_numbers = {}, []
     for position, column in others.items():
         name = names[position]
         numbers = None if position in named else columns.as_numbers(column, name)
         if numbers is None:
             numbers, categories[position] = columns.find_categories(column)
-            if position not in named:
+            if (
+                position not in named
+                and isinstance(X, np.ndarray)
+                and columns.spell_numbers(categories[position])
+            ):
+                spelled_numbers.append(name)
+            elif position not in named:
                 columns.warn_if_odd(column, categories[position], name)
         values[position] = numbers
-    return _checked(Table(values, names, categories))
+    if spelled_numbers:
+        warn(
+            f"The numbers in {listing(spelled_numbers)} are stored as text, so they are treated as "
+            "categories. Convert them with astype(float), or pass a DataFrame if X holds words "
+            "too. If they are codes, name them in categorical_features.",
+            DataWarning,
+        )
+    table = Table(values, names, categories)
+    for position in _huge_columns(table):
+        _check_finite(table, position)
+        given = frames.to_pandas(frames.take_columns(X, np.array([position]))).iloc[:, 0]
+        columns.check_digits_kept(given, values[position], names[position])
+    return table
 
 
 def encode_like(X: Any, categories: Mapping[int, np.ndarray], method: str) -> Table:
@@ -45,8 +62,9 @@ def encode_like(X: Any, categories: Mapping[int, np.ndarray], method: str) -> Ta
     for position, column in others.items():
         if position in categories:
             values[position] = columns.match_categories(column, categories[position])
+            columns.warn_if_unseen(column, values[position], categories[position], names[position])
             continue
-        if isinstance(column.dtype, pd.CategoricalDtype):
+        if columns.is_category(column.dtype):
             column = column.astype(object)
         numbers = columns.as_numbers(column, names[position])
         if numbers is None and column.count():
@@ -101,100 +119,30 @@ def _encode_sparse(X: Any, names: np.ndarray, named: set[int]) -> Table:
 
 
 def _checked(table: Table) -> Table:
-    stored = table.values.data if table.is_sparse else table.values.ravel()
-    infinite = np.isinf(stored)
-    if infinite.any():
-        first = int(infinite.argmax())
-        if table.is_sparse:
-            column = table.values.indptr.searchsorted(first, side="right") - 1
-            row = table.values.indices[first]
-        else:
-            column, row = divmod(first, table.n_rows)
-        raise ValueError(
-            f"Column {table.names[column]!r} holds infinity (inf), first in row {row}. "
-            "Replace it with NaN for a gap, or with a finite number."
-        )
+    for position in _huge_columns(table):
+        _check_finite(table, position)
     return table
 
 
-def as_series(y: Any, name: str) -> pd.Series:
-    """One value for each row, from a list, an array, a series or a one-column frame."""
-    if isinstance(y, pd.Series):
-        return y
-    if isinstance(y, pd.Categorical | pd.Index):
-        return pd.Series(y)
-    if isinstance(other := nw.from_native(y, pass_through=True, allow_series=True), nw.Series):
-        return frames.series_to_pandas(other)
-    if not frames.is_frame(y):
-        array = np.asarray(y)
-        # As text, NumPy would spell a NaN among words "nan".
-        y = np.array(y, dtype=object) if array.dtype.kind in "UST" and y is not array else array
-        if y.ndim == 1:
-            return pd.Series(y, dtype=object if y.dtype.kind in "OUST" else None)
-    if len(y.shape) != 2 or y.shape[1] != 1:
-        raise ValueError(f"{name} should be a 1d array, one value a row; got shape {y.shape}.")
-    warn(
-        f"A column-vector {name} was passed when a 1d array was expected. Pass one column of it.",
-        DataConversionWarning,
-    )
-    return frames.to_pandas(y).iloc[:, 0]
+def _huge_columns(table: Table) -> list[int]:
+    """The columns with a value so large that float64 skips whole numbers there, or infinite."""
+    stored = table.values.data if table.is_sparse else table.values
+    largest = max(np.fmax.reduce(stored, None, initial=0), -np.fmin.reduce(stored, None, initial=0))
+    if largest < _EXACT_BELOW:
+        return []
+    if table.is_sparse:
+        entries = np.flatnonzero(np.abs(stored) >= _EXACT_BELOW)
+        return np.unique(table.values.indptr.searchsorted(entries, side="right") - 1).tolist()
+    return np.flatnonzero(
+        ((stored >= _EXACT_BELOW) | (stored <= -_EXACT_BELOW)).any(axis=1)
+    ).tolist()
 
 
-def encode_target(y: Any, n_rows: int) -> Target:
-    """Encode the classes: in their declared order if y is categorical, otherwise sorted."""
-    if y is None:
-        raise ValueError("Ranking or fitting requires y to be passed, but the target y is None.")
-    series = as_series(y, "y")
-    if len(series) != n_rows:
+def _check_finite(table: Table, position: int) -> None:
+    cells = table.values[[position]]
+    infinite = np.isinf(cells.toarray() if table.is_sparse else cells)[0]
+    if infinite.any():
         raise ValueError(
-            f"X and y have different lengths, {n_rows:,} rows and {len(series):,} labels "
-            "(inconsistent numbers of samples). Give one label for each row."
-        )
-    gaps = np.flatnonzero(series.isna())
-    if len(gaps):
-        raise ValueError(
-            f"y has {len(gaps):,} missing label{'s' * (len(gaps) > 1)} (NaN, None or NA), the "
-            f"first at position {gaps[0]}. Drop those rows, or label them."
-        )
-    if isinstance(series.dtype, pd.CategoricalDtype):
-        codes, declared = series.array.codes, _as_labels(series.dtype.categories)
-    else:
-        codes, found = pd.factorize(series)
-        labels = _as_labels(found)
-        _refuse_continuous(labels)
-        order = np.argsort(labels)
-        codes, declared = np.argsort(order)[codes], labels[order]
-    if isinstance(y, np.ndarray) and y.dtype.kind == "U":
-        declared = declared.astype(y.dtype)
-    occurs = np.bincount(codes, minlength=len(declared)) > 0
-    return Target((np.cumsum(occurs) - 1)[codes], declared[occurs], declared)
-
-
-def _as_labels(found: pd.Index) -> np.ndarray:
-    """Labels in the plainest array that holds them, which is what scikit-learn's metrics take."""
-    if isinstance(found.dtype, np.dtype) and found.dtype.kind in "biuf":
-        return np.array(found)
-    labels = found.tolist()
-    if types.infer_dtype(labels) in ("integer", "floating", "mixed-integer-float", "boolean"):
-        return np.array(labels)
-    try:
-        sorted(labels)
-    except TypeError:
-        raise ValueError(
-            f"Unknown label type: y mixes kinds of label, such as {labels[:5]}. "
-            "Make them all text, with y.astype(str), or all numbers."
-        ) from None
-    return columns.as_objects(labels)
-
-
-def _refuse_continuous(labels: np.ndarray) -> None:
-    if labels.dtype.kind != "f":
-        return
-    if np.isinf(labels).any():
-        raise ValueError("y holds infinity (inf), which is not a class. Drop those rows.")
-    if (decimals := labels[labels != np.round(labels)]).size:
-        raise ValueError(
-            f"The target looks continuous: y has {len(labels):,} different values, such as "
-            f"{decimals[0]:g} (Unknown label type: continuous). Bin it into classes, with "
-            "pandas.qcut, or make it text or a category if these are classes."
+            f"Column {table.names[position]!r} holds infinity (inf), first in row "
+            f"{infinite.argmax()}. Replace it with NaN for a gap, or with a finite number."
         )

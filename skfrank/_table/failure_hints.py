@@ -10,7 +10,7 @@ import numpy as np
 from skfrank._base import listing
 from skfrank._table import frames
 from skfrank._table.dataset import Dataset
-from skfrank._table.encoded import Table
+from skfrank._table.table import Table
 
 _SIGNS = ("convert", "nan", "missing", "dtype", "float", "numeric", "str", "cast")
 

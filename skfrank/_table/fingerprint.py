@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._table.encoded import Table, Target
+from skfrank._table.table import Table
+from skfrank._table.targets import ClassTarget as Target
 
 SKETCH_ROWS = 512
 _BLOCK_CELLS = 50_000

@@ -44,8 +44,11 @@ def as_container(X: Any) -> Any:
 def _as_array(X: Any) -> np.ndarray:
     if isinstance(nw.from_native(X, pass_through=True), nw.LazyFrame):
         raise TypeError("X is a lazy frame. Collect it first, with X.collect().")
+    if isinstance(X, Mapping) or getattr(getattr(X, "dtype", None), "names", None):
+        kind = "a dict" if isinstance(X, Mapping) else "a record array"
+        raise ValueError(f"X is {kind}. Pass it as a DataFrame: pandas.DataFrame(X).")
     if isinstance(X, np.ma.MaskedArray):
-        return np.where(np.ma.getmaskarray(X), None, X.data.astype(object))  # type: ignore[call-overload]
+        return unmasked(X)
     if not isinstance(X, list | tuple):
         return np.asarray(X)
     if not X:
@@ -59,6 +62,21 @@ def _as_array(X: Any) -> np.ndarray:
     # NumPy would turn the numbers that stand beside text into text, and bools into numbers.
     has_bools = array.ndim == 2 and any(isinstance(cell, bool | np.bool_) for cell in X[0])
     return np.array(X, dtype=object) if array.dtype.kind in "US" or has_bools else array
+
+
+def unmasked(array: np.ma.MaskedArray) -> np.ndarray:
+    """The cells as objects, with None for the masked ones."""
+    cells = np.array(array.data, dtype=object)
+    cells[np.ma.getmaskarray(array)] = None
+    return cells
+
+
+def dtype_names(X: Any) -> list[str]:
+    if isinstance(X, pd.DataFrame):
+        return [dtype.name for dtype in X.dtypes]
+    if is_frame(X):
+        return [str(dtype) for dtype in nw.from_native(X).schema.values()]
+    return [X.dtype.name]
 
 
 def has_names(X: Any) -> bool:
@@ -131,11 +149,17 @@ def named_categorical(categorical_features: Any, names: np.ndarray) -> list[int]
     return np.unique(find_columns(wanted, names, "categorical_features")).tolist()
 
 
+def _is_text(cells: list[Any]) -> bool:
+    return all(isinstance(cell, str | None) for cell in cells)
+
+
 def series_to_pandas(series: Any) -> pd.Series:
     """A narwhals series as a pandas one, without needing pyarrow."""
     dtype = series.dtype
     if dtype == nw.Enum:
         return pd.Series(pd.Categorical(series.to_list(), categories=list(dtype.categories)))
+    if dtype == nw.Categorical and not _is_text(cells := series.to_list()):
+        return pd.Series(pd.Categorical(cells))  # Arrow's dictionary of numbers
     if dtype == nw.Decimal:
         series = series.cast(nw.Float64)
     elif dtype.is_integer() and series.null_count():

@@ -11,11 +11,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from slow_c45 import SlowC45, first_best
-from support import awkward_table, awkward_tables
+from support import awkward_table, awkward_tables, encode_target, predict_held_out, predict_split
 
 from skfrank import C45Classifier
 from skfrank._models.c45 import forest, prefixes
-from skfrank._table import UNSEEN, encode_table, encode_target
+from skfrank._table import UNSEEN, encode_table
 from skfrank.datasets import load_credit, load_voting
 
 OPTIONS = st.fixed_dictionaries(
@@ -72,7 +72,7 @@ def hold_out(table, target, rows=None, lengths=None, n_jobs=None, **options):
     rows = np.arange(table.n_rows) if rows is None else rows
     lengths = np.arange(1, table.n_columns + 1) if lengths is None else lengths
     model = C45Classifier(**options)
-    return model._leave_one_out_prefixes(table, target, rows, lengths, True, n_jobs)
+    return predict_held_out(model, table, target, rows, lengths, True, n_jobs)
 
 
 def assert_holding_out_is_refitting(table, target, rows, lengths, options):
@@ -147,7 +147,7 @@ def test_a_split_is_refitting(data, options, seed):
     table = near_the_tolerances(table, rng)
     rows, lengths = np.arange(table.n_rows * 2 // 3), some_prefixes(table, rng)
     arguments = table.take_rows(rows), target.take_rows(rows), table, lengths
-    found = C45Classifier(**options)._split_prefixes(*arguments, True, None)
+    found = predict_split(C45Classifier(**options), *arguments, True, None)
     assert_same(found, *refit(*arguments, options))
 
 

@@ -2,10 +2,17 @@
 
 import numpy as np
 import pytest
-from support import PAPER_DATA, WEKA_DATA, reference, shared_table
+from support import (
+    PAPER_DATA,
+    WEKA_DATA,
+    encode_target,
+    predict_held_out,
+    reference,
+    shared_table,
+)
 
 from skfrank import AURCScorer, C45Classifier
-from skfrank._table import encode_table, encode_target
+from skfrank._table import encode_table
 
 RANKERS = ["chi_squared", "info_gain", "relieff", "soap"]
 LARGE = {"anneal", "credit-g", "diabetes", "kr-vs-kp", "segment", "vehicle", "vowel"}
@@ -46,7 +53,7 @@ def test_the_classifier_predicts_as_weka(name):
 def test_the_shortcut_predicts_as_weka(name):
     for table, target, rows, labels in weka_cases(name):
         prefixes = np.arange(1, table.n_columns + 1)
-        found = C45Classifier()._leave_one_out_prefixes(table, target, rows, prefixes, False, None)
+        found = predict_held_out(C45Classifier(), table, target, rows, prefixes, False, None)
         assert target.classes[found.codes[-1]].tolist() == labels
 
 

@@ -6,7 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.model_selection import cross_val_score
-from support import WEKA_DATA, awkward_table, awkward_tables, mixed_frame, reference, shared_table
+from support import (
+    WEKA_DATA,
+    awkward_table,
+    awkward_tables,
+    mixed_frame,
+    predict_held_out,
+    reference,
+    shared_table,
+)
 
 from skfrank import C45Classifier, NaiveBayesClassifier, NearestNeighborClassifier
 from skfrank._table import encode_dataset
@@ -24,7 +32,8 @@ def test_held_out_predictions_are_wekas(name):
     for entry in entries:
         model, columns = CLASSIFIERS[entry["classifier"]](), np.array(entry["columns"])
         rows, expected = np.arange(0, len(y), entry["stride"]), y.cat.categories[entry["predicted"]]
-        found = model._leave_one_out_prefixes(
+        found = predict_held_out(
+            model,
             data.table.take_columns(columns),
             data.target,
             rows,

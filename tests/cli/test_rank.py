@@ -4,9 +4,8 @@ from pathlib import Path
 import pytest
 
 from skfrank import rank_features
-from skfrank._cli.arguments import RANKERS
 from skfrank._cli.reading_flags import READER_OPTIONS
-from skfrank._scores import registry
+from skfrank._scores.registry import RANKERS
 from skfrank.datasets import load_glass2, read_table
 
 
@@ -15,10 +14,10 @@ def pairs(result):
 
 
 def test_the_help_keeps_step_with_the_library(run):
-    assert list(RANKERS) == list(registry.RANKERS)
     assert list(READER_OPTIONS) == list(read_table.__kwdefaults__)
     page = (Path(__file__).parents[2] / "docs" / "files.md").read_text()
     usage = run("rank --help").out
+    assert all(name in usage for name in RANKERS)
     for option in READER_OPTIONS:
         assert f"--{option.replace('_', '-')}" in usage
         assert f"`{option}`" in page

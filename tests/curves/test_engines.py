@@ -10,7 +10,12 @@ from sklearn.base import clone
 from sklearn.model_selection import KFold, ShuffleSplit, TimeSeriesSplit
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
-from support import awkward_table, awkward_tables, shared_table
+from support import (
+    awkward_table,
+    awkward_tables,
+    predict_held_out,
+    shared_table,
+)
 
 from skfrank import AURCScorer, C45Classifier, NaiveBayesClassifier, NearestNeighborClassifier
 from skfrank._curves import setup
@@ -49,9 +54,7 @@ def assert_engines_agree(estimator, X, y, ranker="soap", **options):
 def test_every_held_out_prediction_is_a_refits(estimator, table):
     X, y = table
     data, rows, prefixes = encode_dataset(X, y), np.arange(len(y)), np.arange(X.shape[1]) + 1
-    codes, proba = estimator._leave_one_out_prefixes(
-        data.table, data.target, rows, prefixes, True, 2
-    )
+    codes, proba = predict_held_out(estimator, data.table, data.target, rows, prefixes, True, 2)
     for k in prefixes:
         for row in rows:
             model = clone(estimator).fit(X.iloc[rows != row, :k], y[rows != row])

@@ -17,7 +17,7 @@ def clock(monkeypatch):
 
 
 def loop(clock, n_steps, inside=lambda: None, seconds=1):
-    with track_progress([1] * n_steps, f"A loop of {n_steps}", "less") as progress:
+    with track_progress([1] * n_steps, f"A loop of {n_steps}", ["less"]) as progress:
         for _ in range(n_steps):
             clock[0] += seconds
             inside()
@@ -50,7 +50,7 @@ def test_an_outer_loop_need_not_wait_for_its_first_step(clock):
 
 def test_starting_workers_is_not_taken_for_the_pace(clock):
     def run():
-        with track_progress([1] * 200, "A loop", "less") as progress:
+        with track_progress([1] * 200, "A loop", ["less"]) as progress:
             progress.warms_up, clock[0] = True, 8
             for _ in range(200):
                 clock[0] += 0.1

@@ -139,7 +139,7 @@ def test_a_class_without_rows_changes_nothing(score, inner, absent):
     X, y = noisy()
     fold = encode_dataset(X, y).take_rows(np.flatnonzero(y != absent))
     before = fold.table.values.copy()
-    assert inner(fold.table, fold.target).tolist() == score(X[y != absent], y[y != absent]).tolist()
+    assert inner(fold).values.tolist() == score(X[y != absent], y[y != absent]).tolist()
     assert (fold.table.values == before).all()
 
 

@@ -23,7 +23,6 @@ FITTING = {
     "nn": skfrank.NearestNeighborClassifier().fit,
 }
 BAD = [
-    (X, np.arange(20) + 0.5, "looks continuous"),
     (X, [0, 1, np.nan, np.nan] + [0] * 16, "2 missing labels.*position 2"),
     (X, ["a", "b", np.nan] + ["a"] * 17, "1 missing label.*position 2"),
     (X, ["a", None] + ["b"] * 18, "1 missing label.*position 1"),
@@ -52,6 +51,12 @@ def test_bad_tables(entry):
 def test_one_class_cannot_be_ranked(entry):
     with pytest.raises(ValueError, match="only one class, 'a'"):
         RANKING[entry](X, ["a"] * 20)
+
+
+@pytest.mark.parametrize("entry", FITTING)
+def test_a_classifier_refuses_fractions(entry):
+    with pytest.raises(ValueError, match="looks continuous"):
+        FITTING[entry](X, np.arange(20) + 0.5)
 
 
 @pytest.mark.parametrize("entry", FITTING)

@@ -6,8 +6,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
+from support import encode_target
 
-from skfrank._table import encode_table, encode_target
+from skfrank._table import encode_table
 
 NAN = np.nan
 DAY = datetime.date(1970, 1, 2)

@@ -1,90 +1,12 @@
-"""Naive Bayes as Weka has it, and its one-pass curves."""
+"""The scikit-learn face of naive Bayes."""
 
 from typing import Any
 
 import numpy as np
 
 from skfrank._models.base import Predictions, TableClassifier
-from skfrank._models.bayes import kernels
-from skfrank._runtime.jit import as_kernel_array
-from skfrank._runtime.threads import run_chunks
-from skfrank._table import Table, Target
-
-_CHUNK_TERMS = 2_000_000  # likelihoods in one call of a kernel; about 0.15 s
-_MOST_SUMS = 500_000  # running log-posteriors held by one chunk
-
-
-def _grids(table: Table, without_one: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Each numeric column's precisions (columns, 4), and the one (columns, rows) a row leaves.
-
-    A row changes the precision only if its value is unique: the lowest, the highest or neither.
-    """
-    precisions = np.zeros((table.n_columns, 4))
-    cases = np.zeros(table.values.shape if without_one else (table.n_columns, 0), np.int8)
-
-    def work(start: int, stop: int) -> None:
-        span = slice(start, stop)
-        values = table.values[span]
-        order = as_kernel_array(values.argsort(axis=1), np.int64)
-        kernels.find_precisions(values, order, precisions[span], cases[span])
-
-    run_chunks(work, table.n_columns, 500_000 / table.n_rows, None, label="Sorting the columns")
-    return precisions, cases
-
-
-def _gather(table: Table, target: Target, precisions: np.ndarray) -> dict[str, np.ndarray]:
-    """The model: counts of categories, and moments of numbers at each of `precisions`."""
-    offsets = as_kernel_array(np.concatenate([[0], np.cumsum(table.n_categories)]), np.int64)
-    model = {
-        "class_counts": target.counts,
-        "offsets": offsets,
-        "precisions": as_kernel_array(precisions, np.float64),
-        "centres": np.zeros(precisions.shape),
-        "known": np.zeros((table.n_columns, target.n_classes)),
-        "sums": np.zeros((*precisions.shape, target.n_classes, 2)),
-        "category_counts": np.zeros((offsets[-1], target.n_classes), np.int32),
-    }
-    kernels.gather(table.values, target.codes, *list(model.values())[1:])
-    return model
-
-
-def _predict(
-    model: dict[str, np.ndarray],
-    values: np.ndarray,
-    own_classes: np.ndarray,
-    cases: np.ndarray,
-    prefixes: np.ndarray,
-    proba: bool,
-    n_jobs: int | None,
-) -> Predictions:
-    """Predict `values`; a row whose entry in `own_classes` is not -1 is first taken out."""
-    arrays = [as_kernel_array(array, array.dtype) for array in model.values()]
-    (n_columns, n_rows), n_classes = values.shape, len(model["class_counts"])
-    out = Predictions.empty(len(prefixes), n_rows, n_classes, proba)
-
-    def work(start: int, stop: int) -> None:
-        sums = np.empty((stop - start, n_classes, 2))
-        normals = np.empty((4, n_classes, 3))
-        kernels.predict(values, own_classes, cases, *arrays, prefixes, start, sums, normals, *out)
-
-    size = min(_CHUNK_TERMS / n_columns, _MOST_SUMS) / n_classes
-    run_chunks(work, n_rows, size, n_jobs, label="Naive Bayes", advice="prefixes or n_jobs=-1")
-    return out
-
-
-def _predict_new(
-    model: dict[str, np.ndarray],
-    table: Table,
-    prefixes: np.ndarray,
-    proba: bool,
-    n_jobs: int | None,
-) -> Predictions:
-    outsiders, no_cases = np.full(table.n_rows, -1, np.int64), np.zeros((0, 0), np.int8)
-    return _predict(model, table.values, outsiders, no_cases, prefixes, proba, n_jobs)
-
-
-def _fit(table: Table, target: Target) -> dict[str, np.ndarray]:
-    return _gather(table, target, _grids(table, without_one=False)[0][:, :1])
+from skfrank._models.bayes.prefixes import fit_model, predict_new
+from skfrank._table import ClassTarget, Table
 
 
 class NaiveBayesClassifier(TableClassifier):
@@ -120,33 +42,8 @@ class NaiveBayesClassifier(TableClassifier):
     def _check_parameters(self) -> None:
         """The table layer checks the only one."""
 
-    def _fit_table(self, table: Table, target: Target) -> None:
-        self._model = _fit(table, target)
+    def _fit_table(self, table: Table, target: ClassTarget) -> None:
+        self._model = fit_model(table, target)
 
     def _predict_table(self, table: Table, proba: bool) -> Predictions:
-        return _predict_new(self._model, table, np.array([table.n_columns], np.int64), proba, None)
-
-    def _split_prefixes(
-        self,
-        train: Table,
-        target: Target,
-        test: Table,
-        prefixes: np.ndarray,
-        proba: bool,
-        n_jobs: int | None,
-    ) -> Predictions:
-        return _predict_new(_fit(train, target), test, prefixes, proba, n_jobs)
-
-    def _leave_one_out_prefixes(
-        self,
-        table: Table,
-        target: Target,
-        rows: np.ndarray,
-        prefixes: np.ndarray,
-        proba: bool,
-        n_jobs: int | None,
-    ) -> Predictions:
-        precisions, cases = _grids(table, without_one=True)
-        model = _gather(table, target, precisions)
-        values, cases = table.values.take(rows, axis=1), cases.take(rows, axis=1)
-        return _predict(model, values, target.codes[rows], cases, prefixes, proba, n_jobs)
+        return predict_new(self._model, table, np.array([table.n_columns], np.int64), proba, None)

@@ -2,8 +2,7 @@
 
 - `records` explains the terms and lays out the memory. Read it first.
 - `walk` is the kernel. Its steps are in `nodes`, `branches` and `pruning`, and it finds splits
-  with `sorting`, `bits`, `gains` and `choice`. numba's cache watches only `walk`, so delete
-  `__pycache__` after editing any of the others.
+  with `sorting`, `bits`, `gains` and `choice`.
 - `forest` drives the kernel from Python, and `prefixes` turns forests into predictions.
 - `tree` and `text` hold and print one fitted tree.
 """

@@ -8,19 +8,11 @@ from sklearn.utils.validation import check_is_fitted
 from skfrank._base import check_count, check_number
 from skfrank._models.base import Predictions, TableClassifier
 from skfrank._models.c45.forest import Options, finish, whole_forest
-from skfrank._models.c45.prefixes import predict_held_out, predict_split
+from skfrank._models.c45.prefixes import settled
 from skfrank._models.c45.records import NOTHING
 from skfrank._models.c45.text import tree_text
 from skfrank._models.c45.tree import predict
-from skfrank._table import Table, Target
-
-
-def _settled(found: Predictions) -> Predictions:
-    """Drop the last bits: with gaps they follow the order of sums, and would move a ROC AUC."""
-    shares = found.proba
-    shares += 1024.0  # leaves multiples of 2^-42
-    shares -= 1024.0
-    return found
+from skfrank._table import ClassTarget, Table
 
 
 class C45Classifier(TableClassifier):
@@ -102,22 +94,10 @@ class C45Classifier(TableClassifier):
         return tree_text(self._tree, self._names, self._categories, self._labels)
 
     def _check_parameters(self) -> None:
-        self._options()
+        options_of(self)
 
-    def _options(self) -> Options:
-        confidence = check_number("confidence", self.confidence)
-        if not 0 < confidence <= 0.5:
-            raise ValueError(
-                f"confidence must be above 0 and at most 0.5; got {self.confidence!r}. "
-                "A smaller value prunes more; for no pruning, pass prune=False."
-            )
-        if not isinstance(self.prune, bool | np.bool_):
-            raise ValueError(f"prune must be True or False; got {self.prune!r}.")
-        least = check_count("min_samples_leaf", self.min_samples_leaf)
-        return Options(confidence, least, bool(self.prune))
-
-    def _fit_table(self, table: Table, target: Target) -> None:
-        forest = whole_forest(table, target, self._options(), np.array([table.n_columns]))
+    def _fit_table(self, table: Table, target: ClassTarget) -> None:
+        forest = whole_forest(table, target, options_of(self), np.array([table.n_columns]))
         _, _, trees = finish(forest.grow(np.array([NOTHING])))
         self._tree = finish(forest.describe(trees[0]))
         self._n_classes = target.n_classes
@@ -126,27 +106,18 @@ class C45Classifier(TableClassifier):
         found = Predictions.empty(1, table.n_rows, self._n_classes, proba)
         shares = found.proba[0] if proba else None
         predict(self._tree, table.values, self._n_classes, found.codes[0], shares)
-        return _settled(found)
+        return settled(found)
 
-    def _split_prefixes(
-        self,
-        train: Table,
-        target: Target,
-        test: Table,
-        prefixes: np.ndarray,
-        proba: bool,
-        n_jobs: int | None,
-    ) -> Predictions:
-        return _settled(predict_split(train, target, test, self._options(), prefixes, proba))
 
-    def _leave_one_out_prefixes(
-        self,
-        table: Table,
-        target: Target,
-        rows: np.ndarray,
-        prefixes: np.ndarray,
-        proba: bool,
-        n_jobs: int | None,
-    ) -> Predictions:
-        found = predict_held_out(table, target, rows, self._options(), prefixes, proba, n_jobs)
-        return _settled(found)
+def options_of(model: C45Classifier) -> Options:
+    """The parameters that shape a tree, checked."""
+    confidence = check_number("confidence", model.confidence)
+    if not 0 < confidence <= 0.5:
+        raise ValueError(
+            f"confidence must be above 0 and at most 0.5; got {model.confidence!r}. "
+            "A smaller value prunes more; for no pruning, pass prune=False."
+        )
+    if not isinstance(model.prune, bool | np.bool_):
+        raise ValueError(f"prune must be True or False; got {model.prune!r}.")
+    least = check_count("min_samples_leaf", model.min_samples_leaf)
+    return Options(confidence, least, bool(model.prune))

@@ -14,7 +14,7 @@ from skfrank._models.c45 import records
 from skfrank._models.c45.tree import Tree, assemble
 from skfrank._models.c45.walk import advance
 from skfrank._runtime.jit import as_kernel_array
-from skfrank._table import Table, Target
+from skfrank._table import ClassTarget, Table
 
 T = TypeVar("T")
 # Work that pauses several times a second, so that Ctrl-C lands, and in the end returns a T.
@@ -59,10 +59,10 @@ class SortedTable:
     n_known: np.ndarray  # int64, (columns,)
     n_categories: np.ndarray
     whole_bits: np.ndarray  # float64, (rows + 2,): i x log2(i)
-    target: Target
+    target: ClassTarget
 
     @classmethod
-    def of(cls, table: Table, target: Target) -> SortedTable:
+    def of(cls, table: Table, target: ClassTarget) -> SortedTable:
         values = np.empty((table.n_columns, table.n_rows))
         positions = np.empty(values.shape, np.uint32)
         places = np.arange(table.n_rows, dtype=np.uint32)
@@ -214,7 +214,9 @@ class Forest:
             setattr(self, name, new)
 
 
-def whole_forest(table: Table, target: Target, options: Options, prefixes: np.ndarray) -> Forest:
+def whole_forest(
+    table: Table, target: ClassTarget, options: Options, prefixes: np.ndarray
+) -> Forest:
     """A forest that trains on every row of `table`."""
     ordered = SortedTable.of(table, target)
     return Forest(ordered, options, prefixes, ordered.scales(False, False), table.n_rows)

@@ -20,7 +20,7 @@ from skfrank._models.c45.records import NOTHING
 from skfrank._models.c45.tree import first_best, predict
 from skfrank._runtime.progress import track_progress
 from skfrank._runtime.threads import count_threads, run_chunks
-from skfrank._table import Table, Target
+from skfrank._table import ClassTarget, Table
 
 # Rows that are held out together share more work, and take more memory.
 BLOCK_ROWS = 4096
@@ -31,11 +31,26 @@ _BLOCK_PAIRS = 100_000_000  # held-out rows x rows; at worst, one step that cann
 _USUAL_PIECES = 100  # trees that one row sees, however many prefixes there are
 _PILOT_CELLS = 500_000
 _TURN_SECONDS = 0.3
-_LABEL, _ADVICE = "C4.5 under leave-one-out", "cv=10, prefixes='log' or n_jobs=-1"
+_LABEL = "C4.5 under leave-one-out"
+
+
+def settled(found: Predictions) -> Predictions:
+    """Drop the last bits: with gaps they follow the order of sums, and would move a ROC AUC."""
+    shares = found.proba
+    shares += 1024.0  # leaves multiples of 2^-42
+    shares -= 1024.0
+    return found
 
 
 def predict_split(
-    train: Table, target: Target, test: Table, options: Options, prefixes: np.ndarray, proba: bool
+    train: Table,
+    target: ClassTarget,
+    test: Table,
+    prefixes: np.ndarray,
+    proba: bool,
+    n_jobs: int | None,
+    *,
+    options: Options,
 ) -> Predictions:
     """Predict `test` once for each different tree that the prefixes give."""
     found = Predictions.empty(len(prefixes), test.n_rows, target.n_classes, proba)
@@ -49,17 +64,18 @@ def predict_split(
         found.codes[first + 1 : stop] = found.codes[first]
         if proba:
             found.proba[first + 1 : stop] = shares
-    return found
+    return settled(found)
 
 
 def predict_held_out(
     table: Table,
-    target: Target,
+    target: ClassTarget,
     rows: np.ndarray,
-    options: Options,
     prefixes: np.ndarray,
     proba: bool,
     n_jobs: int | None,
+    *,
+    options: Options,
 ) -> Predictions:
     """Predict each of `rows` from all the others, a block of rows at a time."""
     found = Predictions.empty(len(prefixes), len(rows), target.n_classes, proba)
@@ -101,7 +117,7 @@ def predict_held_out(
     blocks += list(np.flatnonzero(alone)[:, None])
     # With sharing, a block's time grows about as the root of its rows.
     _run_in_turns(map(hold_out, blocks), [len(block) ** 0.55 for block in blocks], threads)
-    return found
+    return settled(found)
 
 
 def _rescaling_rows(table: SortedTable, scales: np.ndarray) -> np.ndarray:
@@ -127,9 +143,9 @@ def _run_in_turns(works: Iterator[Work[None]], weights: list[float], threads: in
         if not any(perf_counter() > deadline for _ in running[index]):
             ended.append(running[index])
 
-    with track_progress(weights, _LABEL, _ADVICE) as progress:
+    with track_progress(weights, _LABEL) as progress:
         while running := [*running, *islice(works, threads - len(running))]:
-            run_chunks(take_turn, len(running), 1, threads, label=_LABEL, advice=_ADVICE)
+            run_chunks(take_turn, len(running), 1, threads, label=_LABEL)
             while ended:
                 running.remove(ended.pop())
                 progress.step()

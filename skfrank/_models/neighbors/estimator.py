@@ -6,9 +6,9 @@ import numpy as np
 
 from skfrank._base import check_count
 from skfrank._models.base import Predictions, TableClassifier
-from skfrank._models.neighbors.search import scaled_space, vote
+from skfrank._models.neighbors.prefixes import predict_split
 from skfrank._runtime.threads import count_threads
-from skfrank._table import Table, Target
+from skfrank._table import ClassTarget, Table
 
 
 class NearestNeighborClassifier(TableClassifier):
@@ -57,49 +57,14 @@ class NearestNeighborClassifier(TableClassifier):
         check_count("n_neighbors", self.n_neighbors)
         count_threads(self.n_jobs)
 
-    def _fit_table(self, table: Table, target: Target) -> None:
+    def _fit_table(self, table: Table, target: ClassTarget) -> None:
+        table.check_ranges("the nearest neighbour")
         self._values, self._codes = table.values, target.codes
 
     def _predict_table(self, table: Table, proba: bool) -> Predictions:
         train = Table(self._values, self._names, self._categories)
-        target = Target(self._codes, self._labels, self._labels)
+        target = ClassTarget(self._codes, self._labels, self._labels)
         every = np.array([table.n_columns], np.int64)
-        return self._split_prefixes(train, target, table, every, proba, self.n_jobs)
-
-    def _vote(
-        self,
-        train: Table,
-        target: Target,
-        queries: np.ndarray,
-        own_rows: np.ndarray,
-        prefixes: np.ndarray,
-        proba: bool,
-        n_jobs: int | None,
-    ) -> Predictions:
-        space = scaled_space(train.values, train.n_categories > 0, target.codes)
-        k, threads = int(self.n_neighbors), self.n_jobs if n_jobs is None else n_jobs
-        return vote(space, queries, own_rows, prefixes, k, target.n_classes, proba, threads)
-
-    def _split_prefixes(
-        self,
-        train: Table,
-        target: Target,
-        test: Table,
-        prefixes: np.ndarray,
-        proba: bool,
-        n_jobs: int | None,
-    ) -> Predictions:
-        outsiders = np.full(test.n_rows, -1, np.int64)
-        return self._vote(train, target, test.values, outsiders, prefixes, proba, n_jobs)
-
-    def _leave_one_out_prefixes(
-        self,
-        table: Table,
-        target: Target,
-        rows: np.ndarray,
-        prefixes: np.ndarray,
-        proba: bool,
-        n_jobs: int | None,
-    ) -> Predictions:
-        queries = table.values.take(rows, axis=1)
-        return self._vote(table, target, queries, rows, prefixes, proba, n_jobs)
+        return predict_split(
+            train, target, table, every, proba, self.n_jobs, n_neighbors=self.n_neighbors
+        )

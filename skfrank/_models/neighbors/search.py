@@ -101,9 +101,8 @@ def vote(
 
     passes = _CHUNK_TERMS / (LANES * n_columns * (n_rows + 200 * n_neighbors + 10 * n_classes))
     passes = min(passes, n_queries / (together * count_threads(n_jobs)))
-    advice = 'n_jobs=-1, prefixes="log" or fewer rows (cv=10 saves little here)'
     size = together * max(1, int(passes))
-    run_chunks(work, n_queries, size, n_jobs, label="The neighbour search", advice=advice)
+    run_chunks(work, n_queries, size, n_jobs, label="The neighbour search")
     return out
 
 

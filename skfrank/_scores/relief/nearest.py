@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._base import NOISE
+from skfrank._base import NOISE, suggestion
 from skfrank._runtime.jit import helper, kernel
 from skfrank._runtime.simd import (
     LANES,
@@ -67,7 +67,9 @@ def score_nearest(
         LANES * (1 + CHUNK // (LANES * (screen_cost + n_pairs * pair_cost))),
         n_jobs,
         label="ReliefF",
-        advice="fewer reference rows, such as n_samples=1000, or n_jobs=-1",
+        advice=[suggestion("n_samples", 1000, "fewer reference rows, such as {}")]
+        if len(rows) > 1000
+        else [],
         collect=lambda sums: np.add(totals, sums, out=totals),
     )
     return contrast(layout, totals) / len(rows)

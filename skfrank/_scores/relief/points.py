@@ -6,7 +6,7 @@ import numpy as np
 
 from skfrank._runtime.jit import as_kernel_array
 from skfrank._runtime.simd import OCTET, aligned
-from skfrank._table import Table, Target
+from skfrank._table import ClassTarget, Table
 
 PLAIN, CATEGORY, GAPPED = range(3)  # kinds of column: each one's diff also serves those before it
 FEW_COPIES = 16
@@ -44,7 +44,7 @@ class Layout(NamedTuple):
     class_sizes: np.ndarray  # int64, (classes,): in rows
 
 
-def arrange(table: Table, target: Target) -> Layout:
+def arrange(table: Table, target: ClassTarget) -> Layout:
     """Lay out a dense table."""
     values, lows, spans, gapped = _measure_columns(table.values)
     # Two categories without gaps differ as two numbers do, and numbers are quicker.

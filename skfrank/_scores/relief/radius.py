@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skfrank._base import NOISE
+from skfrank._base import NOISE, suggestion
 from skfrank._runtime.jit import kernel
 from skfrank._runtime.simd import (
     LANES,
@@ -49,7 +49,7 @@ def score_radius(layout: Layout, n_jobs: int | None) -> np.ndarray:
         LANES * (1 + CHUNK // (LANES * n_points * (n_columns + 20))),
         n_jobs,
         label="MultiSURF",
-        advice="n_jobs=-1, or relieff with n_samples",
+        advice=[suggestion("n_samples", phrase="relieff with {}")],
         collect=lambda sums: np.add(totals, sums, out=totals),
     )
     return contrast(layout, totals) / n_rows

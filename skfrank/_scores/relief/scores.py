@@ -11,7 +11,8 @@ from skfrank._runtime.threads import count_threads
 from skfrank._scores.relief.nearest import score_nearest
 from skfrank._scores.relief.points import arrange
 from skfrank._scores.relief.radius import score_radius
-from skfrank._table import Table, Target, encode_dataset
+from skfrank._scores.running import Scores, score_table
+from skfrank._table import Dataset
 
 
 @public
@@ -85,10 +86,11 @@ def relieff(
     >>> relieff(X, y, n_neighbors=1).tolist()
     [0.5, 0.5, -1.0]
     """
-    data = encode_dataset(X, y, categorical_features)
-    return score_relieff(
-        data.table,
-        data.target,
+    return score_table(
+        "relieff",
+        X,
+        y,
+        categorical_features,
         n_jobs=n_jobs,
         n_neighbors=n_neighbors,
         n_samples=n_samples,
@@ -147,37 +149,35 @@ def multisurf(
     >>> multisurf(X, y).tolist()
     [0.5, 0.5, -1.0]
     """
-    data = encode_dataset(X, y, categorical_features)
-    return score_multisurf(data.table, data.target, n_jobs=n_jobs)
+    return score_table("multisurf", X, y, categorical_features, n_jobs=n_jobs)
 
 
 def score_relieff(
-    table: Table,
-    target: Target,
+    data: Dataset,
     *,
     n_jobs: int | None = None,
     n_neighbors: int = 10,
     n_samples: int | None = None,
     rows: Any = None,
     random_state: Any = 0,
-) -> np.ndarray:
-    """`relieff` on an encoded table."""
+) -> Scores:
+    table, target = data.table, data.classes
     count_threads(n_jobs)
     n_neighbors = min(check_count("n_neighbors", n_neighbors), table.n_rows)
     references = _reference_rows(table.n_rows, n_samples, rows, random_state)
     layout, scores = arrange(table.dense("relieff"), target), np.zeros(table.n_columns)
     if len(layout.positions):
         scores[layout.positions] = score_nearest(layout, references, n_neighbors, n_jobs)
-    return scores
+    return Scores(scores)
 
 
-def score_multisurf(table: Table, target: Target, *, n_jobs: int | None = None) -> np.ndarray:
-    """`multisurf` on an encoded table."""
+def score_multisurf(data: Dataset, *, n_jobs: int | None = None) -> Scores:
+    table, target = data.table, data.classes
     count_threads(n_jobs)
     layout, scores = arrange(table.dense("multisurf"), target), np.zeros(table.n_columns)
     if len(layout.positions):
         scores[layout.positions] = score_radius(layout, n_jobs)
-    return scores
+    return Scores(scores)
 
 
 def _reference_rows(n_rows: int, n_samples: Any, rows: Any, random_state: Any) -> np.ndarray:

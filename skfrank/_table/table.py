@@ -1,4 +1,4 @@
-"""The encoded forms that every inner layer works on."""
+"""`Table`: the columns as numbers, which is how every inner layer reads them."""
 
 from __future__ import annotations
 
@@ -92,6 +92,16 @@ class Table:
             values[position, known] = categories.astype(float).searchsorted(values[position, known])
         return replace(self, values=values)
 
+    def check_ranges(self, method: str) -> None:
+        """Refuse a dense column whose range is past float64, for a `method` that divides by it."""
+        with np.errstate(over="ignore"):
+            spans = np.fmax.reduce(self.values, axis=1) - np.fmin.reduce(self.values, axis=1)
+        if np.isinf(spans).any():
+            raise ValueError(
+                f"Column {self.names[np.isinf(spans).argmax()]!r} spans more than float64 can "
+                f"hold, so {method} cannot measure it. Divide it by a large number."
+            )
+
     def columns_with_gaps(self) -> np.ndarray:
         if not self.is_sparse:
             return np.flatnonzero(np.isnan(self.values).any(axis=1))
@@ -105,49 +115,3 @@ class Table:
             return full[np.isnan(self.values[full].toarray()).all(axis=1)]
         suspects = np.flatnonzero(np.isnan(self.values[:, 0]))
         return suspects[np.isnan(self.values[suspects]).all(axis=1)]
-
-
-@dataclass(frozen=True, eq=False)
-class Target:
-    """Classes as codes.
-
-    Attributes
-    ----------
-    codes : int64, (rows,)
-        Positions in `classes`. After `take_rows` a class may have no row.
-    classes : (classes,)
-        The labels that occur in the whole table, in the order that settles ties.
-    declared : (declared classes,)
-        The same with the labels that a categorical y declares and never uses.
-    """
-
-    codes: np.ndarray
-    classes: np.ndarray
-    declared: np.ndarray
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "codes", as_kernel_array(self.codes, np.int64))
-
-    def __reduce__(self) -> Any:
-        return Target, (self.codes, self.classes, self.declared)
-
-    @property
-    def n_classes(self) -> int:
-        return len(self.classes)
-
-    @cached_property
-    def counts(self) -> np.ndarray:
-        """int64, (classes,): the rows in each class."""
-        return np.bincount(self.codes, minlength=self.n_classes).astype(np.int64)
-
-    @property
-    def labels(self) -> np.ndarray:
-        return self.classes[self.codes]
-
-    def take_rows(self, rows: np.ndarray) -> Target:
-        return replace(self, codes=self.codes[rows])
-
-    def sorted_codes(self) -> np.ndarray:
-        """The codes of the classes that have rows, in the order of scikit-learn's `classes_`."""
-        order = np.argsort(self.classes, kind="stable")
-        return order[self.counts[order] > 0]
