@@ -9,7 +9,8 @@ import json
 
 import skfrank
 from skfrank import datasets
-from skfrank._cli.arguments import CLASSIFIERS, RANKERS, make_parser
+from skfrank._cli.arguments import RANKER_NAMES, make_parser
+from skfrank._models.names import MODELS
 
 
 def parameters(function):
@@ -55,6 +56,6 @@ def flags():
 
 if __name__ == "__main__":
     lines = [f"{json.dumps(name)}: {json.dumps(item)}" for name, item in signatures().items()]
-    names = {"rankers": list(RANKERS), "models": list(CLASSIFIERS)}
+    names = {"rankers": RANKER_NAMES, "models": list(MODELS)}
     print('{"signatures": {', ",\n".join(lines), "},", sep="\n")
     print(f'"flags": {json.dumps(flags())},\n"names": {json.dumps(names)}}}')

@@ -1,6 +1,6 @@
 """The warnings that skfrank raises."""
 
-import sys
+import inspect
 import warnings
 
 _PLUMBING = {"skfrank", "sklearn", "joblib", "contextlib"}
@@ -20,7 +20,11 @@ class SlowWarning(UserWarning):
 
 def warn(message: str, category: type[Warning] = UserWarning) -> None:
     """Warn, pointing at the user's own line."""
-    level, frame = 1, sys._getframe()
-    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in _PLUMBING:
+    level, frame = 1, inspect.currentframe()
+    while (
+        frame
+        and frame.f_back
+        and frame.f_globals.get("__name__", "").partition(".")[0] in _PLUMBING
+    ):
         level, frame = level + 1, frame.f_back
     warnings.warn(message, category, stacklevel=level)

@@ -8,12 +8,20 @@ from skfrank._base import __version__
 from skfrank._cli import console
 from skfrank._cli.reading_flags import FORMATS, READER_OPTIONS, add_reading_flags
 from skfrank._cli.values import one_of, several_of, whole_number
+from skfrank._models.names import MODEL_RANKERS, MODELS
 from skfrank._scores.registry import RANKERS
 
-CLASSIFIERS = ("c45", "nb", "nn", "logistic", "forest")
+RANKER_NAMES = [*RANKERS, *MODEL_RANKERS]
 SAMPLES = ("glass2", "voting", "credit")
 # The library's parameters whose flags have other names.
-_PARAMETERS = {"jobs": "n_jobs", "seed": "random_state"}
+_PARAMETERS = {
+    "jobs": "n_jobs",
+    "seed": "random_state",
+    "keep": "always_keep",
+    "weights": "sample_weight",
+    "categorical": "categorical_features",
+    "model": "estimator",
+}
 _FILE = f"a {FORMATS} file, or a sample: {', '.join(SAMPLES)}"
 _EXAMPLES = """examples:
   skfrank rank voting
@@ -35,7 +43,19 @@ class _Parser(argparse.ArgumentParser):
 def _add_common(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("columns").add_argument
     columns: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "COLUMN"}
-    add("--target", metavar="COLUMN", help="the class (default: as declared, or the last column)")
+    add(
+        "--target",
+        metavar="COLUMN",
+        help="what to predict (default: as declared, or the last column)",
+    )
+    add(
+        "--target-type",
+        choices=["auto", "classes", "numeric"],
+        default="auto",
+        help="auto is numeric for fractions and for many whole numbers (default: auto)",
+    )
+    add("--weights", metavar="COLUMN", help="how much each row counts")
+    add("--keep", **columns, help="features that rank first, and are never dropped")
     add("--categorical", **columns, help="numbers or dates that are really categories")
     add("--ignore", **columns, help="columns to leave out, such as identifiers")
 
@@ -52,10 +72,10 @@ def _add_common(parser: argparse.ArgumentParser) -> None:
 def _add_ranker(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--ranker",
-        type=one_of(RANKERS),
+        type=one_of(RANKER_NAMES),
         default="relieff",
         metavar="NAME",
-        help=f"{', '.join(RANKERS)} (default: relieff)",
+        help=f"{', '.join(RANKER_NAMES)} (default: relieff)",
     )
 
 
@@ -65,13 +85,12 @@ def _add_judging(add: Callable[..., Any], cv: str) -> None:
         type=whole_number("loo or a number of folds, at least 2", lambda n: n > 1, {"loo": None}),
         default=cv,
         metavar="loo|N",
-        help=f"leave-one-out, or N stratified folds (default: {cv})",
+        help=f"leave-one-out, or N folds, stratified for classes (default: {cv})",
     )
     add(
         "--scoring",
-        default="accuracy",
         metavar="NAME",
-        help="one of scikit-learn's, such as balanced_accuracy or roc_auc (default: accuracy)",
+        help="one of scikit-learn's, such as roc_auc (default: accuracy, or r2 for numbers)",
     )
     add("--groups", metavar="COLUMN", help="keep rows with the same value here in one fold")
     add("--prefixes", choices=["log"], help="try about 30 numbers of features, and not every one")
@@ -80,12 +99,21 @@ def _add_judging(add: Callable[..., Any], cv: str) -> None:
 def _add_compare(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help=_FILE)
-    for flag, names, default in (
-        ("--rankers", RANKERS, ["chi_squared", "info_gain", "relieff", "soap"]),
-        ("--classifiers", CLASSIFIERS, ["c45", "nb", "nn"]),
-    ):
-        about = f"of {', '.join(names)} (default: {' '.join(default)})"
-        add(flag, nargs="+", action=several_of(names), default=default, metavar="NAME", help=about)
+    add(
+        "--rankers",
+        nargs="+",
+        action=several_of(RANKER_NAMES),
+        metavar="NAME",
+        help=f"of {', '.join(RANKER_NAMES)} (default: chi_squared info_gain relieff soap)",
+    )
+    add(
+        "--models",
+        "--classifiers",
+        nargs="+",
+        action=several_of(MODELS),
+        metavar="NAME",
+        help=f"of {', '.join(MODELS)} (default: c45 nb nn, or ridge nn for numbers)",
+    )
     add("--rerank", action="store_true", help="rank inside each fold, for scores that are honest")
     _add_judging(add, cv="loo")
     add("--baselines", action="store_true", help="also score random rankings and all features")
@@ -112,11 +140,11 @@ def _add_select(parser: argparse.ArgumentParser) -> None:
     )
     add = parser.add_argument_group("for --n-features auto").add_argument
     add(
+        "--model",
         "--classifier",
-        type=one_of(CLASSIFIERS),
-        default="nn",
+        type=one_of(MODELS),
         metavar="NAME",
-        help=f"{', '.join(CLASSIFIERS)} (default: nn)",
+        help=f"{', '.join(MODELS)} (default: nn, or ridge for numbers or weights)",
     )
     _add_judging(add, cv="5")
 
@@ -138,7 +166,7 @@ def make_parser() -> argparse.ArgumentParser:
     for name, usage, about, add_own in (
         ("rank", "FILE", "list the features, best first", _add_rank),
         ("compare", "FILE...", "judge rankers by the area under their curves (AURC)", _add_compare),
-        ("select", "FILE --output OUT", "write the best features and the class", _add_select),
+        ("select", "FILE --output OUT", "write the best features and the target", _add_select),
     ):
         command = commands.add_parser(
             name,

@@ -11,10 +11,13 @@ import numpy as np
 from skfrank._base import atomic_write, import_optional
 from skfrank._cli import console, results
 from skfrank._cli.inputs import Input, load, locate
+from skfrank._display.scales import Scale
 from skfrank._io.write import write_table, writer_for
+from skfrank._models.names import default_model
 from skfrank._ranking import Ranking, rank_features
 from skfrank._selection import SelectBestN, SelectByCurve
 from skfrank._studies import Comparison, compare_rankings
+from skfrank._studies.compare import PAPER_RANKERS
 
 _PICTURES = (".png", ".pdf", ".svg", ".jpg", ".jpeg", ".eps", ".tif", ".tiff", ".webp")
 
@@ -27,14 +30,14 @@ def _judging(arguments: Namespace) -> dict[str, Any]:
     return {"cv": arguments.cv, "scoring": arguments.scoring, "prefixes": arguments.prefixes}
 
 
-def _classifier(name: str, arguments: Namespace) -> Any:
-    from skfrank._cli.classifiers import make_classifier  # `rank` need not wait for these
-
-    return make_classifier(name, arguments.seed)
+def _about(data: Input) -> dict[str, Any]:
+    return {"target_type": data.target_type, "always_keep": data.always_keep}
 
 
 def _rank(data: Input, ranker: str, arguments: Namespace) -> Ranking:
-    return rank_features(data.X, data.y, ranker, **_running(arguments))
+    return rank_features(
+        data.X, data.y, ranker, sample_weight=data.weights, **_about(data), **_running(arguments)
+    )
 
 
 def _destination(flag: str, given: str, arguments: Namespace) -> Path:
@@ -56,7 +59,7 @@ def _destination(flag: str, given: str, arguments: Namespace) -> Path:
 def rank(arguments: Namespace) -> None:
     (data,) = load(arguments).values()
     ranking = _rank(data, arguments.ranker, arguments)
-    results.print_ranking(list(ranking), arguments.ranker, arguments.format)
+    results.print_ranking(ranking, len(ranking), arguments.ranker, arguments.format)
 
 
 def compare(arguments: Namespace) -> None:
@@ -73,10 +76,13 @@ def compare(arguments: Namespace) -> None:
     inputs = load(arguments)
     study = compare_rankings(
         {name: (data.X, data.y) for name, data in inputs.items()},
-        arguments.rankers,
-        {name: _classifier(name, arguments) for name in arguments.classifiers},
+        arguments.rankers or PAPER_RANKERS,
+        arguments.models,
         rerank=arguments.rerank,
         groups={name: data.groups for name, data in inputs.items()},
+        sample_weight={name: data.weights for name, data in inputs.items()},
+        always_keep={name: data.always_keep for name, data in inputs.items()},
+        target_type={name: data.target_type for name, data in inputs.items()},
         baselines=arguments.baselines,
         progress=sys.stderr.isatty(),
         **_judging(arguments),
@@ -96,15 +102,16 @@ def compare(arguments: Namespace) -> None:
 def _show(study: Comparison, inputs: dict[str, Input], arguments: Namespace) -> None:
     orders: dict[str, dict[str, list[str]]] = {name: {} for name in inputs}
     for name, data in inputs.items():
-        for ranker in study.rankers * (arguments.format != "csv"):
+        for ranker in [] if arguments.format == "csv" else study.rankers:
             ranking = study.curves[name, study.estimators[0], ranker].ranking
             orders[name][ranker] = (ranking or _rank(data, ranker, arguments)).names
     folds = "leave-one-out" if arguments.cv is None else f"{arguments.cv} folds"
-    folds += " by group" * (arguments.groups is not None)
+    if arguments.groups is not None:
+        folds += " by group"
+    if arguments.weights is not None:
+        folds += ", weighted"
     try:
-        results.print_comparison(
-            study, orders, arguments.scoring, folds, arguments.baselines, arguments.format
-        )
+        results.print_comparison(study, orders, folds, arguments.baselines, arguments.format)
         sys.stdout.flush()
     finally:
         if any(curve.optimistic for curve in study.curves.values()):
@@ -129,26 +136,26 @@ def select(arguments: Namespace) -> None:
     output = _destination("--output", arguments.output, arguments)
     writer_for(output)
     (data,) = load(arguments).values()
+    settings = _about(data) | _running(arguments)
     selector: Any
     if arguments.n_features == "auto":
-        classifier = _classifier(arguments.classifier, arguments)
-        settings = _judging(arguments) | _running(arguments)
-        selector = SelectByCurve(classifier, arguments.ranker, **settings)
-        selector.fit(data.X, data.y, groups=data.groups)
-        why = f", the fewest within a standard error of {arguments.classifier}'s best score"
+        model = arguments.model or default_model(data.target_type, data.weights is not None)
+        selector = SelectByCurve(model, arguments.ranker, **_judging(arguments), **settings)
+        selector.fit(data.X, data.y, groups=data.groups, sample_weight=data.weights)
+        metric = Scale.of(selector.curve_.scoring).name
+        why = f", the fewest within a standard error of {model}'s best {metric}"
     else:
-        selector = SelectBestN(arguments.ranker, arguments.n_features, **_running(arguments))
-        selector.fit(data.X, data.y)
+        selector = SelectBestN(arguments.ranker, arguments.n_features, **settings)
+        selector.fit(data.X, data.y, sample_weight=data.weights)
         why = ""
     kept = {name: data.features[name] for name in selector.get_feature_names_out()}
-    write_table(kept | {data.y.name: data.classes}, output)
+    write_table(kept | {data.y.name: data.target}, output)
     console.tell(
-        f"Wrote {arguments.output}: the class and {len(kept):,} of {len(data.features):,} "
-        f"features{why}"
+        f"Wrote {arguments.output}: the {data.target_word} and {len(kept):,} of "
+        f"{len(data.features):,} features{why}"
     )
     console.note(
-        "These features were chosen with the labels of all rows, so cross-validating on the new "
+        "These features were chosen with the target of all rows, so cross-validating on the new "
         "file gives optimistic scores. Test on other rows."
     )
-    best = list(selector.get_ranking())[: len(kept)]
-    results.print_ranking(best, arguments.ranker, arguments.format)
+    results.print_ranking(selector.get_ranking(), len(kept), arguments.ranker, arguments.format)

@@ -10,21 +10,6 @@ from typing import Any
 
 from skfrank._base import DataWarning
 
-# The library's messages name parameters; here the user has flags. Quoted text is the user's own.
-_AS_FLAGS = {
-    r",? or n_samples if the ranker is ReliefF": "",
-    r"n_ranked, to pick only the first few columns, or ": "",
-    r"fewer baselines, ": "no --baselines, ",
-    r" To choose, pass make_scorer\(.*": "",
-    r"\brerank=True": "--rerank",
-    r"\bn_jobs=": "--jobs ",
-    r"\bprefixes(=[\"']log[\"']|(?= or ))": "--prefixes log",
-    r"\bn_features=": "--n-features ",
-    r"\bcv=\w+ cannot split": "--cv cannot split",
-    r"\b(cv|n_splits)=": "--cv ",
-    r"\bscoring=": "--scoring ",
-    r"\bclass in y\b": "class",
-}
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
@@ -33,16 +18,14 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
-def with_flags(message: str) -> str:
-    for pattern, replacement in _AS_FLAGS.items():
-        message = re.sub(rf"(?<!'){pattern}", replacement, message)
+def one_line(message: str) -> str:
     return re.sub(r"\s*\n\s*", " ", message).strip()
 
 
 def describe(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
-    return with_flags(str(error))
+    return one_line(str(error))
 
 
 def tell(line: str) -> None:
@@ -73,7 +56,7 @@ def warnings_as_notes() -> Iterator[None]:
     seen = set()
 
     def show(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
-        text = str(message) if category is DataWarning else with_flags(str(message))
+        text = str(message) if category is DataWarning else one_line(str(message))
         if text not in seen:
             seen.add(text)
             note(text)

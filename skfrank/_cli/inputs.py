@@ -9,10 +9,11 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
-from skfrank._base import option, suggest
+from skfrank._base import counted, listing, suggest
 from skfrank._cli import console
 from skfrank._cli.arguments import SAMPLES
 from skfrank._cli.reading_flags import READER_OPTIONS
+from skfrank._cli.target import describe_target, settle_target_type
 from skfrank._io.columns import Column, Values
 from skfrank._io.options import Reading, shown
 from skfrank._io.read import find_column, read_columns, split_target
@@ -26,10 +27,17 @@ class Input:
     """The labelled rows of one file."""
 
     features: dict[str, Values]
-    classes: Values
+    target: Values
+    target_type: str
     X: pd.DataFrame
     y: pd.Series
     groups: np.ndarray | None
+    weights: np.ndarray | None
+    always_keep: list[str]
+
+    @property
+    def target_word(self) -> str:
+        return "target" if self.target_type == "numeric" else "class"
 
 
 def locate(file: str) -> Path:
@@ -50,8 +58,8 @@ def load(arguments: Namespace) -> dict[str, Input]:
     tables = [read_columns(locate(reading.name), reading) for reading in readings]
     # Among several files, a column to ignore need not be in every one.
     everywhere = [column for columns in tables for column in columns]
-    ignored = _find(arguments.ignore, everywhere, "ignore", readings[0])
-    categorical = _find(arguments.categorical, everywhere, "categorical", readings[0])
+    ignored = set(_find(arguments.ignore, everywhere, "ignore", readings[0]))
+    categorical = set(_find(arguments.categorical, everywhere, "categorical_features", readings[0]))
     names = [Path(file.removesuffix(".gz")).stem for file in files]
     return {
         name if names.count(name) == 1 else reading.name: _prepare(
@@ -61,7 +69,7 @@ def load(arguments: Namespace) -> dict[str, Input]:
     }
 
 
-def _find(given: list[str], columns: list[Column], parameter: str, reading: Reading) -> set[str]:
+def _find(given: list[str], columns: list[Column], parameter: str, reading: Reading) -> list[str]:
     """The names that a flag lists, after spaces or, unless that is a name itself, commas."""
     known = {normalize("NFC", column.name) for column in columns}
     names = [
@@ -69,7 +77,7 @@ def _find(given: list[str], columns: list[Column], parameter: str, reading: Read
         for text in given
         for name in ([text] if normalize("NFC", text) in known else map(str.strip, text.split(",")))
     ]
-    return {find_column(columns, name, parameter, reading).name for name in names}
+    return [find_column(columns, name, parameter, reading).name for name in names]
 
 
 def _prepare(
@@ -79,33 +87,51 @@ def _prepare(
     ignored: set[str],
     categorical: set[str],
 ) -> Input:
-    grouping = getattr(arguments, "groups", None)
-    groups = None if grouping is None else find_column(columns, grouping, "groups", reading)
+    def named(parameter: str, name: str | None) -> Column | None:
+        return None if name is None else find_column(columns, name, parameter, reading)
+
+    groups = named("groups", getattr(arguments, "groups", None))
+    weights = named("sample_weight", arguments.weights)
+    left_out = ignored | {column.name for column in (groups, weights) if column is not None}
     for column in columns:
-        if column.name in ignored or column is groups:
+        if column.name in left_out:
             column.role = "meta"
     features, target = split_target(columns, arguments.target, reading)
-    if target.name in ignored or target is groups:
-        raise reading.error(f"{shown(target.name)} is the class, so it cannot also be left out.")
+    if target.name in left_out:
+        raise reading.error(
+            f"{shown(target.name)} is the class or target, so it cannot also be left out."
+        )
+    always_keep = _find(arguments.keep, columns, "always_keep", reading)
+    if others := set(always_keep) - {column.name for column in features}:
+        raise reading.error(
+            f"{listing(sorted(others))} is the target or is left out, so --keep cannot name it."
+        )
 
     def parse(column: Column) -> Values:
         return column.labels() if column.name in categorical else column.parse()
 
-    classes = parse(target)
-    n_rows = len(classes.array)
-    labelled = np.flatnonzero(~pd.isna(classes.array))
-    classes = classes.take(labelled)
-    _check_classes(classes, target.name, reading, target.name in categorical)
+    labels = parse(target)
+    n_rows = len(labels.array)
+    labelled = np.flatnonzero(~pd.isna(labels.array))
+    labels = labels.take(labelled)
+    _check_finite(labels, labelled, target.name, reading)
+    target_type = settle_target_type(labels, target.name, arguments.target_type, reading)
     values = {}
     for column in features:
         cells = parse(column).take(labelled)
         _check_finite(cells, labelled, column.name, reading)
         # Only writing needs the cells as they were spelled, which take far more memory.
         values[column.name] = cells if arguments.command == "select" else Values(cells.array)
-    X = pd.DataFrame({name: column.array for name, column in values.items()})
-    y = pd.Series(classes.array, name=target.name)
-    codes = None if groups is None else _group_codes(groups, labelled, reading)
-    found = Input(values, classes, X, y, codes)
+    found = Input(
+        features=values,
+        target=labels,
+        target_type=target_type,
+        X=pd.DataFrame({name: column.array for name, column in values.items()}),
+        y=pd.Series(labels.array, name=target.name),
+        groups=None if groups is None else _group_codes(groups, labelled, reading),
+        weights=None if weights is None else weights.parse().take(labelled).array,
+        always_keep=always_keep,
+    )
     console.tell(f"{reading.name}: {_summary(found, n_rows - len(labelled))}")
     return found
 
@@ -126,43 +152,18 @@ def _group_codes(column: Column, rows: np.ndarray, reading: Reading) -> np.ndarr
     return codes
 
 
-def _check_classes(classes: Values, name: str, reading: Reading, is_declared: bool) -> None:
-    n_rows, labels = len(classes.array), pd.unique(classes.array)
-    subject, advice = f"the class column, {shown(name)},", "Name another with --target"
-    if len(labels) < 2:
-        problem = f"has only one value, {shown(str(labels[0]))}" if len(labels) else "is empty"
-        raise reading.error(f"{subject} {problem}. {advice}.")
-    kind = classes.kind()
-    if is_declared or kind == "category":
-        return
-    # Whole numbers may be classes, but not when there are many and each has few rows.
-    is_many = len(labels) > max(20, n_rows / 10)
-    if kind == "text":
-        problem = "differs in every row, like an identifier" * (len(labels) == n_rows > 3)
-    else:
-        is_whole = kind == "number" and all(float(label).is_integer() for label in labels)
-        problem = (
-            f"looks continuous: it has {len(labels):,} different values in {n_rows:,} rows"
-        ) * (is_many or not is_whole)
-    if problem:
-        as_classes = option("categorical", name)
-        raise reading.error(f"{subject} {problem}. {advice}, or pass {as_classes} for classes.")
-
-
 def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}" if number else f"no {noun}s"
+    return counted(number, noun) if number else f"no {noun}s"
 
 
 def _summary(found: Input, unlabelled: int) -> str:
     kinds = Counter(_KINDS.get(values.kind(), "categorical") for values in found.features.values())
     by_kind = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common())
     gaps = sum(int(pd.isna(values.array).sum()) for values in found.features.values())
-    sizes = found.y.value_counts()
-    sizes = sizes[sizes > 0]
-    classes = ", ".join(f"{label!s:.30}: {size:,}" for label, size in sizes.items())
+    rows = _count(len(found.y), "row")
+    if unlabelled:
+        rows += f" ({unlabelled:,} more with no label dropped)"
     return (
-        f"{_count(len(found.y), 'row')}"
-        + f" ({unlabelled:,} more with no label dropped)" * bool(unlabelled)
-        + f", {_count(len(found.features), 'feature')} ({by_kind}), {_count(gaps, 'gap')}; "
-        + f"class {shown(found.y.name)} ({classes if len(sizes) < 5 else f'{len(sizes):,} values'})"
+        f"{rows}, {_count(len(found.features), 'feature')} ({by_kind}), {_count(gaps, 'gap')}; "
+        f"{found.target_word} {shown(found.y.name)} ({describe_target(found.y, found.target_type)})"
     )

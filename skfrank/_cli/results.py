@@ -3,7 +3,7 @@
 import json
 import math
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import product
 from typing import Any
 from unicodedata import combining, east_asian_width
@@ -12,7 +12,9 @@ import pandas as pd
 
 from skfrank._cli.console import printable
 from skfrank._io.write import write_csv
-from skfrank._studies.comparison import Comparison
+from skfrank._ranking import Ranking
+from skfrank._studies.comparison import Comparison, scale_of, shown_baselines
+from skfrank._studies.tables import as_text
 
 Orders = Mapping[str, Mapping[str, list[str]]]  # data set -> ranker -> names, best first
 _WIDTH = 100
@@ -38,24 +40,26 @@ def _width(text: str) -> int:
     return sum(0 if combining(c) else 1 + (east_asian_width(c) in "WF") for c in text)
 
 
-def print_ranking(pairs: Sequence[tuple[str, float]], ranker: str, form: str) -> None:
+def print_ranking(ranking: Ranking, count: int, ranker: str, form: str) -> None:
+    """The first `count` columns."""
+    frame = ranking.to_frame().drop(columns="position").head(count)
     if form != "table":
-        records = [
-            {"rank": rank, "feature": name, "score": score}
-            for rank, (name, score) in enumerate(pairs, 1)
-        ]
-        _print_records(records, form)
+        _print_records(frame.reset_index().to_dict("records"), form)
         return
     # Every score gets the decimals that show four digits of the largest.
-    largest = max((abs(score) for _, score in pairs if math.isfinite(score)), default=0) or 1
+    largest = max((abs(score) for score in frame["score"] if math.isfinite(score)), default=0) or 1
     decimals = min(12, max(0, 3 - math.floor(math.log10(largest))))
-    rows = [("rank", "feature", ranker)]
-    rows += [
-        (str(n), printable(name), f"{x:z.{decimals}f}") for n, (name, x) in enumerate(pairs, 1)
-    ]
-    ranks, names, scores = (max(map(_width, column)) for column in zip(*rows, strict=True))
-    for rank, name, score in rows:
-        print(f"{rank:>{ranks}}  {name}{' ' * (names - _width(name))}  {score:>{scores}}")
+    columns = {
+        "rank": map(str, frame.index),
+        "feature": map(printable, frame["feature"]),
+        ranker: (f"{score:z.{decimals}f}" for score in frame["score"]),
+        **{name: map("{:.2g}".format, frame[name]) for name in frame.columns[2:]},
+    }
+    cells = [[title, *texts] for title, texts in columns.items()]
+    widths = [max(map(_width, texts)) for texts in cells]
+    for rank, name, *numbers in zip(*cells, strict=True):
+        padded = [rank.rjust(widths[0]), name + " " * (widths[1] - _width(name))]
+        print("  ".join([*padded, *map(str.rjust, numbers, widths[2:])]))
 
 
 def _leading(names: list[str], room: int) -> str:
@@ -70,25 +74,30 @@ def _leading(names: list[str], room: int) -> str:
 
 
 def print_comparison(
-    study: Comparison, orders: Orders, scoring: str, folds: str, baselines: bool, form: str
+    study: Comparison, orders: Orders, folds: str, baselines: bool, form: str
 ) -> None:
     if form != "table":
-        _print_records(_records(study, orders, scoring, baselines, form == "json"), form)
+        _print_records(_records(study, orders, baselines, form == "json"), form)
         return
     curves = study.curves.values()
     reranked = any(curve.reranked for curve in curves)
     label = max(map(len, study.rankers))
     for dataset, by_ranker in orders.items():
-        print(f"Features of {printable(dataset)}, best first" + " (ranked on all rows)" * reranked)
+        heading = f"Features of {printable(dataset)}, best first"
+        print(f"{heading} (ranked on all rows)" if reranked else heading)
         for ranker, names in by_ranker.items():
             print(f"  {ranker:<{label}}  {_leading(names, _WIDTH - label - 4)}")
         print()
-    terms = [scoring, folds, *["reranked in each fold"] * reranked]
-    terms += ["optimistic"] * any(curve.optimistic for curve in curves)
+    scale = scale_of(study)
+    terms = [scale.label, folds]
+    if reranked:
+        terms.append("reranked in each fold")
+    if any(curve.optimistic for curve in curves):
+        terms.append("optimistic")
     print(f"Area under the ranking curve, AURC ({', '.join(terms)})")
-    print("\n".join(line.rstrip() for line in repr(study.table()).splitlines()))
+    print("\n".join(line.rstrip() for line in as_text(study.table(), scale.sign).splitlines()))
     if baselines:
-        floors = study.baselines()
+        floors = shown_baselines(study)
         pairs = product(study.datasets, study.estimators)
         table = pd.DataFrame({pair: floors.loc[pair] for pair in pairs}).T.rename_axis(columns=None)
         print("\nBaselines: the AURC of random rankings, and the score with all features")
@@ -96,13 +105,17 @@ def print_comparison(
 
 
 def _records(
-    study: Comparison, orders: Orders, scoring: str, baselines: bool, nested: bool
+    study: Comparison, orders: Orders, baselines: bool, nested: bool
 ) -> list[dict[str, Any]]:
     floors = study.baselines() if baselines else None
     records = []
     for (dataset, classifier, ranker), curve in study.curves.items():
         record: dict[str, Any] = {"dataset": dataset, "classifier": classifier, "ranker": ranker}
-        record |= {"aurc": curve.aurc(), "scoring": scoring, "optimistic": bool(curve.optimistic)}
+        record |= {
+            "aurc": curve.aurc(),
+            "scoring": curve.scoring,
+            "optimistic": bool(curve.optimistic),
+        }
         if floors is not None:
             record |= floors.loc[dataset, classifier].to_dict()
         if nested:

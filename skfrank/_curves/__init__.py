@@ -1,4 +1,4 @@
-"""Judging a ranking by a classifier's score on its prefixes."""
+"""Judging a ranking by a model's score on its prefixes."""
 
 from skfrank._curves.result import RankingCurve, aurc
 from skfrank._curves.scorer import AURCScorer

@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,16 +10,12 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from sklearn import model_selection
 
-from skfrank._base import check_count
+from skfrank._base import check_count, counted, option, warn
 from skfrank._table import Dataset
-from skfrank._table.per_row import as_series
 
-_GROUP_REMEDY = (
-    "Leave cv alone, give a number of folds, or use a splitter such as StratifiedGroupKFold."
-)
+_GROUP_REMEDY = "Leave cv alone, give a number of folds, or use a splitter such as GroupKFold."
 
 
 class Fold(NamedTuple):
@@ -35,7 +32,6 @@ class Fold(NamedTuple):
 class Folds:
     tests: Sequence[np.ndarray] | np.ndarray
     trains: Sequence[np.ndarray | None]
-    groups: np.ndarray | None
 
     def __len__(self) -> int:
         return len(self.tests)
@@ -52,33 +48,23 @@ class Folds:
     def leave_one_out(self) -> bool:
         return self.single_rows is not None and all(train is None for train in self.trains)
 
+    @cached_property
+    def repeats(self) -> float:
+        """How often a tested row is tested, on average."""
+        rows = np.concatenate(self.tests)
+        return len(rows) / len(np.unique(rows))
+
     def batches(self) -> list[list[Fold]]:
         """The folds as tasks for workers. Of very many, one each would be mostly overhead."""
         folds, size = list(self), min(1 + len(self) // 32, 16)
         return [folds[first : first + size] for first in range(0, len(folds), size)]
 
+    @cached_property
     def digest(self) -> str:
         state = hashlib.sha256()
-        for rows in [self.groups, *self.tests, *self.trains]:
+        for rows in [*self.tests, *self.trains]:
             state.update(b"|" if rows is None else b"%d:" % len(rows) + rows.tobytes())
         return state.hexdigest()
-
-
-def encode_groups(groups: Any, n_rows: int) -> np.ndarray | None:
-    """Codes that sort as the groups do, so that a splitter draws the same folds from them."""
-    if groups is None:
-        return None
-    series = as_series(groups, "groups")
-    if len(series) != n_rows:
-        raise ValueError(
-            f"groups has {len(series):,} entries, but X has {n_rows:,} rows. Give one for each row."
-        )
-    if len(gaps := np.flatnonzero(series.isna())):
-        raise ValueError(
-            f"groups has {len(gaps):,} missing, the first at position {gaps[0]}. "
-            "Give every row a group."
-        )
-    return np.asarray(pd.factorize(series.astype(object), sort=True)[0], np.int64)
 
 
 def lasting(cv: Any) -> Any:
@@ -86,12 +72,12 @@ def lasting(cv: Any) -> Any:
     return list(cv) if isinstance(cv, Iterator) else cv
 
 
-def _as_splitter(cv: Any, grouped: bool, seed: Any) -> Any:
+def _as_splitter(cv: Any, data: Dataset, seed: Any) -> Any:
+    grouped = data.groups is not None
     if cv is None:
         return model_selection.LeaveOneGroupOut() if grouped else model_selection.LeaveOneOut()
     if isinstance(cv, Integral):
-        kind = model_selection.StratifiedGroupKFold if grouped else model_selection.StratifiedKFold
-        return kind(check_count("cv", cv, minimum=2))
+        return data.target.splitter(check_count("cv", cv, minimum=2), grouped)
     if isinstance(cv, str) or not (hasattr(cv, "split") or isinstance(cv, Iterable)):
         raise ValueError(
             "cv must be None for leave-one-out, a number of folds, a splitter, or (train, test) "
@@ -128,19 +114,15 @@ def _as_rows(rows: Any, n_rows: int) -> np.ndarray:
     return rows.astype(np.int64)
 
 
-def draw_folds(cv: Any, data: Dataset, groups: Any, seed: Any) -> Folds:
-    n_rows = data.table.n_rows
-    groups = encode_groups(groups, n_rows)
-    splitter = _as_splitter(cv, groups is not None, seed)
+def draw_folds(cv: Any, data: Dataset, seed: Any) -> Folds:
+    n_rows, groups = data.table.n_rows, data.group_codes
+    splitter = _as_splitter(cv, data, seed)
     if type(splitter) is model_selection.LeaveOneOut:
-        return Folds(np.arange(n_rows, dtype=np.int64)[:, None], [None] * n_rows, None)
-    pairs = (
-        splitter.split(data.X, data.target.labels, groups)
-        if hasattr(splitter, "split")
-        else splitter
-    )
+        rows = np.arange(n_rows) if data.weights is None else np.flatnonzero(data.weights)
+        return Folds(rows.astype(np.int64)[:, None], [None] * len(rows))
+    pairs = _split(splitter, cv, data) if hasattr(splitter, "split") else splitter
     tests, trains = [], []
-    for number, pair in enumerate(_explained(pairs, splitter, n_rows)):
+    for number, pair in enumerate(pairs):
         train, test = (_as_rows(side, n_rows) for side in pair)
         held_out = np.zeros(n_rows, bool)
         held_out[test] = True
@@ -152,18 +134,38 @@ def draw_folds(cv: Any, data: Dataset, groups: Any, seed: Any) -> Folds:
             raise ValueError(
                 f"cv ignores groups: fold {number} has a group on both sides. {_GROUP_REMEDY}"
             )
-        tests.append(test)
-        trains.append(None if np.array_equal(train, np.flatnonzero(~held_out)) else train)
+        if data.weights is None or (data.weights[test].any() and data.weights[train].any()):
+            tests.append(test)
+            trains.append(None if np.array_equal(train, np.flatnonzero(~held_out)) else train)
+    if not tests and data.weights is not None:
+        raise ValueError(
+            "No fold of cv has weight on both sides. Shuffle the rows, or drop those of weight 0."
+        )
     if not tests:
         raise ValueError("cv gave no folds. A generator is spent after one use: pass list(cv).")
-    return Folds(np.array(tests) if max(map(len, tests)) == 1 else tests, trains, groups)
+    return Folds(np.array(tests) if max(map(len, tests)) == 1 else tests, trains)
 
 
-def _explained(pairs: Iterable[Any], splitter: Any, n_rows: int) -> Iterator[Any]:
+def _split(splitter: Any, cv: Any, data: Dataset) -> Iterator[Any]:
+    """A splitter's folds, with its complaints put in terms of `cv`."""
+    is_count, labels = isinstance(cv, Integral), data.target.with_plain_labels().labels
     try:
-        yield from pairs
+        if not is_count:
+            yield from splitter.split(data.X, labels, data.group_codes)
+            return
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The least populated class")
+            pairs = list(splitter.split(labels, labels, data.group_codes))
     except ValueError as error:
+        name = option("cv") if is_count else f"cv={type(splitter).__name__}"
+        reason = f"into {cv} folds" if is_count else f"({error})"
         raise ValueError(
-            f"cv={type(splitter).__name__} cannot split these {n_rows:,} rows; there may be too "
-            f"few rows or groups for that many folds. {error}"
+            f"{name} cannot split these {data.table.n_rows:,} rows {reason}. There may be too few "
+            "rows, rows of a class, or groups: use fewer folds."
         ) from error
+    if not data.is_numeric and (fewest := data.classes.counts[data.classes.counts > 0].min()) < cv:
+        warn(
+            f"The least populated class has only {counted(fewest, 'row')}, so with "
+            f"{option('cv', int(cv))} some folds test none of it."
+        )
+    yield from pairs

@@ -1,5 +1,6 @@
-"""The general engine: refit any classifier for every k. It is the definition of a curve."""
+"""The general engine: refit any model for every k. It is the definition of a curve."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,106 +9,157 @@ from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import cross_val_score
 
 from skfrank._curves.folds import Fold
-from skfrank._curves.metrics import Responses, mean_and_error
-from skfrank._curves.task import ADVICE, CurveTask
+from skfrank._curves.metrics import Responses
+from skfrank._curves.metrics.errors import Measured, over_folds, pooled_by_formula, pooled_by_scorer
+from skfrank._curves.task import CurveTask
 from skfrank._models.base import TableClassifier
+from skfrank._models.given import model_inputs, name_of
+from skfrank._models.handover import fit_metadata, without_routing
 from skfrank._runtime.progress import run_tasks
 from skfrank._table import Dataset, frames
 from skfrank._table.failure_hints import explaining_failure
 
 
-def _inputs(estimator: Any, data: Dataset) -> tuple[Any, Any]:
-    if isinstance(estimator, TableClassifier):
-        return data.declared(type(estimator).__name__)
-    return data.X, data.y
+def refit(task: CurveTask) -> Measured:
+    data, prefixes = task.data, task.prefixes
+    batches = task.folds.batches() if len(task.orders) == 1 else [[fold] for fold in task.folds]
+    asked = task.methods if task.is_pooled else task.metric.scorer
+    # k varies fastest, so that the first few jobs show the pace of the whole.
+    jobs = [
+        (task.model, data, task.order(number)[:k], batch, asked)
+        for number, batch in enumerate(batches)
+        for k in prefixes
+    ]
+    results = run_tasks(
+        _respond_in_folds if task.is_pooled else _score_in_folds,
+        jobs,
+        n_jobs=task.n_jobs,
+        label="The curve",
+        advice=task.advice,
+        weights=[len(job[3]) for job in jobs],
+        show=task.progress,
+    )
+    by_prefix = [results[prefix :: len(prefixes)] for prefix in range(len(prefixes))]
+    if not task.is_pooled:
+        return over_folds(task, np.array([np.concatenate(parts) for parts in by_prefix]))
+
+    def responses_at(prefix: int) -> tuple[Responses, Dataset]:
+        parts = by_prefix[prefix]
+        joined = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        # A scorer that reads X is shown the columns in use, if all folds use the same.
+        shows_X = len(task.orders) == 1 and not task.metric.is_made
+        return joined, data.take_columns(task.order(0)[: prefixes[prefix]]) if shows_X else data
+
+    if task.formula is not None and task.methods is not None:
+        (method,) = task.methods
+        outputs = [
+            as_outputs(responses_at(at)[0][method], method, data) for at in range(len(prefixes))
+        ]
+        if all(each is not None for each in outputs):
+            truth = data.target.as_numbers[np.concatenate(task.folds.tests)]
+            return pooled_by_formula(
+                task, task.formula, task.formula.condense(np.array(outputs), truth)
+            )
+    return pooled_by_scorer(task, responses_at)
 
 
-def _is_lone(estimator: Any, data: Dataset, train: np.ndarray) -> bool:
-    """Whether a fold trains on one class, which most other libraries' classifiers refuse."""
-    return not isinstance(estimator, TableClassifier) and np.ptp(data.classes.codes[train]) == 0
+def as_outputs(response: np.ndarray, method: str, data: Dataset) -> np.ndarray | None:
+    """A model's response as a `Formula` reads it; None if only the scorer can judge it."""
+    if data.is_numeric or method != "predict":
+        is_usual = response.dtype == np.float64 and response.ndim <= (1 if data.is_numeric else 2)
+        return response if is_usual and np.isfinite(response).all() else None
+    classes = np.sort(data.classes.classes)
+    if response.ndim != 1 or not np.isin(response, classes).all():
+        return None
+    return np.asarray(classes.searchsorted(response))
 
 
-def _score_folds(
-    estimator: Any, data: Dataset, columns: np.ndarray, folds: list[Fold], scorer: Any
+def _stand_in(model: Any, data: Dataset, train: np.ndarray) -> Any:
+    """The model for a fold. Most other libraries' classifiers refuse to train on one class."""
+    if data.is_numeric or isinstance(model, TableClassifier):
+        return model
+    counted = train if data.weights is None else train[data.weights[train] > 0]
+    return model if data.target.take_rows(counted).varies else DummyClassifier()
+
+
+def _score_in_folds(
+    model: Any, data: Dataset, columns: np.ndarray, folds: list[Fold], scorer: Any
 ) -> np.ndarray:
     data = data.take_columns(columns)
-    X, y = _inputs(estimator, data)
+    X, y = model_inputs(model, data)
     pairs = [(fold.train(data.table.n_rows), fold.test) for fold in folds]
-    lone = np.array([_is_lone(estimator, data, train) for train, _ in pairs])
-    scores = np.empty(len(folds))
-    for model, chosen in ((estimator, ~lone), (DummyClassifier(), lone)):
-        if chosen.any():
-            cv = [pairs[index] for index in np.flatnonzero(chosen)]
-            with explaining_failure(type(estimator).__name__, data):
-                scores[chosen] = cross_val_score(
-                    model, X, y, cv=cv, scoring=scorer, error_score="raise", n_jobs=1
+
+    def score(used: Any, cv: list[tuple[np.ndarray, np.ndarray]], scorer: Any) -> np.ndarray:
+        metadata = fit_metadata(used, data.groups, data.weights)
+        with explaining_failure(name_of(model), data), without_routing(metadata):
+            return np.asarray(
+                cross_val_score(
+                    used,
+                    X,
+                    y,
+                    cv=cv,
+                    scoring=scorer,
+                    params=metadata,
+                    error_score="raise",
+                    n_jobs=1,
                 )
-    return scores
+            )
+
+    models = [_stand_in(model, data, train) for train, _ in pairs]
+    if data.weights is None and all(each is model for each in models):
+        return score(model, pairs, scorer)
+    scores = []
+    for used, (train, test) in zip(models, pairs, strict=True):
+        # cross_val_score would not hand the weights to every kind of scorer.
+        weighted = (
+            scorer if data.weights is None else partial(scorer, sample_weight=data.weights[test])
+        )
+        scores.append(score(used, [(train, test)], weighted))
+    return np.concatenate(scores)
 
 
-def _respond_folds(
-    estimator: Any, data: Dataset, columns: np.ndarray, folds: list[Fold], methods: list[str]
+def _respond_in_folds(
+    model: Any, data: Dataset, columns: np.ndarray, folds: list[Fold], methods: list[str]
 ) -> Responses:
-    """What refitted models say of their test rows, with a column for every class."""
+    """What refitted models say of their test rows."""
     data = data.take_columns(columns)
-    X, y = _inputs(estimator, data)
-    classes = np.sort(data.classes.classes)
-    outputs: dict[str, list[np.ndarray]] = {method: [] for method in methods}
-    for fold in folds:
-        train = fold.train(data.table.n_rows)
-        model = DummyClassifier() if _is_lone(estimator, data, train) else clone(estimator)
-        with explaining_failure(type(estimator).__name__, data):
-            model.fit(frames.take_rows(X, train), y.take(train))
-            for method in methods:
-                outputs[method].append(
-                    respond(model, method, frames.take_rows(X, fold.test), classes)
-                )
-    return {method: np.concatenate(parts) for method, parts in outputs.items()}
+    X, y = model_inputs(model, data)
+    parts = [
+        fit_and_respond(model, data, X, y, fold.train(data.table.n_rows), fold.test, methods)
+        for fold in folds
+    ]
+    return {method: np.concatenate([part[method] for part in parts]) for method in methods}
 
 
-def respond(model: Any, method: str, X: Any, classes: np.ndarray) -> np.ndarray:
+def fit_and_respond(
+    model: Any,
+    data: Dataset,
+    X: Any,
+    y: Any,
+    train: np.ndarray,
+    test: np.ndarray,
+    methods: list[str],
+) -> Responses:
+    """Fit a clone on the `train` rows of X and y, and ask it about the `test` rows."""
+    fitted = clone(_stand_in(model, data, train))
+    metadata = {
+        name: values[train]
+        for name, values in fit_metadata(fitted, data.groups, data.weights).items()
+    }
+    with explaining_failure(name_of(model), data), without_routing(metadata):
+        fitted.fit(frames.take_rows(X, train), y.take(train), **metadata)
+        asked = frames.take_rows(X, test)
+        return {method: _respond(fitted, method, asked, data) for method in methods}
+
+
+def _respond(model: Any, method: str, X: Any, data: Dataset) -> np.ndarray:
     """`model.method(X)`, where a class that the model never saw is as unlikely as can be."""
-    if method == "predict" or len(model.classes_) == len(classes):
+    if method == "predict" or len(model.classes_) == data.classes.n_classes:
         return np.asarray(getattr(model, method)(X))
+    classes = np.sort(data.classes.classes)
     output = getattr(model, method)(X) if len(model.classes_) > 1 else model.predict_proba(X)
     if output.ndim == 1:
         output = np.column_stack([-output, output])
     full = np.full((len(output), len(classes)), 0.0 if method == "predict_proba" else -1e300)
     full[:, np.searchsorted(classes, model.classes_)] = output
     return full[:, 1] - full[:, 0] if method == "decision_function" and len(classes) == 2 else full
-
-
-def run_general(task: CurveTask, methods: list[str] | None) -> tuple[np.ndarray, np.ndarray]:
-    """Scores and standard errors. `methods` are those that the scorer reads."""
-    data, prefixes = task.data, task.prefixes
-    pooled = task.pooled and methods is not None
-    batches = task.folds.batches() if len(task.orders) == 1 else [[fold] for fold in task.folds]
-    asked = methods if pooled else task.metric.scorer
-    # k varies fastest, so that the first few tasks show the pace of the whole.
-    tasks = [
-        (task.estimator, data, task.order(number)[:k], batch, asked)
-        for number, batch in enumerate(batches)
-        for k in prefixes
-    ]
-    results = run_tasks(
-        _respond_folds if pooled else _score_folds,
-        tasks,
-        n_jobs=task.n_jobs,
-        label="The curve",
-        advice=ADVICE,
-        weights=[len(task[3]) for task in tasks],
-        show=task.progress,
-    )
-    by_prefix = [results[prefix :: len(prefixes)] for prefix in range(len(prefixes))]
-    if not pooled:
-        return mean_and_error(np.array([np.concatenate(parts) for parts in by_prefix]))
-
-    def responses_at(prefix: int) -> tuple[Responses, Dataset]:
-        parts = by_prefix[prefix]
-        joined = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-        # A scorer that reads X is shown the columns in use, if all folds use the same.
-        shared = len(task.orders) == 1
-        return joined, data.take_columns(task.order(0)[: prefixes[prefix]]) if shared else data
-
-    rows = np.concatenate(task.folds.tests)
-    return task.metric.pooled(responses_at, len(prefixes), data.classes, rows, task.seed)

@@ -1,5 +1,7 @@
 """`RankingCurve`, and the area under it."""
 
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,7 @@ from skfrank._base import (
 )
 from skfrank._display import plots
 from skfrank._display.html import notebook_table
+from skfrank._display.scales import Scale
 from skfrank._ranking import Ranking
 from skfrank._scores.ordering import passes
 
@@ -23,6 +26,11 @@ OPTIMISTIC = (
     "These scores are optimistic: the ranking has seen the rows that judge it. "
     "rerank=True gives honest ones."
 )
+# The constructor's arguments and the attributes, but for `ranking`.
+FIELDS = (
+    "k", "scores", "std_errors", "reranked", "optimistic", "random_scores", "all_columns_score",
+    "delta", "scoring", "ranker", "estimator", "rule",
+)  # fmt: skip
 
 
 def check_share(name: str, value: Any) -> float:
@@ -74,8 +82,19 @@ def aurc(scores: Any, k: Any = None, *, delta: float = 1.0) -> float:
     return float(np.diff(x) @ (y[1:] + y[:-1]) / (2 * (end - places[0])))
 
 
+class DeferredRanking:
+    """A greedy ranking that was followed only to a curve's last k. The rest waits to be read."""
+
+    def __init__(self, start: Ranking, finish: Callable[[], Ranking]) -> None:
+        self.start, self._finish = start, finish
+
+    @cached_property
+    def whole(self) -> Ranking:
+        return self._finish()
+
+
 class RankingCurve(Stored):
-    """A classifier's cross-validated score on the first k columns of a ranking.
+    """A model's cross-validated score on the first k columns of a ranking.
 
     Made by `AURCScorer.curve`, `compare_rankings` and `SelectByCurve`.
 
@@ -93,6 +112,9 @@ class RankingCurve(Stored):
         The curves of random rankings on the same folds; none unless `baselines` was set.
     all_columns_score : float or None
         The score with every column, if the curve reaches that far or `baselines` was set.
+    scoring, ranker, estimator : str
+        The names of the metric, the ranker and the model. As in scikit-learn, `scores` are higher
+        for better, so those of a loss are negative; they print and plot as the loss itself.
 
     Examples
     --------
@@ -109,7 +131,7 @@ class RankingCurve(Stored):
         scores: Any,
         std_errors: Any,
         *,
-        ranking: Ranking | None = None,
+        ranking: Ranking | DeferredRanking | None = None,
         reranked: bool = False,
         optimistic: bool = False,
         random_scores: Any = (),
@@ -126,21 +148,27 @@ class RankingCurve(Stored):
         self.ranking, self.reranked, self.optimistic = ranking, reranked, optimistic
         self.random_scores = np.array(random_scores, dtype=np.float64).reshape(-1, len(self.k))
         self.all_columns_score = all_columns_score
-        self._delta, self._scoring, self._ranker, self._estimator = (
-            delta,
-            scoring,
-            ranker,
-            estimator,
-        )
-        self._rule = rule  # the one that `plot` marks
+        self.scoring, self.ranker, self.estimator = scoring, ranker, estimator
+        self.delta, self.rule = delta, rule  # what `aurc` and `plot` take unless they are told
 
-    def _state(self) -> dict[str, Any]:
-        """The constructor's arguments."""
-        return {name.lstrip("_"): value for name, value in vars(self).items()}
+    @property
+    def ranking(self) -> Ranking | None:
+        return self._ranking.whole if isinstance(self._ranking, DeferredRanking) else self._ranking
+
+    @ranking.setter
+    def ranking(self, ranking: Ranking | DeferredRanking | None) -> None:
+        self._ranking = ranking
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_ranking": self.ranking}
+
+    def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
+        renamed = {f"_{name}": name for name in FIELDS} | {"ranking": "_ranking"}
+        return {renamed.get(name, name): value for name, value in state.items()}
 
     def aurc(self, delta: float | None = None) -> float:
         """The area under the first share `delta` of the curve; by default the scorer's share."""
-        return aurc(self.scores, self.k, delta=self._delta if delta is None else delta)
+        return aurc(self.scores, self.k, delta=self.delta if delta is None else delta)
 
     def performance(self, step: float = 0.05) -> pd.Series:
         """AURC by delta, from `step` to 1: the paper's feature-ranking performance."""
@@ -149,15 +177,9 @@ class RankingCurve(Stored):
         areas = [self.aurc(delta) for delta in deltas]
         return pd.Series(areas, index=pd.Index(deltas, name="delta"), name="aurc")
 
-    def _choose(self, rule: str) -> int:
-        check_choice("rule", rule, RULES)
-        best = int(passes(self.scores, self.scores.max(), inclusive=True).argmax())
-        allowance = np.nan_to_num(self.std_errors[best]) if rule == "one_se" else 0.0
-        return int(self.k[passes(self.scores, self.scores[best] - allowance, True).argmax()])
-
     def best_k(self, rule: str = "best") -> int:
         """The smallest k with the best score or, by "one_se", within a standard error of it."""
-        k = self._choose(rule)
+        k = choose_k(self, rule)
         if self.optimistic:
             warn(
                 "This curve's ranking has seen the rows that judge it, so its best k and that "
@@ -169,45 +191,72 @@ class RankingCurve(Stored):
     def to_frame(self) -> pd.DataFrame:
         """`score` and `std_error` by k, and the k-th `feature` unless the curve is reranked."""
         columns: dict[str, Any] = {"score": self.scores, "std_error": self.std_errors}
-        if self.ranking is not None:
-            columns["feature"] = np.array(self.ranking.names, dtype=object)[self.k - 1]
+        ranking = (
+            self._ranking.start if isinstance(self._ranking, DeferredRanking) else self._ranking
+        )
+        if ranking is not None:
+            columns["feature"] = np.array(ranking.names, dtype=object)[self.k - 1]
         return pd.DataFrame(columns, index=pd.Index(self.k, name="k"))
-
-    def _draw(self, ax: Any, label: str, rule: str, band_alpha: float) -> None:
-        label = f"{label} (AURC {self.aurc():.3f})"
-        chosen = self._choose(rule)
-        plots.curve(ax, self.k, self.scores, self.std_errors, label, chosen, band_alpha)
-
-    def _draw_frame(self, ax: Any, title: str, rule: str, optimistic: bool) -> None:
-        plots.random_band(ax, self.k, self.random_scores)
-        plots.all_columns_line(ax, self.all_columns_score)
-        plots.chosen_key(ax, "best k" if rule == "best" else "k by the one-SE rule")
-        plots.caption(ax, title, f"{self._scoring} ± 1 SE", optimistic)
 
     def plot(self, ax: Any = None, *, label: str | None = None, rule: str | None = None) -> Any:
         """Draw the curve with its error band, its baselines and the k that `rule` picks.
 
         Returns the Matplotlib axes. Pass them to another curve's `plot` to overlay it.
         """
-        rule = check_choice("rule", rule or self._rule, RULES)
+        rule = check_choice("rule", rule or self.rule, RULES)
         ax = plots.axes(ax)
-        self._draw(ax, label or self._ranker, rule, band_alpha=0.15)
-        self._draw_frame(ax, self._estimator, rule, self.optimistic)
+        draw_line(self, ax, label or self.ranker, rule, band_alpha=0.15)
+        draw_frame(self, ax, self.estimator, rule, self.optimistic)
         plots.legend(ax)
         return ax
 
     def _heading(self) -> str:
-        who = self._ranker + (f" with {self._estimator}" if self._estimator else "")
+        who = self.ranker + (f" with {self.estimator}" if self.estimator else "")
         protocol = ", reranked in each fold" if self.reranked else ""
-        return f"RankingCurve of {who}{protocol}: AURC {self.aurc():.4f} ({self._scoring})"
+        scale = Scale.of(self.scoring)
+        return (
+            f"RankingCurve of {who}{protocol}: AURC {scale.sign * self.aurc():.4f} ({scale.label})"
+        )
 
     def _note(self) -> str:
         return OPTIMISTIC if self.optimistic else ""
 
+    def _shown(self) -> pd.DataFrame:
+        frame = self.to_frame()
+        if Scale.of(self.scoring).is_loss:
+            return frame.assign(score=-frame["score"]).rename(columns={"score": "loss"})
+        return frame
+
     def __repr__(self) -> str:
-        frame = self.to_frame().reset_index()
+        frame = self._shown().reset_index()
         table = frame.to_string(index=False, max_rows=20, float_format="{:.4f}".format)
         return "\n".join(filter(None, [self._heading(), table, self._note()]))
 
     def _repr_html_(self) -> str:
-        return notebook_table(self._heading(), self.to_frame(), self._note())
+        return notebook_table(self._heading(), self._shown(), self._note())
+
+
+def choose_k(curve: RankingCurve, rule: str) -> int:
+    """`best_k` without its warning."""
+    check_choice("rule", rule, RULES)
+    best = int(passes(curve.scores, curve.scores.max(), inclusive=True).argmax())
+    allowance = np.nan_to_num(curve.std_errors[best]) if rule == "one_se" else 0.0
+    return int(curve.k[passes(curve.scores, curve.scores[best] - allowance, True).argmax()])
+
+
+def draw_line(curve: RankingCurve, ax: Any, label: str, rule: str, band_alpha: float) -> None:
+    sign = Scale.of(curve.scoring).sign
+    label = f"{label} (AURC {plots.short(sign * curve.aurc())})"
+    plots.curve(
+        ax, curve.k, sign * curve.scores, curve.std_errors, label, choose_k(curve, rule), band_alpha
+    )
+
+
+def draw_frame(curve: RankingCurve, ax: Any, title: str, rule: str, optimistic: bool) -> None:
+    """What the curves on one pair of axes share: baselines, key and captions."""
+    scale = Scale.of(curve.scoring)
+    plots.random_band(ax, curve.k, scale.sign * curve.random_scores)
+    if curve.all_columns_score is not None:
+        plots.all_columns_line(ax, scale.sign * curve.all_columns_score)
+    plots.chosen_key(ax, "best k" if rule == "best" else "k by the one-SE rule")
+    plots.caption(ax, title, scale.labelled("{} ± 1 SE"), optimistic)

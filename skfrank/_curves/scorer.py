@@ -1,19 +1,19 @@
-"""`AURCScorer`: judge a ranking by a classifier's curve."""
+"""`AURCScorer`: judge a ranking by a model's curve."""
 
 from typing import Any, ClassVar
 
 from sklearn.base import BaseEstimator
 
-from skfrank._base import Stored
-from skfrank._curves import setup
-from skfrank._curves.folds import draw_folds, lasting
-from skfrank._curves.metrics import Metric
+from skfrank._base import Stored, documented
+from skfrank._curves.folds import lasting
 from skfrank._curves.result import RankingCurve, check_share
-from skfrank._models.neighbors.estimator import NearestNeighborClassifier
+from skfrank._curves.setup import CurveSetup, count_baselines
+from skfrank._models.given import check_model
+from skfrank._models.names import default_model, make_model
 from skfrank._ranking import Ranker, as_ranker
-from skfrank._ranking.rankers import EstimatorRanker
-from skfrank._runtime.threads import count_threads
-from skfrank._table import Dataset, encode_dataset
+from skfrank._ranking.adapters import EstimatorRanker
+from skfrank._ranking.inputs import encode_for
+from skfrank._table import Dataset
 from skfrank._table.dataset import ConstantTargetError
 
 _TOO_FEW = (
@@ -23,8 +23,9 @@ _TOO_FEW = (
 )
 
 
+@documented()
 class AURCScorer(Stored, BaseEstimator):
-    """Judge a ranking by the area under a classifier's curve over its first k columns.
+    """Judge a ranking by the area under a model's curve over its first k columns.
 
     Call `curve` for the whole curve, or the scorer itself for the area. As the `scoring` of a
     search over rankers, it judges each training fold's ranking on the held-out rows. AURC is for
@@ -32,15 +33,16 @@ class AURCScorer(Stored, BaseEstimator):
 
     Parameters
     ----------
-    estimator : classifier, optional
-        By default the classifier of a `FilteredLearner` that is being judged, and otherwise
-        `NearestNeighborClassifier()`. It is given the columns in rank order.
+    estimator : classifier, regressor or name, optional
+        The model, which is given the columns in rank order. By default that of a
+        `FilteredLearner` that is being judged; otherwise "nn" for classes, and "ridge" for
+        numbers or weighted rows.
     cv : None, int, splitter or (train, test) pairs, default=None
-        None is leave-one-out, and a number is that many stratified folds. With `groups` they
-        keep each group on one side. The folds are the same for every k and every ranker.
+        None is leave-one-out, and a number is that many folds, stratified for classes. With
+        `groups` they keep each group on one side. The folds are the same for every k and ranker.
     scoring : str or callable, default="accuracy"
-        Any scikit-learn scorer. With one-row test folds, a metric other than accuracy is
-        computed once on the pooled predictions.
+        Any scikit-learn scorer; left alone, it is "r2" for a numeric target. With one-row test
+        folds, a metric that needs many rows is computed once on the pooled predictions.
     delta : float, default=1.0
         The share of the curve, from its start, that the area covers.
     rerank : bool, default=False
@@ -50,17 +52,22 @@ class AURCScorer(Stored, BaseEstimator):
         The values of k: all, those listed, or about 30 from 1 to the number of columns.
     engine : {"auto", "sklearn"}, default="auto"
         "sklearn" refits for every k through `cross_val_score`. "auto" gives the same
-        predictions, in one pass where the classifier has a shortcut.
+        predictions, in one pass where the model has a shortcut.
     baselines : bool or int, default=False
         Also trace this many random rankings (10 for True), and all columns, for the plot.
     n_jobs : int, optional
         Threads for shortcuts and skfrank's rankers, joblib workers otherwise.
     progress : bool, default=False
         Show progress bars.
-    categorical_features : "from_dtype", or names, positions or a mask
-        Columns to treat as categorical beside text, category and bool ones.
+    {target_type}
+    {categorical_features}
     random_state : int, RandomState or None, default=0
-        Seeds whatever is random and has no seed of its own: ranker, splitter or classifier.
+        Seeds whatever is random and has no seed of its own: ranker, splitter or model.
+
+    See Also
+    --------
+    SelectByCurve : Chooses the number of features by a reranked curve.
+    compare_rankings : Many rankers, models and data sets at once.
 
     Examples
     --------
@@ -71,7 +78,7 @@ class AURCScorer(Stored, BaseEstimator):
     0.7891
     """
 
-    __metadata_request__score: ClassVar[dict[str, Any]] = {"groups": True}
+    __metadata_request__score: ClassVar[dict[str, Any]] = {"groups": True, "sample_weight": True}
 
     def __init__(
         self,
@@ -86,6 +93,7 @@ class AURCScorer(Stored, BaseEstimator):
         baselines: bool | int = False,
         n_jobs: int | None = None,
         progress: bool = False,
+        target_type: str = "auto",
         categorical_features: Any = "from_dtype",
         random_state: Any = 0,
     ) -> None:
@@ -99,11 +107,15 @@ class AURCScorer(Stored, BaseEstimator):
         self.baselines = baselines
         self.n_jobs = n_jobs
         self.progress = progress
+        self.target_type = target_type
         self.categorical_features = categorical_features
         self.random_state = random_state
 
-    def curve(self, ranker: Any, X: Any, y: Any, *, groups: Any = None) -> RankingCurve:
-        """The classifier's cross-validated score on the first k columns, for each k.
+    @documented()
+    def curve(
+        self, ranker: Any, X: Any, y: Any, *, groups: Any = None, sample_weight: Any = None
+    ) -> RankingCurve:
+        """The model's cross-validated score on the first k columns, for each k.
 
         Parameters
         ----------
@@ -111,68 +123,87 @@ class AURCScorer(Stored, BaseEstimator):
             Anything that `rank_features` takes. A fitted one is used as it stands unless
             `rerank` is set. A `FilteredLearner` is judged on the columns that it keeps, and any
             other ranker on all that it ranks.
-        X : table of shape (n_samples, n_features)
-        y : array-like of shape (n_samples,)
-        groups : array-like of shape (n_samples,), optional
-            Rows of one group never stand on both sides of a fold.
+        {X}
+        {y}
+        {groups}
+        sample_weight : array-like of shape (n_samples,), optional
+            How much each row counts, for the ranker, the model and the metric.
 
         Returns
         -------
         RankingCurve
         """
-        return self._trace(ranker, X, y, groups, setup.count_baselines(self.baselines))
+        return self._trace(ranker, X, y, groups, sample_weight, count_baselines(self.baselines))
 
-    def score(self, ranker: Any, X: Any, y: Any, *, groups: Any = None) -> float:
+    def score(
+        self, ranker: Any, X: Any, y: Any, *, groups: Any = None, sample_weight: Any = None
+    ) -> float:
         """The AURC of `curve` at `delta`. Calling the scorer does the same."""
-        return self._trace(ranker, X, y, groups, n_random=0).aurc()
+        return self._trace(ranker, X, y, groups, sample_weight, n_random=0).aurc()
 
-    def __call__(self, ranker: Any, X: Any, y: Any, *, groups: Any = None) -> float:
-        return self.score(ranker, X, y, groups=groups)
+    def __call__(
+        self, ranker: Any, X: Any, y: Any, *, groups: Any = None, sample_weight: Any = None
+    ) -> float:
+        return self.score(ranker, X, y, groups=groups, sample_weight=sample_weight)
 
-    def _trace(self, ranker: Any, X: Any, y: Any, groups: Any, n_random: int) -> RankingCurve:
-        delta, seed = check_share("delta", self.delta), self.random_state
-        count_threads(self.n_jobs)
-        method = as_ranker(ranker, n_jobs=self.n_jobs, random_state=seed)
-        estimator = method.classifier if self.estimator is None else self.estimator
-        estimator = NearestNeighborClassifier() if estimator is None else estimator
-        setup.check_classifier(estimator)
-        data = self._encode(method, estimator, X, y)
-        bench = setup.CurveSetup(
+    def _accept_sample_weight(self) -> bool:
+        """A search without metadata routing asks this of its scorers."""
+        return True
+
+    def _trace(
+        self, given: Any, X: Any, y: Any, groups: Any, weights: Any, n_random: int
+    ) -> RankingCurve:
+        delta = check_share("delta", self.delta)
+        ranker = as_ranker(given, n_jobs=self.n_jobs, random_state=self.random_state)
+        model = ranker.model if self.estimator is None else self.estimator
+        if model is not None:
+            check_model(model)
+        data = self._encode(ranker, model, X, y, groups, weights)
+        if model is None:
+            model = default_model(data.target.type, weighted=weights is not None)
+            model = make_model(model, "classes") if model == "nn" else model  # named by its class
+        setup = CurveSetup.of(
             data,
-            draw_folds(self.cv, data, groups, seed),
-            Metric(self.scoring, data.classes),
-            setup.check_prefixes(self.prefixes, data.table.n_columns),
-            self.engine,
-            self.n_jobs,
-            self.progress,
-            seed,
+            cv=self.cv,
+            scoring=self.scoring,
+            prefixes=self.prefixes,
+            n_jobs=self.n_jobs,
+            seed=self.random_state,
+            engine=self.engine,
+            progress=self.progress,
         )
-        bench.warn_of_metric()
-        found = setup.find_orders(
-            method, data, bench.folds, self.rerank, self.n_jobs, self.progress
-        )
+        setup.check_model(model)
+        found = setup.orders(ranker, self.rerank)
         if found.optimistic:
-            setup.warn_if_wide(data)
-        curve = bench.trace(estimator, found, delta)
+            setup.warn_if_wide()
+        curve = setup.trace(model, found, delta)
+        curve.ranking = setup.ranking(ranker, found)
         if n_random:
-            curve.random_scores, curve.all_columns_score = bench.baselines(
-                estimator, curve.k, n_random
-            )
+            curve.random_scores, curve.all_columns_score = setup.baselines(model, curve.k, n_random)
         return curve
 
-    def _encode(self, ranker: Ranker, estimator: Any, X: Any, y: Any) -> Dataset:
-        is_fitted = isinstance(ranker, EstimatorRanker) and not ranker.learns_from_data
-        declared = (
-            self.categorical_features,
-            ranker.categorical_features,
-            setup.declared_by(estimator),
-        )
+    def _encode(
+        self, ranker: Ranker, model: Any, X: Any, y: Any, groups: Any, weights: Any
+    ) -> Dataset:
+        is_fitted = isinstance(ranker, EstimatorRanker) and ranker.is_fixed
         try:
-            data = encode_dataset(X, y, *declared)
+            data = encode_for(
+                [ranker],
+                [] if model is None else [model],
+                X,
+                y,
+                categorical_features=self.categorical_features,
+                target_type=self.target_type,
+                groups=groups,
+                sample_weight=weights,
+                for_folds=True,
+            )
         except ConstantTargetError as error:
             if is_fitted:
-                raise ValueError(_TOO_FEW.format("these have only one class")) from error
+                raise ValueError(
+                    _TOO_FEW.format("these have only one class, or one value")
+                ) from error
             raise
-        if is_fitted and data.classes.counts.max() < 2:
+        if is_fitted and not data.is_numeric and data.classes.counts.max() < 2:
             raise ValueError(_TOO_FEW.format("no class has two of them"))
         return data

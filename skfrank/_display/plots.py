@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from typing import Any
+from weakref import WeakSet
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,10 @@ OPTIMISTIC_NOTE = "optimistic: ranked on the rows that judge it"
 _MARKERS = "osD^vPX*"
 _BASELINE = "0.45"
 
+# The artists that were drawn here: those for the legend, and among them the curves.
+_in_key: WeakSet[Any] = WeakSet()
+_curves: WeakSet[Any] = WeakSet()
+
 
 def _pyplot() -> Any:
     return import_optional("matplotlib.pyplot", "plot", "Plotting")
@@ -21,6 +26,13 @@ def _pyplot() -> Any:
 def literal(text: Any) -> str:
     """Text that Matplotlib shows as typed, not as mathematics."""
     return str(text).replace("$", r"\$")
+
+
+def short(number: float) -> str:
+    """Three decimals for a share, and about four digits for an error in the target's units."""
+    if 0.01 <= abs(number) < 10 or number == 0:
+        return f"{number:.3f}"
+    return f"{number:,.0f}" if 1000 <= abs(number) < 1e7 else f"{number:.4g}"
 
 
 def axes(ax: Any, size: tuple[float, float] = (6.4, 4.2)) -> Any:
@@ -47,8 +59,8 @@ def legend(ax: Any, below: bool = False) -> None:
 
     It goes `below` the axes only where the figure's layout will make room for it.
     """
-    artists = [item for item in ax.get_children() if getattr(item, "_in_key", False)]
-    artists.sort(key=lambda item: not getattr(item, "_is_curve", False))
+    artists = [item for item in ax.get_children() if item in _in_key]
+    artists.sort(key=lambda item: item not in _curves)
     style: dict[str, Any] = {"fontsize": "small", "framealpha": 0.7}
     if below and ax.figure.get_constrained_layout():
         style |= {"loc": "upper center", "bbox_to_anchor": (0.5, -0.17), "ncols": 2}
@@ -60,7 +72,7 @@ def legend(ax: Any, below: bool = False) -> None:
 
 def _keyed(artist: Any, label: str) -> Any:
     artist.set_label(literal(label))
-    artist._in_key = True
+    _in_key.add(artist)
     return artist
 
 
@@ -79,10 +91,10 @@ def bars(ax: Any, names: Sequence[str], heights: np.ndarray, label: str, title: 
 
 def line(ax: Any, x: np.ndarray, y: np.ndarray, label: str) -> Any:
     """A labelled line with a marker of its own, since curves often run on top of each other."""
-    drawn = sum(getattr(item, "_is_curve", False) for item in ax.lines)
+    drawn = sum(item in _curves for item in ax.lines)
     marker = _MARKERS[drawn % len(_MARKERS)] if len(x) <= 40 else None
     (artist,) = ax.plot(x, y, marker=marker, markersize=4, markerfacecolor="none", linewidth=1.4)
-    artist._is_curve = True
+    _curves.add(artist)
     ax.grid(visible=True, alpha=0.25)
     return _keyed(artist, label)
 
@@ -127,16 +139,16 @@ def random_band(ax: Any, x: np.ndarray, draws: np.ndarray) -> None:
         _keyed(ax.plot(x, mean, color=_BASELINE, linestyle="--", linewidth=1.2)[0], label)
 
 
-def all_columns_line(ax: Any, score: float | None) -> None:
-    if score is not None and not _has(ax, "all columns"):
+def all_columns_line(ax: Any, score: float) -> None:
+    if not _has(ax, "all columns"):
         _keyed(ax.axhline(score, color="0.2", linestyle=":", linewidth=1.2), "all columns")
 
 
 def caption(ax: Any, title: str, y_label: str, optimistic: bool) -> None:
     """Title the axes. Once they hold an optimistic curve they say so for good."""
     optimistic = optimistic or OPTIMISTIC_NOTE in ax.get_title()
-    lines = [literal(title)] * bool(title) + [f"({OPTIMISTIC_NOTE})"] * optimistic
-    ax.set_title("\n".join(lines), fontsize="medium")
+    lines = [literal(title), f"({OPTIMISTIC_NOTE})" if optimistic else ""]
+    ax.set_title("\n".join(filter(None, lines)), fontsize="medium")
     ax.set_ylabel(literal(y_label))
 
 

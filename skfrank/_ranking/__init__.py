@@ -1,6 +1,17 @@
 """`Ranking`, and turning any ranker into one."""
 
-from skfrank._ranking.rankers import Ranker, as_ranker, rank_features, seeded
-from skfrank._ranking.result import Ranking, count_features
+from skfrank._ranking.coercion import as_ranker
+from skfrank._ranking.protocol import Ranker
+from skfrank._ranking.rank import rank_features
+from skfrank._ranking.record import RankingRecord
+from skfrank._ranking.result import Ranking, as_ranking, record_of
 
-__all__ = ["Ranker", "Ranking", "as_ranker", "count_features", "rank_features", "seeded"]
+__all__ = [
+    "Ranker",
+    "Ranking",
+    "RankingRecord",
+    "as_ranker",
+    "as_ranking",
+    "rank_features",
+    "record_of",
+]

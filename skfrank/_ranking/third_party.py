@@ -1,19 +1,25 @@
-"""Reading a ranking out of other libraries' functions and estimators."""
+"""Reading a ranking out of a function's result, or out of a fitted estimator."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.exceptions import NotFittedError
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
 from skfrank._base import listing
-from skfrank._ranking.result import Ranking
+from skfrank._models.handover import active_steps, is_sampler
+from skfrank._ranking.protocol import selector_parts
+from skfrank._ranking.record import RankingRecord
+from skfrank._ranking.result import Ranking, record_of
+from skfrank._scores.ordering import best_first, order_scores
 from skfrank._table import Dataset, frames
 
-_ATTRIBUTES = ("scores_", "ranking_", "feature_importances_", "coef_")
+ATTRIBUTES = ("scores_", "ranking_", "feature_importances_", "coef_")
 
 
 def is_fitted(estimator: Any) -> bool:
@@ -22,11 +28,25 @@ def is_fitted(estimator: Any) -> bool:
     return any(name.endswith("_") and not name.startswith("_") for name in vars(estimator))
 
 
-def from_result(result: Any, data: Dataset, label: str) -> Ranking:
+def thawed(estimator: Any) -> Any:
+    return thawed(estimator.estimator) if isinstance(estimator, FrozenEstimator) else estimator
+
+
+def last_step(estimator: Any) -> Any:
+    estimator = thawed(estimator)
+    return last_step(estimator[-1]) if isinstance(estimator, Pipeline) else estimator
+
+
+def leading_steps(pipeline: Pipeline) -> list[Any]:
+    """The steps that transform the columns before the last one sees them."""
+    return [step for _, step in active_steps(pipeline)[:-1] if not is_sampler(step)]
+
+
+def from_result(result: Any, data: Dataset, label: str) -> RankingRecord:
     """From scores, (scores, p-values), or names with their scores."""
     names = data.table.names
     if isinstance(result, Ranking):
-        return result._applied_to(data)
+        return record_of(result).applied_to(data)
     if isinstance(result, Mapping) or (
         isinstance(result, pd.Series) and all(isinstance(key, str) for key in result.index)
     ):
@@ -40,7 +60,7 @@ def from_result(result: Any, data: Dataset, label: str) -> Ranking:
             result = scores
         elif len(result) == 2 and np.ndim(result[0]) == 1:
             result = result[0]
-    return Ranking(_as_scores(result, len(names), label), names, ranker=label, named=data.named)
+    return RankingRecord.of(_as_scores(result, len(names), label), data, label)
 
 
 def _is_pair(item: Any) -> bool:
@@ -60,57 +80,46 @@ def _as_scores(result: Any, n_columns: int, label: str) -> np.ndarray:
     return scores
 
 
-def from_estimator(estimator: Any, label: str) -> Ranking:
-    """From a fitted estimator, in terms of the columns that it was fitted on."""
-    if hasattr(estimator, "get_ranking"):
-        return estimator.get_ranking()
-    if isinstance(estimator, Pipeline):
-        ranking = from_estimator(estimator[-1], label)
-        places = _trace_columns(estimator, len(ranking._columns), label)
-        sources = np.full(len(ranking._columns), -1)
-        sources[places] = np.arange(len(places))
-        order = sources[ranking.order]
-        return ranking._replace(
-            scores=ranking._scores[places],
-            columns=_fitted_names(estimator, len(places)),
-            named=hasattr(estimator, "feature_names_in_"),
-            order=order[order >= 0],
-            fingerprint=None,
-        )
-    attribute, scores = _merits(estimator, label)
-    names = _fitted_names(estimator, len(scores))
-    return Ranking(
-        _as_scores(scores, len(names), label),
-        names,
-        ranker=label,
-        named=hasattr(estimator, "feature_names_in_"),
-        order_only=attribute == "ranking_",
-    )
+def ranking_of(fitted: Any, label: str) -> RankingRecord | None:
+    """In terms of the columns that an estimator was fitted on; None if it shows no ranking."""
+    fitted = thawed(fitted)
+    if (parts := selector_parts(fitted)) and parts.fitted:
+        return parts.fitted.ranking
+    if isinstance(fitted, Pipeline):
+        last = ranking_of(fitted[-1], label)
+        return last and _traced_back(last, fitted, label)
+    if (found := _merits(fitted)) is None:
+        return None
+    attribute, scores = found
+    names, named = _fitted_names(fitted, len(scores))
+    scores = _as_scores(scores, len(names), label)
+    return RankingRecord(scores, names, label, named, best_first(scores), attribute == "ranking_")
 
 
-def support(selector: Any, label: str) -> np.ndarray:
+def support_of(selector: Any, label: str) -> np.ndarray:
     """Which input columns a fitted selector keeps, or a Pipeline that ends in one."""
-    last = selector[-1] if isinstance(selector, Pipeline) else selector
-    if not hasattr(last, "get_support"):
+    selector = thawed(selector)
+    if isinstance(selector, Pipeline):
+        kept = support_of(selector[-1], label)
+        sources = _sources(selector, len(kept), label)
+        return np.bincount(sources[sources >= 0], kept[sources >= 0]) > 0
+    if not hasattr(selector, "get_support"):
         raise ValueError(f"{label} does not say which columns it keeps. Use a SelectorMixin.")
-    kept = np.asarray(last.get_support())
-    return kept if last is selector else kept[_trace_columns(selector, len(kept), label)]
+    return np.asarray(selector.get_support())
 
 
-def _fitted_names(estimator: Any, width: int) -> np.ndarray:
-    names = getattr(estimator, "feature_names_in_", None)
-    return (
-        frames.default_names(getattr(estimator, "n_features_in_", width))
-        if names is None
-        else names
-    )
+def _fitted_names(estimator: Any, width: int) -> tuple[np.ndarray, bool]:
+    """The names of the columns that it was fitted on, and whether they are the user's."""
+    if (names := getattr(estimator, "feature_names_in_", None)) is not None:
+        return names, True
+    return frames.default_names(getattr(estimator, "n_features_in_", width)), False
 
 
-def _merits(estimator: Any, label: str) -> tuple[str, np.ndarray]:
+def _merits(estimator: Any) -> tuple[str, np.ndarray] | None:
     # SelectFromModel and searches keep what they learn on an inner estimator.
     inner = [getattr(estimator, name, None) for name in ("estimator_", "best_estimator_")]
     for holder in (estimator, *inner):
-        for attribute in _ATTRIBUTES:
+        for attribute in ATTRIBUTES:
             try:
                 found = getattr(holder, attribute, None)
             except NotFittedError:
@@ -122,28 +131,58 @@ def _merits(estimator: Any, label: str) -> tuple[str, np.ndarray]:
                 return attribute, np.abs(np.atleast_2d(found)).sum(axis=0)
             if found.ndim == 1:
                 return attribute, found.max() + 1 - found if attribute == "ranking_" else found
-    raise ValueError(
-        f"{label} cannot be a ranker: after fit it has none of {listing(_ATTRIBUTES)}. "
-        "Use a score function, a selector, a forest or a linear model."
-    )
+    return None
 
 
-def _trace_columns(pipeline: Pipeline, width: int, label: str) -> np.ndarray:
-    """Where each input column stands among the `width` that reach a Pipeline's last step."""
-    names = _fitted_names(pipeline, width)
+def _traced_back(last: RankingRecord, pipeline: Pipeline, label: str) -> RankingRecord:
+    """From the ranking of a Pipeline's last step. A column that was split scores the sum."""
+    sources = _sources(pipeline, len(last.columns), label)
+    names, named = _fitted_names(pipeline, len(sources))
+    traced = np.flatnonzero(sources >= 0)
+    scores = np.bincount(sources[traced], last.scores[traced])
+    order = pd.unique(sources[last.order])
+    order = order[order >= 0]
+    if len(traced) == len(names):
+        pvalues = (
+            None if last.pvalues is None else last.pvalues[traced[np.argsort(sources[traced])]]
+        )
+        return replace(
+            last,
+            scores=scores,
+            columns=names,
+            named=named,
+            order=order,
+            pvalues=pvalues,
+            fingerprint=None,
+        )
+    if (
+        last.order_only
+    ):  # a sum of places means nothing, so a column stands where its best part does
+        return RankingRecord(
+            order_scores(order, len(names)), names, last.ranker, named, order, True
+        )
+    return RankingRecord(scores, names, last.ranker, named, best_first(scores))
+
+
+def _sources(pipeline: Pipeline, width: int, label: str) -> np.ndarray:
+    """The input column behind each of the `width` that reach a Pipeline's last step, or -1."""
+    names, _ = _fitted_names(pipeline, width)
+    steps, sources = leading_steps(pipeline), np.arange(len(names))
+    if steps and hasattr(steps[0], "source_columns_"):  # a TableEncoder
+        sources, names = steps[0].source_columns_, steps[0].get_feature_names_out()
+        steps = steps[1:]
     try:
-        reached = list(pipeline[:-1].get_feature_names_out() if len(pipeline) > 1 else names)
+        reached = names
+        for step in steps:
+            reached = step.get_feature_names_out(getattr(step, "feature_names_in_", reached))
     except AttributeError:  # a step that does not name its output
-        reached = list(names) if width == len(names) else []
-    wanted = set(names)
-    place = {
-        name if name in wanted else name.partition("__")[2]: position
-        for position, name in enumerate(reached)
-    }
-    if lost := [name for name in names if name not in place]:
+        reached = names if width == len(names) else names[:0]
+    place = dict(zip(names, sources.tolist(), strict=True))
+    found = [name if name in place else name.partition("__")[2] for name in reached]
+    if lost := sorted(set(names) - set(found), key=place.__getitem__):
         raise ValueError(
             f"The ranker {label} does not give one score for each column: {listing(lost)} are "
-            "split or dropped before its last step. Encode one column to one, as "
-            "OrdinalEncoder does."
+            "split or dropped before its last step. Use with_encoder, which sums the parts of a "
+            "column, or encode one column to one, as OrdinalEncoder does."
         )
-    return np.array([place[name] for name in names])
+    return np.array([place.get(name, -1) for name in found])

@@ -26,7 +26,8 @@ def _compiled(function: Callable[..., T], **options: Any) -> Callable[..., T]:
     compiled = numba.njit(**options)(function)
     if compiled is not function:  # it is with the JIT off
         with suppress(RuntimeError, OSError):  # nowhere to write, or no source to read
-            compiled._cache = KernelCache(function)
+            # numba has no public way to give a function another cache.
+            compiled._cache = KernelCache(function)  # noqa: SLF001
     return compiled
 
 

@@ -1,4 +1,4 @@
-"""Selectors, and the Pipeline that puts one before a classifier."""
+"""Selectors, and the Pipeline that puts one before a model."""
 
 from skfrank._selection.best_n import (
     ChiSquaredSelector,

@@ -1,7 +1,7 @@
 """What all selectors share: fitting on an encoded table, and slicing the user's."""
 
 from abc import abstractmethod
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
@@ -11,22 +11,20 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from skfrank._base import Stored
-from skfrank._ranking import Ranker, Ranking, as_ranker
-from skfrank._ranking.cache import as_memory, cache_key, cached
-from skfrank._table import Dataset, encode_dataset, frames
-from skfrank._table.fingerprint import digest
+from skfrank._base import Stored, documented
+from skfrank._ranking import Ranker, Ranking, RankingRecord, as_ranker, as_ranking
+from skfrank._ranking.cache import Cache
+from skfrank._ranking.inputs import declared_categorical, encode_for
+from skfrank._ranking.protocol import Selection, SelectorParts
+from skfrank._ranking.provenance import with_fingerprint
+from skfrank._table import Dataset, frames
 
-RANKER_DOC = """ranker : default="relieff"
-        Anything that `rank_features` takes."""
-RANKER_PARAMS_DOC = """ranker_params : dict, optional
-        The ranker's own options.
-    random_state : int, RandomState or None, default=0
-        Seeds whatever is random and has no seed of its own."""
-COMMON_DOC = """categorical_features : "from_dtype", or names, positions or a mask
+documented_selector = documented(
+    common="""{always_keep}
+    {target_type}
+    categorical_features : "from_dtype", or names, positions or a mask
         Further columns to treat as categorical. They come out of `transform` as `category`.
-    n_jobs : int, optional
-        Threads; -1 is one for each core.
+    {n_jobs}
     memory : str, Path or joblib.Memory, optional
         Where to cache the scores, so that a search ranks once for each fold.
 
@@ -38,76 +36,103 @@ COMMON_DOC = """categorical_features : "from_dtype", or names, positions or a ma
         How many columns are kept.
     n_features_in_ : int
     feature_names_in_ : ndarray of str
-        Only if X had column names."""
+        Only if X had column names.""",
+    n_features="""n_features : int or float, default=5
+        How many columns to keep. A float in (0, 1] is a share, rounded up.""",
+    bins="""bins : "mdl" or int, default="mdl"
+        Cut numeric columns by Fayyad and Irani's rule, or into bins of equal frequency.""",
+)
 
 
 class RankingSelector(Stored, SelectorMixin, BaseEstimator):
-    """Keeps the first columns of a ranking."""
+    """Keeps some columns by a ranking. A subclass says how to rank, and which to keep."""
 
+    always_keep: Any
+    target_type: str
     categorical_features: Any
     n_jobs: int | None
     memory: Any
+
+    # Asked for by default, so that with metadata routing on neither is silently left out.
+    __metadata_request__fit: ClassVar[dict[str, Any]] = {"groups": True, "sample_weight": True}
 
     def _ranker(self) -> Ranker:
         return as_ranker(
             self.ranker, self.ranker_params, n_jobs=self.n_jobs, random_state=self.random_state
         )
 
+    def _models(self) -> list[Any]:
+        """Those that it cross-validates."""
+        return []
+
     @abstractmethod
-    def _select(self, data: Dataset, groups: Any) -> tuple[Ranking, int]:
-        """The ranking, and how many of its columns to keep."""
+    def _cut(self, ranker: Ranker, data: Dataset) -> tuple[RankingRecord, np.ndarray]:
+        """The ranking, and the positions of the columns to keep."""
 
-    def _declarations(self) -> list[Any]:
-        return [self.categorical_features, self._ranker().categorical_features]
+    def _rank(self, ranker: Ranker, data: Dataset) -> RankingRecord:
+        cache = Cache(self.memory if ranker.learns_from_data else None)
+        key = cache.key(data, "ranking", ranker.identity())
+        return RankingRecord(**cache.cached(key, lambda: ranker.rank(data).as_dict()))
 
-    def _rank(self, ranker: Ranker, data: Dataset, groups: Any = None) -> Ranking:
-        memory = as_memory(self.memory) if ranker.learns_from_data else None
-        if memory is None:
-            return ranker.rank(data, groups)
-        key = cache_key(digest(data.table, data.classes), data.named, groups, ranker.identity())
-        return Ranking(**cached(memory, key, lambda: ranker.rank(data, groups)._state()))
+    def _select(self, data: Dataset) -> Selection:
+        ranking, kept = self._cut(self._ranker(), data.keeping(self.always_keep))
+        return Selection(
+            ranking, ranking.mask(np.union1d(kept, ranking.order[: ranking.n_always_kept]))
+        )
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def __skfrank_selector__(self) -> SelectorParts:
+        """How a selector serves as a ranker."""
+        fitted = None
+        if self.__sklearn_is_fitted__():
+            fitted = Selection(RankingRecord(**self._ranking), self._support)
+        return SelectorParts(self._ranker(), self._select, self._models(), fitted)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "ranking_")
+
+    @documented()
+    def fit(self, X: Any, y: Any, *, groups: Any = None, sample_weight: Any = None) -> Self:
         """Rank the columns of X, and decide which to keep.
 
         Parameters
         ----------
-        X : table of shape (n_samples, n_features)
-            An array, a list of rows, a pandas or polars frame, or a sparse matrix.
-        y : array-like of shape (n_samples,)
-            The classes.
+        {X}
+        {y}
+        groups : array-like of shape (n_samples,), optional
+            Passed on to a ranker that takes them.
+        {sample_weight}
 
         Returns
         -------
         self
         """
-        return self._fit(X, y, None)
-
-    def _fit(self, X: Any, y: Any, groups: Any) -> Self:
-        X, declarations = frames.as_container(X), self._declarations()
-        data = encode_dataset(X, y, *declarations)
-        self._fit_dataset(data, groups)
+        X, ranker, models = frames.as_container(X), self._ranker(), self._models()
+        validate_data(BaseEstimator(), X, skip_check_array=True)  # bad names, before any work
+        data = encode_for(
+            [ranker],
+            models,
+            X,
+            y,
+            categorical_features=self.categorical_features,
+            target_type=self.target_type,
+            groups=groups,
+            sample_weight=sample_weight,
+            for_folds=bool(models),
+        )
+        ranking, support = self._select(data)
+        self._ranking = with_fingerprint(ranking, ranker, data).as_dict()
+        unranked = np.setdiff1d(np.arange(len(support)), ranking.order)
+        self.scores_ = ranking.scores.copy()
+        self.ranking_ = np.argsort(np.concatenate([ranking.order, unranked])) + 1
+        self._support, self.n_features_ = support, int(support.sum())
         validate_data(self, X, skip_check_array=True)
         self._fitted_on_frame = frames.is_frame(X)
-        named = {
-            p for given in declarations for p in frames.named_categorical(given, data.table.names)
-        }
-        kept = np.flatnonzero(self._support).tolist()
+        declared = declared_categorical(self.categorical_features, [ranker], models)
+        named = {p for given in declared for p in frames.named_categorical(given, data.table.names)}
+        kept = np.flatnonzero(support).tolist()
         self._marked = {
             new: data.table.categories[old] for new, old in enumerate(kept) if old in named
         }
-        return self
-
-    def _fit_dataset(self, data: Dataset, groups: Any) -> Self:
-        """Enough of `fit` for `get_ranking` and `get_support`, on an encoded table."""
-        ranking, count = self._select(data, groups)
-        n_columns = data.table.n_columns
-        order = np.concatenate([ranking.order, np.setdiff1d(np.arange(n_columns), ranking.order)])
-        self._ranking = ranking._state()
-        self.scores_ = ranking._scores.copy()
-        self.ranking_ = np.argsort(order) + 1
-        self._support = self.ranking_ <= count
-        self.n_features_ = count
         return self
 
     def _get_support_mask(self) -> np.ndarray:
@@ -117,7 +142,7 @@ class RankingSelector(Stored, SelectorMixin, BaseEstimator):
     def get_ranking(self) -> Ranking:
         """The `Ranking` that `fit` found, of the dropped columns too."""
         check_is_fitted(self, "ranking_")
-        return Ranking(**self._ranking)
+        return as_ranking(RankingRecord(**self._ranking))
 
     def transform(self, X: Any) -> Any:
         """The kept columns, in the input's order.
@@ -132,7 +157,8 @@ class RankingSelector(Stored, SelectorMixin, BaseEstimator):
             X = frames.to_array(X)
         elif frames.is_frame(X) and self._wanted_output() == "pandas":
             X = frames.to_pandas(X)  # scikit-learn's own conversion makes every column `object`
-        return frames.mark_categorical(X, self._marked, self._ranking["columns"][kept])
+        X = frames.mark_categorical(X, self._marked, self._ranking["columns"][kept])
+        return frames.spell_categories(X) if self._wanted_output() == "polars" else X
 
     def _wanted_output(self) -> str:
         chosen = getattr(self, "_sklearn_output_config", {})  # `set_output` has no public getter

@@ -1,31 +1,23 @@
 """Selectors that keep a given number of columns."""
 
-from typing import Any
+from typing import Any, Self
 
-from skfrank._base import documented
-from skfrank._ranking import Ranker, Ranking, as_ranker, count_features
-from skfrank._selection.base import COMMON_DOC, RANKER_DOC, RANKER_PARAMS_DOC, RankingSelector
+import numpy as np
+
+from skfrank._ranking import Ranker, RankingRecord, as_ranker
+from skfrank._ranking.record import count_features
+from skfrank._selection.base import RankingSelector, documented_selector
 from skfrank._table import Dataset
-
-_documented = documented(
-    ranker=RANKER_DOC,
-    ranker_params=RANKER_PARAMS_DOC,
-    common=COMMON_DOC,
-    n_features="""n_features : int or float, default=5
-        How many columns to keep. A float in (0, 1] is a share, rounded up.""",
-    bins="""bins : "mdl" or int, default="mdl"
-        Cut numeric columns by Fayyad and Irani's rule, or into bins of equal frequency.""",
-)
 
 
 class _BestN(RankingSelector):
     n_features: int | float
 
-    def _select(self, data: Dataset, groups: Any) -> tuple[Ranking, int]:
-        count_features(self.n_features, 2**62)  # a bad value should not wait for the ranking
-        ranker = self._ranker()
-        ranking = ranker.with_fingerprint(self._rank(ranker, data), data)
-        return ranking, count_features(self.n_features, len(ranking))
+    def _cut(self, ranker: Ranker, data: Dataset) -> tuple[RankingRecord, np.ndarray]:
+        # Counted first too, since a bad value should not wait for the ranking.
+        count = count_features(self.n_features, data.table.n_columns, len(data.always_keep))
+        ranking = self._rank(ranker, data.showing(count))
+        return ranking, ranking.best(self.n_features)
 
 
 class _BestNByCounts(_BestN):
@@ -36,12 +28,16 @@ class _BestNByCounts(_BestN):
         n_features: int | float = 5,
         *,
         bins: int | str = "mdl",
+        always_keep: Any = None,
+        target_type: str = "auto",
         categorical_features: Any = "from_dtype",
         n_jobs: int | None = None,
         memory: Any = None,
     ) -> None:
         self.n_features = n_features
         self.bins = bins
+        self.always_keep = always_keep
+        self.target_type = target_type
         self.categorical_features = categorical_features
         self.n_jobs = n_jobs
         self.memory = memory
@@ -50,7 +46,7 @@ class _BestNByCounts(_BestN):
         return as_ranker(self._measure, {"bins": self.bins}, n_jobs=self.n_jobs)
 
 
-@_documented
+@documented_selector
 class SelectBestN(_BestN):
     """Keep the best columns of any ranking.
 
@@ -59,7 +55,13 @@ class SelectBestN(_BestN):
     {ranker}
     {n_features}
     {ranker_params}
+    {random_state}
     {common}
+
+    See Also
+    --------
+    SelectByCurve : Chooses the number itself.
+    SelectAboveThreshold : Keeps every column above a score.
 
     Examples
     --------
@@ -76,6 +78,8 @@ class SelectBestN(_BestN):
         *,
         ranker_params: dict[str, Any] | None = None,
         random_state: Any = 0,
+        always_keep: Any = None,
+        target_type: str = "auto",
         categorical_features: Any = "from_dtype",
         n_jobs: int | None = None,
         memory: Any = None,
@@ -84,12 +88,14 @@ class SelectBestN(_BestN):
         self.n_features = n_features
         self.ranker_params = ranker_params
         self.random_state = random_state
+        self.always_keep = always_keep
+        self.target_type = target_type
         self.categorical_features = categorical_features
         self.n_jobs = n_jobs
         self.memory = memory
 
 
-@_documented
+@documented_selector
 class ChiSquaredSelector(_BestNByCounts):
     """Keep the columns with the highest `chi_squared`.
 
@@ -110,7 +116,7 @@ class ChiSquaredSelector(_BestNByCounts):
     _measure = "chi_squared"
 
 
-@_documented
+@documented_selector
 class InfoGainSelector(_BestNByCounts):
     """Keep the columns with the highest `info_gain`.
 
@@ -131,7 +137,7 @@ class InfoGainSelector(_BestNByCounts):
     _measure = "info_gain"
 
 
-@_documented
+@documented_selector
 class ReliefFSelector(_BestN):
     """Keep the columns with the highest `relieff`.
 
@@ -161,6 +167,8 @@ class ReliefFSelector(_BestN):
         n_neighbors: int = 10,
         n_samples: int | None = None,
         random_state: Any = 0,
+        always_keep: Any = None,
+        target_type: str = "auto",
         categorical_features: Any = "from_dtype",
         n_jobs: int | None = None,
         memory: Any = None,
@@ -169,6 +177,8 @@ class ReliefFSelector(_BestN):
         self.n_neighbors = n_neighbors
         self.n_samples = n_samples
         self.random_state = random_state
+        self.always_keep = always_keep
+        self.target_type = target_type
         self.categorical_features = categorical_features
         self.n_jobs = n_jobs
         self.memory = memory
@@ -178,7 +188,7 @@ class ReliefFSelector(_BestN):
         return as_ranker("relieff", options, n_jobs=self.n_jobs, random_state=self.random_state)
 
 
-@_documented
+@documented_selector
 class SOAPSelector(_BestN):
     """Keep the columns with the highest `soap`.
 
@@ -202,15 +212,24 @@ class SOAPSelector(_BestN):
         n_features: int | float = 5,
         *,
         ties: str = "commonest",
+        always_keep: Any = None,
+        target_type: str = "auto",
         categorical_features: Any = "from_dtype",
         n_jobs: int | None = None,
         memory: Any = None,
     ) -> None:
         self.n_features = n_features
         self.ties = ties
+        self.always_keep = always_keep
+        self.target_type = target_type
         self.categorical_features = categorical_features
         self.n_jobs = n_jobs
         self.memory = memory
+
+    def fit(self, X: Any, y: Any, *, groups: Any = None, **params: Any) -> Self:
+        """Rank the columns of X, and decide which to keep. SOAP refuses weights."""
+        # scikit-learn takes a parameter named sample_weight for a promise to use it.
+        return super().fit(X, y, groups=groups, **params)
 
     def _ranker(self) -> Ranker:
         return as_ranker("soap", {"ties": self.ties}, n_jobs=self.n_jobs)

@@ -1,25 +1,25 @@
 """Selectors that keep the columns whose scores are high enough."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from skfrank._base import check_count, check_number, documented, warn
-from skfrank._ranking import Ranking
-from skfrank._ranking.result import refuse_threshold
+from skfrank._base import check_count, check_number, suggestion, warn
+from skfrank._curves.orders import sampling_advice
+from skfrank._ranking import Ranker, RankingRecord
 from skfrank._runtime.progress import track_progress
+from skfrank._runtime.threads import more_cores
 from skfrank._scores.ordering import passes
-from skfrank._selection.base import COMMON_DOC, RANKER_DOC, RANKER_PARAMS_DOC, RankingSelector
+from skfrank._selection.base import RankingSelector, documented_selector
 from skfrank._table import Dataset
-
-_documented = documented(ranker=RANKER_DOC, ranker_params=RANKER_PARAMS_DOC, common=COMMON_DOC)
 
 
 def _count_below(scores: np.ndarray, margin: float) -> int:
     return int(np.count_nonzero(~passes(scores, margin, inclusive=True)))
 
 
-@_documented
+@documented_selector
 class SelectAboveThreshold(RankingSelector):
     """Keep the columns whose score reaches a threshold.
 
@@ -32,6 +32,7 @@ class SelectAboveThreshold(RankingSelector):
     min_features : int, default=1
         If fewer columns pass, the best this many are kept, with a warning.
     {ranker_params}
+    {random_state}
     {common}
 
     Examples
@@ -51,6 +52,8 @@ class SelectAboveThreshold(RankingSelector):
         min_features: int = 1,
         ranker_params: dict[str, Any] | None = None,
         random_state: Any = 0,
+        always_keep: Any = None,
+        target_type: str = "auto",
         categorical_features: Any = "from_dtype",
         n_jobs: int | None = None,
         memory: Any = None,
@@ -61,26 +64,31 @@ class SelectAboveThreshold(RankingSelector):
         self.min_features = min_features
         self.ranker_params = ranker_params
         self.random_state = random_state
+        self.always_keep = always_keep
+        self.target_type = target_type
         self.categorical_features = categorical_features
         self.n_jobs = n_jobs
         self.memory = memory
 
-    def _select(self, data: Dataset, groups: Any) -> tuple[Ranking, int]:
+    def _cut(self, ranker: Ranker, data: Dataset) -> tuple[RankingRecord, np.ndarray]:
         threshold = check_number("threshold", self.threshold)
         fewest = check_count("min_features", self.min_features)
-        ranker = self._ranker()
-        ranking = ranker.with_fingerprint(self._rank(ranker, data), data)
-        count, fewest = len(ranking._passing(threshold, self.inclusive)), min(fewest, len(ranking))
-        if count < fewest:
-            warn(
-                f"{count or 'No'} column{'s pass' if count > 1 else ' passes'} threshold="
-                f"{self.threshold}; the best score is {ranking[0][1]:.4g}. Keeping the best "
-                f"{fewest} (min_features). Lower the threshold to keep more."
-            )
-        return ranking, max(count, fewest)
+        ranking = self._rank(ranker, data)
+        kept, fewest = ranking.passing(threshold, self.inclusive), min(fewest, len(ranking.order))
+        if len(kept) >= fewest:
+            return ranking, kept
+        passing = (
+            f"{len(kept)} columns pass" if len(kept) > 1 else f"{len(kept) or 'No'} column passes"
+        )
+        best = np.fmax.reduce(ranking.scores[ranking.order])
+        warn(
+            f"{passing} threshold={self.threshold}; the best score is {best:.4g}. Keeping the best "
+            f"{fewest} (min_features). Lower the threshold to keep more."
+        )
+        return ranking, ranking.order[:fewest]
 
 
-@_documented
+@documented_selector
 class SelectByElimination(RankingSelector):
     """Drop the worst column while it scores below a margin, scoring again after each drop.
 
@@ -97,6 +105,7 @@ class SelectByElimination(RankingSelector):
     min_features : int, default=1
         Stop here, whatever the scores.
     {ranker_params}
+    {random_state}
     {common}
 
     Examples
@@ -116,6 +125,8 @@ class SelectByElimination(RankingSelector):
         min_features: int = 1,
         ranker_params: dict[str, Any] | None = None,
         random_state: Any = 0,
+        always_keep: Any = None,
+        target_type: str = "auto",
         categorical_features: Any = "from_dtype",
         n_jobs: int | None = None,
         memory: Any = None,
@@ -126,6 +137,8 @@ class SelectByElimination(RankingSelector):
         self.min_features = min_features
         self.ranker_params = ranker_params
         self.random_state = random_state
+        self.always_keep = always_keep
+        self.target_type = target_type
         self.categorical_features = categorical_features
         self.n_jobs = n_jobs
         self.memory = memory
@@ -135,29 +148,32 @@ class SelectByElimination(RankingSelector):
             return max(1, int(self.step * n_left))
         return check_count("step, unless it is a share in (0, 1],", self.step)
 
-    def _select(self, data: Dataset, groups: Any) -> tuple[Ranking, int]:
+    def _cut(self, ranker: Ranker, data: Dataset) -> tuple[RankingRecord, np.ndarray]:
         margin = check_number("margin", self.margin)
         fewest = check_count("min_features", self.min_features)
         self._most_to_drop(1)
-        ranker = self._ranker()
         first = self._rank(ranker, data)
-        if first._order_only:
-            raise refuse_threshold(first._ranker)
-        order, scores, count = first.order.copy(), first._scores.copy(), len(first)
+        first.check_has_scores()
+        order, scores, count = first.order.copy(), first.scores.copy(), len(first.order)
+        safe = first.n_always_kept
+        data, fewest = data.keeping(order[:safe]), max(fewest, safe)
         rounds = [count]  # if every round dropped all that it may
         while rounds[-1] > fewest:
             rounds.append(rounds[-1] - self._most_to_drop(rounds[-1]))
-        below = _count_below(scores[order], margin)
+        below = _count_below(scores[order[safe:]], margin)
         likely = [size for size in rounds[1:] if size >= max(count - below, 1)] or [1]
-        with track_progress(
-            likely, "Elimination", "a larger step, n_samples or n_jobs=-1"
-        ) as progress:
+        advice = [
+            suggestion("step", phrase="a larger {}"),
+            sampling_advice(ranker),
+            more_cores(self.n_jobs),
+        ]
+        with track_progress(likely, "Elimination", advice) as progress:
             while below and count > fewest:
                 count -= min(below, self._most_to_drop(count), count - fewest)
                 if ranker.learns_from_data:
                     left = np.sort(order[:count])
                     again = self._rank(ranker, data.take_columns(left))
-                    order[:count], scores[left] = left[again.order], again._scores
-                below = _count_below(scores[order[:count]], margin)
+                    order[:count], scores[left] = left[again.order], again.scores
+                below = _count_below(scores[order[safe:count]], margin)
                 progress.step()
-        return ranker.with_fingerprint(first._replace(scores=scores, order=order), data), count
+        return replace(first, scores=scores, order=order), order[:count]

@@ -1,25 +1,25 @@
-"""Setting up a study: every data set x classifier x ranker."""
+"""Setting up a study: every data set x model x ranker."""
 
 from collections.abc import Callable, Iterable, Mapping
+from itertools import product
 from typing import Any
 
 from sklearn.pipeline import Pipeline
 
-from skfrank._base import check_choice, listing, public
-from skfrank._curves import setup
-from skfrank._curves.folds import draw_folds, lasting
-from skfrank._curves.metrics import Metric
-from skfrank._models.bayes.estimator import NaiveBayesClassifier
-from skfrank._models.c45 import C45Classifier
-from skfrank._models.neighbors.estimator import NearestNeighborClassifier
+from skfrank._base import documented, listing, option, public
+from skfrank._curves.folds import lasting
+from skfrank._curves.prefixes import check_prefixes
+from skfrank._curves.setup import CurveSetup, count_baselines
+from skfrank._models.given import check_model, name_of
+from skfrank._models.names import default_models
 from skfrank._ranking import Ranking, as_ranker
-from skfrank._ranking.cache import as_memory
+from skfrank._ranking.cache import Cache
+from skfrank._ranking.inputs import encode_for
 from skfrank._runtime.threads import count_threads
 from skfrank._studies.comparison import Comparison
 from skfrank._studies.stages import Study
-from skfrank._table import encode_dataset
 
-CLASSIFIERS = {"c45": C45Classifier, "nb": NaiveBayesClassifier, "nn": NearestNeighborClassifier}
+PAPER_RANKERS = ("chi_squared", "info_gain", "relieff", "soap")
 
 
 def _named(given: Any, parameter: str, name_of: Callable[[Any], str]) -> dict[str, Any]:
@@ -37,13 +37,6 @@ def _named(given: Any, parameter: str, name_of: Callable[[Any], str]) -> dict[st
         free = (f"{name}-{number}" if number > 1 else name for number in range(1, len(pairs) + 2))
         named[next(option for option in free if option not in named)] = item
     return named
-
-
-def _as_classifier(estimator: Any) -> Any:
-    if isinstance(estimator, str):
-        return CLASSIFIERS[check_choice("An estimator's name", estimator, CLASSIFIERS)]()
-    setup.check_classifier(estimator, "Each of estimators")
-    return estimator
 
 
 def _as_tables(data: Any) -> dict[str, Any]:
@@ -64,9 +57,10 @@ def _for_table(setting: Any, name: str, tables: Mapping[str, Any], parameter: st
 
 
 @public
+@documented()
 def compare_rankings(
     data: Any,
-    rankers: Any = ("chi_squared", "info_gain", "relieff", "soap"),
+    rankers: Any = PAPER_RANKERS,
     estimators: Any = None,
     *,
     cv: Any = None,
@@ -74,6 +68,9 @@ def compare_rankings(
     rerank: bool = False,
     prefixes: Any = None,
     groups: Any = None,
+    sample_weight: Any = None,
+    always_keep: Any = None,
+    target_type: Any = "auto",
     baselines: bool | int = False,
     memory: Any = None,
     progress: bool = False,
@@ -81,7 +78,7 @@ def compare_rankings(
     n_jobs: int | None = None,
     random_state: Any = 0,
 ) -> Comparison:
-    """Trace the curve of every ranker with every classifier on every data set.
+    """Trace the curve of every ranker with every model on every data set.
 
     The curves of one data set share their folds, and each ranking is computed once.
 
@@ -89,13 +86,18 @@ def compare_rankings(
     ----------
     data : (X, y), or dict of them by name
     rankers : list, or dict by name
-        Anything that `rank_features` takes; by default the four of Ruiz et al. (2005).
+        Anything that `rank_features` takes; by default the four of Ruiz et al. (2005), less SOAP
+        if there are weights.
     estimators : list, or dict by name, optional
-        Classifiers, or the names "c45", "nb" and "nn", which are the default.
+        Classifiers, regressors or names. By default "c45", "nb" and "nn" for classes, and "ridge"
+        and "nn" for numbers, less "nn" if there are weights.
     cv, scoring, rerank, prefixes, baselines
         As in `AURCScorer`. A k past a table's last column stands for all of its columns.
     groups : array-like, or dict of them by data set, optional
         Rows of one group never stand on both sides of a fold.
+    sample_weight, always_keep, target_type : or dict of them by data set
+        As in `rank_features`. Weights also reach the models and the metric. All data sets must
+        have one type of target.
     memory : str, Path or joblib.Memory, optional
         Where to keep each finished ranking and curve, so that an interrupted study resumes.
         Whatever depends on changed data or settings is computed again.
@@ -105,8 +107,7 @@ def compare_rankings(
         Columns to treat as categorical beside text, category and bool ones.
     n_jobs : int, optional
         joblib workers, which take a curve each.
-    random_state : int, RandomState or None, default=0
-        Seeds whatever is random and has no seed of its own.
+    {random_state}
 
     Returns
     -------
@@ -120,46 +121,79 @@ def compare_rankings(
     >>> study.table().loc["glass2", "nn"].round(4).to_dict()
     {'relieff': 0.8037, 'soap': 0.7891}
     """
-    tables, seed, cv = _as_tables(data), random_state, lasting(cv)
+    tables, cv = _as_tables(data), lasting(cv)
     count_threads(n_jobs)
-    named = _named(rankers, "rankers", lambda ranker: as_ranker(ranker).label)
-    estimators = CLASSIFIERS.keys() if estimators is None else estimators
-    classifiers = {
-        name: _as_classifier(estimator)
-        for name, estimator in _named(estimators, "estimators", setup.name_of).items()
-    }
-    # With only one curve to trace, the workers go inside it.
-    outer, inner = (
-        (1, n_jobs) if len(tables) == len(named) == len(classifiers) == 1 else (n_jobs, None)
+    prefixes, n_random = check_prefixes(prefixes, None), count_baselines(baselines)
+    weighted = any(
+        _for_table(sample_weight, name, tables, "sample_weight") is not None for name in tables
     )
+    if rankers is PAPER_RANKERS and weighted:
+        rankers = [name for name in rankers if name != "soap"]
+    named = _named(rankers, "rankers", lambda ranker: as_ranker(ranker).label)
+    models = {} if estimators is None else _named(estimators, "estimators", name_of)
+    for model in models.values():
+        check_model(model, "Each of estimators")
+    # With only one curve to trace, the workers go inside it.
+    outer, inner = (1, n_jobs) if len(tables) == len(named) == len(models) == 1 else (n_jobs, None)
     methods = {
-        name: as_ranker(item, n_jobs=inner, random_state=seed) for name, item in named.items()
+        name: as_ranker(item, n_jobs=inner, random_state=random_state)
+        for name, item in named.items()
     }
-    prefixes, n_random = setup.check_prefixes(prefixes, None), setup.count_baselines(baselines)
-    declared = [method.categorical_features for method in methods.values()]
-    declared += map(setup.declared_by, classifiers.values())
 
-    benches = {}
-    for name, (X, y) in tables.items():
-        own_kinds = _for_table(categorical_features, name, tables, "categorical_features")
-        own_groups = _for_table(groups, name, tables, "groups")
+    def set_up(name: str) -> CurveSetup:
+        def own(parameter: str, setting: Any, default: Any = None) -> Any:
+            value = _for_table(setting, name, tables, parameter)
+            return default if value is None else value
+
+        encoded = encode_for(
+            list(methods.values()),
+            list(models.values()),
+            *tables[name],
+            categorical_features=own("categorical_features", categorical_features),
+            target_type=own("target_type", target_type, "auto"),
+            groups=own("groups", groups),
+            sample_weight=own("sample_weight", sample_weight),
+            for_folds=True,
+        ).keeping(own("always_keep", always_keep))
+        # A k past a table's last column stands for all of its columns.
+        fitting = (
+            [min(k, encoded.table.n_columns) for k in prefixes]
+            if isinstance(prefixes, list)
+            else prefixes
+        )
+        return CurveSetup.of(
+            encoded, cv=cv, scoring=scoring, prefixes=fitting, n_jobs=inner, seed=random_state
+        )
+
+    setups = {}
+    for name in tables:
         try:
-            encoded = encode_dataset(X, y, own_kinds, *declared)
-            folds = draw_folds(cv, encoded, own_groups, seed)
+            setups[name] = set_up(name)
         except ValueError as error:
             if len(tables) == 1:
                 raise
             raise ValueError(f"Data set {name!r}: {error}") from error
-        metric = Metric(scoring, encoded.classes)
-        benches[name] = setup.CurveSetup(encoded, folds, metric, prefixes, n_jobs=inner, seed=seed)
-        benches[name].warn_of_metric()
+    kind = _common_target_type(setups)
+    models = models or {name: name for name in default_models(kind, weighted)}
+    for setup, model in product(setups.values(), models.values()):
+        setup.check_model(model)
 
-    study = Study(benches, methods, classifiers, rerank, as_memory(memory), outer, progress)
+    study = Study(setups, methods, models, rerank, Cache(memory), outer, progress)
     found = study.rank()
-    for name, bench in benches.items():
+    for name, setup in setups.items():
         if any(found[name, ranker].optimistic for ranker in methods):
-            setup.warn_if_wide(bench.data, f" of {name!r}" if len(tables) > 1 else "")
+            setup.warn_if_wide(f" of {name!r}" if len(tables) > 1 else "")
     curves = study.trace(found)
     if n_random:
         study.add_baselines(curves, n_random)
     return Comparison(curves)
+
+
+def _common_target_type(setups: Mapping[str, CurveSetup]) -> str:
+    numeric = [name for name, setup in setups.items() if setup.data.is_numeric]
+    if 0 < len(numeric) < len(setups):
+        raise ValueError(
+            f"The target is numeric in {listing(numeric)}, and classes in the other data sets, so "
+            f"their scores cannot be compared. Run two studies, or set {option('target_type')}."
+        )
+    return "numeric" if numeric else "classes"

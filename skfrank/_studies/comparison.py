@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 
 from skfrank._base import Stored, check_choice, check_number
-from skfrank._curves.result import OPTIMISTIC, RankingCurve, aurc
+from skfrank._curves.result import OPTIMISTIC, RankingCurve, aurc, draw_frame, draw_line
 from skfrank._display import plots
 from skfrank._display.html import notebook_table
+from skfrank._display.scales import Scale
 from skfrank._scores.ordering import tied
 from skfrank._studies import storage
 from skfrank._studies.significance import FriedmanResult, friedman
-from skfrank._studies.tables import AURCTable
+from skfrank._studies.tables import AURCTable, as_text, marked
 
 WIN_PREFIXES = range(1, 6)
 WIN_SHARES = (0.25, 0.5, 1.0)
@@ -149,9 +150,9 @@ class Comparison(Stored):
         def draw(panel: Any, dataset: str, estimator: str, title: str, prefix: str) -> None:
             curves = self._by_ranker(dataset, estimator)
             for ranker, curve in zip(self.rankers, curves, strict=True):
-                curve._draw(panel, prefix + ranker, "best", band_alpha=0.07)
+                draw_line(curve, panel, prefix + ranker, "best", band_alpha=0.07)
             optimistic = any(curve.optimistic for curve in curves)
-            self._longest(dataset, estimator)._draw_frame(panel, title, "best", optimistic)
+            draw_frame(self._longest(dataset, estimator), panel, title, "best", optimistic)
             plots.legend(panel, below=True)
 
         return self._panels(
@@ -170,15 +171,17 @@ class Comparison(Stored):
 
         It is the mean over the data sets, unless `dataset` picks one. Returns the axes.
         """
-        datasets = self._pick("dataset", dataset)
+        datasets, scale = self._pick("dataset", dataset), scale_of(self)
 
         def draw(panel: Any, _: str, estimator: str, title: str, prefix: str) -> None:
             for ranker in self.rankers:
                 curves = [self.curves[name, estimator, ranker] for name in datasets]
                 mean = pd.DataFrame([curve.performance(step) for curve in curves]).mean()
-                plots.line(panel, np.asarray(mean.index), np.asarray(mean), prefix + ranker)
+                plots.line(
+                    panel, np.asarray(mean.index), scale.sign * np.asarray(mean), prefix + ranker
+                )
             panel.set_xlabel("δ, the share of the ranking")
-            plots.caption(panel, title, f"AURC ({curves[0]._scoring})", self._is_optimistic())
+            plots.caption(panel, title, scale.labelled("AURC ({})"), self._is_optimistic())
             plots.legend(panel)
 
         row = datasets[0] if len(datasets) == 1 else f"mean of {len(datasets)} data sets"
@@ -221,20 +224,37 @@ class Comparison(Stored):
 
     def _heading(self) -> str:
         first = next(iter(self.curves.values()))
-        return f"AURC ({first._scoring}{', reranked in each fold' * first.reranked})"
+        protocol = ", reranked in each fold" if first.reranked else ""
+        return f"AURC ({scale_of(self).label}{protocol})"
 
     def _notes(self) -> list[str]:
-        return [OPTIMISTIC] * self._is_optimistic()
+        return [OPTIMISTIC] if self._is_optimistic() else []
 
     def __repr__(self) -> str:
-        parts = [self._heading(), repr(self.table())]
+        parts = [self._heading(), as_text(self.table(), scale_of(self).sign)]
         if len(next(iter(self.curves.values())).random_scores):
-            parts += ["", "Baselines", self.baselines().to_string(float_format="{:.4f}".format)]
+            parts += [
+                "",
+                "Baselines",
+                shown_baselines(self).to_string(float_format="{:.4f}".format),
+            ]
         return "\n".join(parts + self._notes())
 
     def _repr_html_(self) -> str:
-        marked, key = self.table()._marked()
-        return notebook_table(self._heading(), marked, key, *self._notes())
+        return notebook_table(
+            self._heading(), *marked(self.table(), scale_of(self).sign), *self._notes()
+        )
+
+
+def scale_of(study: Comparison) -> Scale:
+    return Scale.of(next(iter(study.curves.values())).scoring)
+
+
+def shown_baselines(study: Comparison) -> pd.DataFrame:
+    """`study.baselines()`, with a loss as a loss."""
+    floors = study.baselines()
+    is_deviation = floors.columns.get_level_values(1) == "random_sd"
+    return floors * np.where(is_deviation, 1, scale_of(study).sign)
 
 
 def _merits(curve: RankingCurve) -> Iterator[float]:

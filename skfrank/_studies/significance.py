@@ -16,7 +16,7 @@ _DECIMALS = 10  # areas that differ past this differ by rounding, and must tie
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FriedmanResult(Stored):
-    """One classifier's entry in `Comparison.friedman()`.
+    """One model's entry in `Comparison.friedman()`.
 
     Attributes
     ----------
@@ -25,7 +25,7 @@ class FriedmanResult(Stored):
     statistic, p_value : float
         The Friedman test of the hypothesis that all rankers do equally well.
     pairwise : pandas.DataFrame
-        Two-sided Wilcoxon signed-rank p-values for each pair, after Holm's correction.
+        Exact two-sided Wilcoxon signed-rank p-values for each pair, after Holm's correction.
     n_datasets : int
 
     Examples
@@ -67,6 +67,18 @@ def _holm(p_values: np.ndarray) -> np.ndarray:
     return np.minimum(adjusted, 1.0)
 
 
+def _wilcoxon(gaps: np.ndarray) -> float:
+    """The exact two-sided p-value. With ties SciPy approximates it, and comes out too low."""
+    gaps = gaps[gaps != 0]
+    ranks = (2 * stats.rankdata(np.abs(gaps))).astype(np.int64)  # doubled, as ties give halves
+    chances = np.zeros(ranks.sum() + 1)  # of each sum of ranks, if the signs are random
+    chances[0] = 1.0
+    for rank in ranks:
+        chances = (chances + np.roll(chances, rank)) / 2
+    smaller = min(ranks[gaps > 0].sum(), ranks[gaps < 0].sum())
+    return min(1.0, 2 * float(chances[: smaller + 1].sum()))
+
+
 def friedman(table: pd.DataFrame) -> FriedmanResult:
     """From AURCs with a row for each data set and a column for each ranker."""
     n_datasets, n_rankers = table.shape
@@ -82,15 +94,15 @@ def friedman(table: pd.DataFrame) -> FriedmanResult:
     ranks = stats.rankdata(-areas.round(_DECIMALS), axis=1)
     if not np.ptp(ranks, axis=1).any():
         statistic, p_value = 0.0, 1.0
-    elif (
-        n_rankers == 2
-    ):  # SciPy wants three; for two, Friedman's is this test of wins against losses
-        statistic, p_value = stats.chisquare((ranks == 1).sum(axis=0))
+    elif n_rankers == 2:  # Friedman's test is then the sign test, whose exact tail is at hand
+        wins = (ranks == 1).sum(axis=0)
+        statistic = stats.chisquare(wins).statistic
+        p_value = stats.binomtest(int(wins[0]), int(wins.sum())).pvalue
     else:
         statistic, p_value = stats.friedmanchisquare(*ranks.T)
     first, second = np.array(list(combinations(range(n_rankers), 2))).T
     gaps = (areas[:, first] - areas[:, second]).round(_DECIMALS).T
-    raw = np.array([stats.wilcoxon(gap).pvalue if gap.any() else 1.0 for gap in gaps])
+    raw = np.array([_wilcoxon(gap) for gap in gaps])
     pairwise = np.ones((n_rankers, n_rankers))
     pairwise[first, second] = pairwise[second, first] = _holm(raw)
     names = table.columns

@@ -8,15 +8,19 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_random_state
 
-from skfrank._base import Stored, public, warn
+from skfrank._base import Stored, documented, public, suggestion, warn
 from skfrank._curves.folds import Fold, draw_folds
-from skfrank._curves.setup import for_reranking
+from skfrank._curves.orders import sampling_advice
 from skfrank._display import plots
 from skfrank._display.html import notebook_table
 from skfrank._ranking import as_ranker
-from skfrank._ranking.third_party import support
+from skfrank._ranking.adapters import EstimatorRanker
+from skfrank._ranking.inputs import encode_for
+from skfrank._ranking.provenance import for_reranking
+from skfrank._ranking.third_party import last_step
 from skfrank._runtime.progress import run_tasks
-from skfrank._table import Dataset, encode_dataset
+from skfrank._runtime.threads import more_cores
+from skfrank._table import Dataset
 
 N_SHUFFLES = 3
 
@@ -39,8 +43,8 @@ class Stability(Stored):
     index : float
         Nogueira's index: 1 if every fold chose the same, about 0 for choices at random.
     shuffled_index : float
-        Its mean over three shuffles of the labels. Folds share most of their rows, so even
-        noise is chosen steadily: only the part of `index` above this speaks of the classes.
+        Its mean over three shuffles of the target. Folds share most of their rows, so even
+        noise is chosen steadily: only the part of `index` above this speaks of the target.
     n_folds : int
 
     Examples
@@ -71,7 +75,7 @@ class Stability(Stored):
         return self.counts[self._counts > 0].sort_values(ascending=False, kind="stable")
 
     def _heading(self) -> str:
-        return f"Stability {self.index:.2f} ({self.shuffled_index:.2f} on shuffled labels)"
+        return f"Stability {self.index:.2f} ({self.shuffled_index:.2f} with the target shuffled)"
 
     def plot(self, ax: Any = None) -> Any:
         """Draw how often the columns were chosen, and return the Matplotlib axes."""
@@ -89,21 +93,18 @@ class Stability(Stored):
         return notebook_table(f"{self._heading()}, {self.n_folds} folds", self._chosen().to_frame())
 
 
-def _choose(
-    selector: Any, data: Dataset, fold: Fold, groups: Any, quiet: bool
-) -> np.ndarray | None:
-    train = fold.train(data.table.n_rows)
-    seen = data.take_rows(train)
-    if np.count_nonzero(seen.classes.counts) < 2:
+def _choose(selector: EstimatorRanker, data: Dataset, fold: Fold, quiet: bool) -> np.ndarray | None:
+    seen = data.take_rows(fold.train(data.table.n_rows))
+    if not seen.without_weightless_rows().target.varies:
         return None
     with warnings.catch_warnings():
-        if quiet:  # nothing passes a threshold on shuffled labels, and that is no news
+        if quiet:  # nothing passes a threshold on a shuffled target, and that is no news
             warnings.simplefilter("ignore", UserWarning)
-        fitted = selector.fitted(seen, None if groups is None else groups[train])
-    return support(fitted, selector.label)
+        return selector.keep(seen)
 
 
 @public
+@documented()
 def selection_stability(
     selector: Any,
     X: Any,
@@ -111,6 +112,8 @@ def selection_stability(
     *,
     cv: Any = 10,
     groups: Any = None,
+    sample_weight: Any = None,
+    target_type: str = "auto",
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     random_state: Any = 0,
@@ -121,18 +124,18 @@ def selection_stability(
     ----------
     selector : selector or FilteredLearner
         Any estimator with `get_support`. It is cloned for each fold.
-    X : table of shape (n_samples, n_features)
-    y : array-like of shape (n_samples,)
+    {X}
+    {y}
     cv : None, int, splitter or (train, test) pairs, default=10
-        As in `AURCScorer`. A fold that trains on one class is left out.
-    groups : array-like of shape (n_samples,), optional
-        Rows of one group never stand on both sides of a fold.
-    categorical_features : "from_dtype", or names, positions or a mask
-        Columns to treat as categorical beside text, category and bool ones.
+        As in `AURCScorer`. A fold whose target is constant is left out.
+    {groups}
+    {sample_weight}
+    {target_type}
+    {categorical_features}
     n_jobs : int, optional
         joblib workers, which take a fold each.
     random_state : int, RandomState or None, default=0
-        Shuffles the labels, and seeds whatever has no seed of its own.
+        Shuffles the target, and seeds whatever has no seed of its own.
 
     Returns
     -------
@@ -146,33 +149,46 @@ def selection_stability(
     10
     """
     method = as_ranker(selector, random_state=random_state)
-    if method.classifier is None and not hasattr(selector, "get_support"):
+    if not isinstance(method, EstimatorRanker) or not hasattr(
+        last_step(method.estimator), "get_support"
+    ):
         raise ValueError(
             f"selector must be a selector or a FilteredLearner; got {selector!r}. "
             "Wrap a ranker in one, as in SelectBestN(ranker, n_features=5)."
         )
     method = for_reranking(method)
-    data = encode_dataset(X, y, categorical_features, method.categorical_features)
-    folds, random = draw_folds(cv, data, groups, random_state), check_random_state(random_state)
+    data = encode_for(
+        [method],
+        [] if method.model is None else [method.model],
+        X,
+        y,
+        categorical_features=categorical_features,
+        target_type=target_type,
+        groups=groups,
+        sample_weight=sample_weight,
+        for_folds=True,
+    )
+    data = replace(data, n_visible=0)  # nobody looks past the columns that the selector keeps
+    folds, random = draw_folds(cv, data, random_state), check_random_state(random_state)
     shuffles = [random.permutation(data.table.n_rows) for _ in range(N_SHUFFLES)]
-    versions = [data, *(replace(data, target=data.classes.take_rows(rows)) for rows in shuffles)]
+    versions = [data, *(replace(data, target=data.target.take_rows(rows)) for rows in shuffles)]
     masks = run_tasks(
         _choose,
-        [
-            (method, each, fold, folds.groups, each is not data)
-            for each in versions
-            for fold in folds
-        ],
+        [(method, each, fold, each is not data) for each in versions for fold in folds],
         n_jobs=n_jobs,
         label="The stability",
-        advice="fewer folds, n_jobs=-1, or n_samples if the ranker is ReliefF",
+        advice=[
+            suggestion("cv", phrase="fewer folds in {}"),
+            more_cores(n_jobs),
+            sampling_advice(method),
+        ],
     )
     real, *shuffled = (
         np.array([mask for mask in masks[first : first + len(folds)] if mask is not None])
         for first in range(0, len(masks), len(folds))
     )
     if len(real) < 2:
-        raise ValueError("Stability needs at least 2 folds that train on two classes. Raise cv.")
+        raise ValueError("Stability needs at least 2 folds in which the target varies. Raise cv.")
     if np.isnan(index := nogueira(real)):
         warn("Every fold keeps all columns, or none, so the stability index is undefined (NaN).")
     chance = pd.Series(

@@ -12,10 +12,10 @@ import numpy as np
 
 from skfrank._base import __version__, atomic_write
 from skfrank._curves import RankingCurve
-from skfrank._ranking import Ranking
+from skfrank._ranking import Ranking, record_of
 
 FORMAT = "skfrank.comparison"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Curves = dict[tuple[str, str, str], RankingCurve]
 
@@ -26,14 +26,17 @@ def _spelled(numbers: np.ndarray) -> list[Any]:
 
 
 def _ranking_to_dict(ranking: Ranking) -> dict[str, Any]:
+    record = record_of(ranking)
     return {
-        "method": ranking._ranker,
-        "columns": ranking._columns.tolist(),
-        "scores": _spelled(ranking._scores),
-        "order": ranking.order.tolist(),
-        "named": bool(ranking._named),
-        "order_only": bool(ranking._order_only),
-        "fingerprint": ranking._fingerprint,
+        "method": record.ranker,
+        "columns": record.columns.tolist(),
+        "scores": _spelled(record.scores),
+        "order": record.order.tolist(),
+        "named": bool(record.named),
+        "order_only": bool(record.order_only),
+        "fingerprint": record.fingerprint,
+        "pvalues": None if record.pvalues is None else _spelled(record.pvalues),
+        "n_always_kept": int(record.n_always_kept),
     }
 
 
@@ -48,7 +51,7 @@ def to_text(curves: Mapping[tuple[str, str, str], RankingCurve]) -> str:
                 "dataset": dataset,
                 "estimator": estimator,
                 "ranker": ranker,
-                "scoring": curve._scoring,
+                "scoring": curve.scoring,
                 "reranked": bool(curve.reranked),
                 "optimistic": bool(curve.optimistic),
                 "k": curve.k.tolist(),
@@ -87,12 +90,30 @@ def _numbers(entry: Any, name: str, length: int | None = None, whole: bool = Fal
     return np.array(listed, np.int64 if whole else np.float64)
 
 
+def _check_fingerprint(fingerprint: dict[str, Any]) -> None:
+    kinds = {"scales": list, "total": int, "n_rows": int, "sample": list, "classes": list}
+    if "sketch" in fingerprint:  # of format 1, which cannot be converted without the rows
+        kinds = {"sum": int, "sketch": list}
+    for name, kind in kinds.items():
+        _field(fingerprint, name, kind)
+
+
+def _migrate(document: dict[str, Any], version: int) -> None:
+    """Bring a document of an earlier format up to date."""
+    if version < 2:
+        rankings = _field(document, "rankings", dict)
+        for dataset in rankings:
+            for ranker in _field(rankings, dataset, dict):
+                _field(rankings[dataset], ranker, dict).update(pvalues=None, n_always_kept=0)
+
+
 def _ranking_from_dict(entry: Any, longest: int) -> Ranking:
     columns, order = _field(entry, "columns", list), _numbers(entry, "order", whole=True)
     if not longest <= len(order) == len(set(order.tolist()) & set(range(len(columns)))):
         raise ValueError("'order' does not fit the columns")
     if (fingerprint := _field(entry, "fingerprint", dict | None)) is not None:
-        _field(fingerprint, "sum", int), _field(fingerprint, "sketch", list)
+        _check_fingerprint(fingerprint)
+    has_pvalues = _field(entry, "pvalues", list | None) is not None
     return Ranking(
         _numbers(entry, "scores", len(columns)),
         np.array([str(name) for name in columns], dtype=object),
@@ -101,6 +122,8 @@ def _ranking_from_dict(entry: Any, longest: int) -> Ranking:
         order=order,
         order_only=_field(entry, "order_only", bool),
         fingerprint=fingerprint,
+        pvalues=_numbers(entry, "pvalues", len(columns)) if has_pvalues else None,
+        n_always_kept=_field(entry, "n_always_kept", int),
     )
 
 
@@ -143,7 +166,8 @@ def read(path: str | os.PathLike[str]) -> Curves:
         version = _field(document, "format_version", int)
         if version < 1:
             raise ValueError(f"there is no format version {version}")
-        if version == FORMAT_VERSION:
+        if version <= FORMAT_VERSION:
+            _migrate(document, version)
             return _curves_from_dict(document)
     except (ValueError, OverflowError, RecursionError) as error:
         raise ValueError(

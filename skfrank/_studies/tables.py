@@ -8,50 +8,51 @@ import pandas as pd
 from skfrank._display.html import notebook_table
 from skfrank._scores.ordering import tied
 
-_KEY = "* best ranker for the classifier"
+_KEY = "* best ranker for the model"
 _WIDTH = 100
+
+
+def marked(table: pd.DataFrame, sign: int = 1) -> tuple[pd.DataFrame, str]:
+    """The cells times `sign` as text, with the average row and the marks; and the marks' key."""
+    areas, index = table.to_numpy(float), list(table.index)
+    if len(index) > 1:
+        areas, index = np.vstack([areas, areas.mean(axis=0)]), [*index, "average"]
+    estimators = table.columns.get_level_values(0)
+    stars, key = np.zeros(areas.shape, int), _KEY
+    for estimator in estimators.unique():
+        own = areas[:, estimators == estimator]
+        stars[:, estimators == estimator] = tied(own, own.max(axis=1, keepdims=True))
+    if estimators.nunique() > 1:
+        stars += tied(areas, areas.max(axis=1, keepdims=True))
+        key += ", ** best in the row"
+    cells = np.vectorize(lambda area, count: f"{area:z.4f}{'*' * count:2}")(sign * areas, stars)
+    return pd.DataFrame(cells, index, table.columns), key
+
+
+def as_text(table: pd.DataFrame, sign: int = 1) -> str:
+    cells, key = marked(table, sign)
+    estimators = cells.columns.unique(0)
+    if len(cells) == 1:  # one data set reads better as models x rankers
+        rows = [cells[estimator].iloc[0] for estimator in estimators]
+        grid = pd.DataFrame(rows, list(estimators)).rename_axis(columns=cells.index[0])
+        return f"{grid.to_string()}\n{key}"
+    text = cells.rename_axis(columns=[None, None]).to_string()
+    if len(text.partition("\n")[0]) > _WIDTH:
+        text = "\n\n".join(cells[name].rename_axis(columns=name).to_string() for name in estimators)
+    return f"{text}\n{key}"
 
 
 class AURCTable(pd.DataFrame):
     """A frame that only prints differently. Whatever is made from it is a plain one."""
 
-    def _marked(self) -> tuple[pd.DataFrame, str]:
-        """The cells as text, with the average row and the marks; and the key to the marks."""
-        areas, index = self.to_numpy(float), list(self.index)
-        if len(index) > 1:
-            areas, index = np.vstack([areas, areas.mean(axis=0)]), [*index, "average"]
-        estimators = self.columns.get_level_values(0)
-        stars = np.zeros(areas.shape, int)
-        for estimator in estimators.unique():
-            own = areas[:, estimators == estimator]
-            stars[:, estimators == estimator] = tied(own, own.max(axis=1, keepdims=True))
-        several = estimators.nunique() > 1
-        stars += several * tied(areas, areas.max(axis=1, keepdims=True))
-        cells = np.vectorize(lambda area, count: f"{area:.4f}{'*' * count:2}")(areas, stars)
-        return pd.DataFrame(cells, index, self.columns), _KEY + ", ** best in the row" * several
-
     def _is_intact(self) -> bool:
         return self.columns.nlevels == 2 and all(dtype.kind == "f" for dtype in self.dtypes)
 
     def __repr__(self) -> str:
-        if not self._is_intact():
-            return str(super().__repr__())
-        marked, key = self._marked()
-        if len(marked) == 1:  # one data set reads better as classifiers x rankers
-            estimators = marked.columns.unique(0)
-            rows = [marked[estimator].iloc[0] for estimator in estimators]
-            grid = pd.DataFrame(rows, list(estimators)).rename_axis(columns=marked.index[0])
-            return f"{grid.to_string()}\n{key}"
-        text = marked.rename_axis(columns=[None, None]).to_string()
-        if len(text.partition("\n")[0]) > _WIDTH:
-            blocks = (marked[name].rename_axis(columns=name) for name in marked.columns.unique(0))
-            text = "\n\n".join(block.to_string() for block in blocks)
-        return f"{text}\n{key}"
+        return as_text(self) if self._is_intact() else str(super().__repr__())
 
     def _repr_html_(self) -> Any:
-        return (
-            notebook_table("AURC", *self._marked()) if self._is_intact() else super()._repr_html_()
-        )
+        return notebook_table("AURC", *marked(self)) if self._is_intact() else super()._repr_html_()
 
     def __reduce__(self) -> Any:
         return pd.DataFrame, (pd.DataFrame(self),)

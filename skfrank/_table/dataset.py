@@ -33,6 +33,7 @@ class Dataset:
     groups: np.ndarray | None = None  # (rows,), under the user's own labels
     weights: np.ndarray | None = None  # float64, (rows,)
     always_keep: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))  # positions
+    n_visible: int | None = None  # how far down a ranking anyone will look; None is to its end
     rows: np.ndarray | None = None  # slices of `source`, put off until someone asks for `X`
     columns: np.ndarray | None = None
 
@@ -61,6 +62,13 @@ class Dataset:
     @property
     def is_numeric(self) -> bool:
         return self.target.type == "numeric"
+
+    @property
+    def group_codes(self) -> np.ndarray | None:
+        """Codes that sort as the groups do, so that a splitter draws the same folds from them."""
+        return (
+            None if self.groups is None else pd.factorize(self.groups.astype(object), sort=True)[0]
+        )
 
     def take_rows(self, rows: np.ndarray) -> Dataset:
         return replace(
@@ -100,6 +108,25 @@ class Dataset:
         added = frames.find_columns(always_keep, self.table.names, option("always_keep"))
         return replace(self, always_keep=pd.unique(np.concatenate([self.always_keep, added])))
 
+    def showing(self, count: int) -> Dataset:
+        """The same data, of whose ranking at least the first `count` columns will be seen."""
+        return (
+            self if self.n_visible is None else replace(self, n_visible=max(self.n_visible, count))
+        )
+
+    def with_X(self, X: Any) -> Dataset:
+        """The same rows with other columns, such as a transformer's output."""
+        X = frames.as_container(X)
+        return Dataset(
+            encode_table(X),
+            self.target,
+            frames.has_names(X),
+            X,
+            self.y_dtype,
+            self.groups,
+            self.weights,
+        )
+
     def with_plain_labels(self) -> Dataset:
         """The same data, with classes that scikit-learn's estimators and metrics take."""
         target = self.target.with_plain_labels()
@@ -131,6 +158,7 @@ class Dataset:
             {position: items.tolist() for position, items in table.categories.items()},
             frames.dtype_names(self.source),
             self.always_keep.tolist(),
+            self.n_visible,
             None if self.groups is None else self.groups.tolist(),
         ]
         if isinstance(target, ClassTarget):

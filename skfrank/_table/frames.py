@@ -11,6 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from skfrank._base import listing, suggest
+from skfrank._table.columns import is_category
 
 
 def is_frame(X: Any) -> bool:
@@ -231,3 +232,20 @@ def mark_categorical(X: Any, categories: Mapping[int, np.ndarray], names: np.nda
             every = list(dict.fromkeys([*known, *column.dropna().drop_duplicates().tolist()]))
             frame.isetitem(position, pd.Categorical(column.astype(object), categories=every))
     return frame
+
+
+def spell_categories(X: Any) -> Any:
+    """X with every `category` of a pandas frame as text, the only kind that polars keeps."""
+    if not isinstance(X, pd.DataFrame):
+        return X
+    X = X.copy(deep=False)
+    for position, dtype in enumerate(X.dtypes):
+        if is_category(dtype):
+            column = X.iloc[:, position]
+            column = (
+                column
+                if isinstance(dtype, pd.CategoricalDtype)
+                else column.astype(object).astype("category")
+            )
+            X.isetitem(position, column.cat.rename_categories(str))
+    return X

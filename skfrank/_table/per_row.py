@@ -154,7 +154,8 @@ def _encode_numbers(y: pd.Series) -> NumericTarget:
     if values is None:
         raise ValueError(
             f"A numeric target needs numbers, but y holds values such as {y.iloc[0]!r:.40}. "
-            f"Convert it, or for classes use a classifier and {option('target_type', 'classes')}."
+            f"Convert it, or if they are classes, use a classifier as the estimator and "
+            f"{option('target_type', 'classes')}."
         )
     if np.isinf(values).any():
         raise ValueError(

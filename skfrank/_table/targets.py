@@ -52,6 +52,11 @@ class ClassTarget:
     def labels(self) -> np.ndarray:
         return self.classes[self.codes]
 
+    @cached_property
+    def as_numbers(self) -> np.ndarray:
+        """Each row's class as its place among the sorted labels."""
+        return np.argsort(np.argsort(self.classes, kind="stable"))[self.codes]
+
     @property
     def varies(self) -> bool:
         """Whether there is anything to tell apart."""
@@ -108,6 +113,10 @@ class NumericTarget:
     @property
     def labels(self) -> np.ndarray:
         return self.values.copy()  # other libraries' code may write to what it is given
+
+    @property
+    def as_numbers(self) -> np.ndarray:
+        return self.values
 
     @property
     def varies(self) -> bool:

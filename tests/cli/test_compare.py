@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from skfrank import Comparison, compare_rankings
-from skfrank._cli.classifiers import make_classifier
+from skfrank._models.names import make_model
 from skfrank.datasets import load_glass2, load_voting, read_table
 
 
@@ -89,7 +89,7 @@ def test_scikit_learns_classifiers_take_a_mixed_table(run, patients):
 @pytest.mark.parametrize("column", ["age", "ward", "seen", "smokes"])
 def test_the_encoder_takes_any_column_alone_and_a_row_of_gaps(patients, column):
     X, y = read_table(patients)
-    model = make_classifier("logistic", 0).fit(X[[column]], y)
+    model = make_model("logistic", "classes").fit(X[[column]], y)
     assert model.predict_proba(X[[column]].shift().head(1)).sum() == pytest.approx(1)
 
 

@@ -19,7 +19,9 @@ from support import (
 
 from skfrank import AURCScorer, C45Classifier, NaiveBayesClassifier, NearestNeighborClassifier
 from skfrank._curves import setup
-from skfrank._models.borrowed import borrowed_shortcut
+from skfrank._curves.shortcuts.doubts import settle_doubts
+from skfrank._curves.shortcuts.protocol import Request
+from skfrank._curves.shortcuts.registry import shortcut_for
 from skfrank._table import encode_dataset
 from skfrank.datasets import load_glass2
 
@@ -73,7 +75,9 @@ def test_every_held_out_prediction_is_a_refits(estimator, table):
 def test_every_held_out_prediction_is_scikit_learns(estimator, table, form):
     X, y = (numeric(table[0]).to_numpy(float) + form[0]).astype(form[1]), table[1]
     data, rows, prefixes = encode_dataset(X, y), np.arange(len(y)), np.arange(X.shape[1]) + 1
-    shortcut = borrowed_shortcut(estimator, data, prefixes - 1, len(y) - 1, False, None)
+    shortcut = shortcut_for(estimator, Request("predict", data, len(y) - 1, True, None))
+    found = shortcut.leave_one_out(data, rows, prefixes)
+    settle_doubts(found, estimator, "predict", data, None, rows, prefixes, [])
     expected = [
         [
             clone(estimator).fit(X[rows != row, :k], y[rows != row]).predict(X[[row], :k])[0]
@@ -81,9 +85,7 @@ def test_every_held_out_prediction_is_scikit_learns(estimator, table, form):
         ]
         for k in prefixes
     ]
-    assert_array_equal(
-        data.target.classes[shortcut.leave_one_out(data, rows, prefixes).codes], expected
-    )
+    assert_array_equal(np.sort(data.target.classes)[found], expected)
 
 
 @pytest.mark.parametrize("estimator", [*OWN, C45Classifier()], ids=repr)
@@ -136,7 +138,7 @@ def test_categories_that_are_numbers_reach_scikit_learn_as_numbers():
 
 @pytest.mark.parametrize("estimator", [*OWN, C45Classifier(), *BORROWED], ids=repr)
 def test_shortcuts_are_taken(estimator, monkeypatch):
-    monkeypatch.delattr(setup, "run_general")
+    monkeypatch.delattr(setup, "refit")
     assert AURCScorer(estimator, cv=3)("soap", *load_glass2()) > 0.5
 
 

@@ -206,7 +206,7 @@ def test_a_kind_declared_anywhere_holds_for_the_whole_curve():
 def test_an_encoder_pipeline_works_at_every_prefix(as_frame):
     table, y = mixed_frame()
     table = table.drop(columns="when")
-    with pytest.raises(ValueError, match=r"GaussianNB failed.*'text'.*docs/curves\.md"):
+    with pytest.raises(ValueError, match=r"GaussianNB failed.*'text'.*with_encoder"):
         AURCScorer(GaussianNB(), cv=3).curve(["text"], as_frame(table), y)
     with pytest.raises(ValueError, match="gaps in 'float32'"):
         AURCScorer(GaussianNB(), cv=3).curve(["float32"], as_frame(table), y)
@@ -241,7 +241,7 @@ def test_a_failed_fit_or_score_is_an_error():
         ("cv", 1), ("cv", "loo"), ("cv", 500), ("cv", [([0, 1], [1])]), ("cv", [([0], [999])]),
         ("scoring", "acuracy"), ("scoring", f1_score), ("delta", 0), ("delta", 50),
         ("prefixes", [0]), ("prefixes", [10]), ("prefixes", "all"), ("engine", "fast"),
-        ("estimator", LinearRegression()), ("estimator", "nb"), ("baselines", -1), ("n_jobs", 0),
+        ("estimator", LinearRegression()), ("estimator", "bayes"), ("baselines", -1), ("n_jobs", 0),
     ],
 )  # fmt: skip
 def test_bad_options_are_named(option, value):

@@ -23,7 +23,8 @@ def test_released_calls_still_bind(path):
         assert by_position(today[name]) == by_position(released), name
         assert not [each for each in released if each not in today[name]], name
         for added, kind, default in (each for each in today[name] if each not in released):
-            assert kind == "KEYWORD_ONLY" and default is not None, f"{name}: {added}"
+            is_optional = kind == "VAR_KEYWORD" or (kind == "KEYWORD_ONLY" and default is not None)
+            assert is_optional, f"{name}: {added}"
 
 
 def test_released_flags_still_parse(path):

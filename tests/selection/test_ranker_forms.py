@@ -108,7 +108,7 @@ def test_a_fitted_ranker_is_used_as_it_stands_and_an_unfitted_one_is_not_touched
         ("label_changes", "lower is better"),
         (partial(soap, bins=3), "no option 'bins'"),
         (lambda X, y: [1, 2], "one score for each of the 4"),
-        (GaussianNB(), "none of 'scores_'"),
+        (GaussianNB().fit(X, Y), "none of 'scores_'"),
         (SOAPSelector, r"Pass SOAPSelector\(\)"),
         (make_pipeline(OneHotEncoder(), LogisticRegression()), "split or dropped"),
         (["a", "a"], "repeats 'a'"),

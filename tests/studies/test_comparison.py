@@ -20,6 +20,7 @@ from skfrank import (
     compare_rankings,
     soap,
 )
+from skfrank._ranking import record_of
 from skfrank._studies import stages
 from skfrank.datasets import load_glass2, load_voting
 
@@ -169,7 +170,7 @@ def test_json_keeps_everything(tmp_path, options):
     assert list(loaded.curves) == list(study.curves)
     for name, curve in study.curves.items():
         for each in (curve, loaded.curves[name]):
-            each.ranking = each.ranking and each.ranking._state()
+            each.ranking = each.ranking and record_of(each.ranking).as_dict()
         np.testing.assert_equal(vars(loaded.curves[name]), vars(curve))
 
 
@@ -197,7 +198,7 @@ def test_damaged_and_newer_files(tmp_path):
         path.write_text(text)
         with pytest.raises(ValueError, match=r"study\.json' is damaged"):
             Comparison.from_json(path)
-    path.write_text(good.replace('"format_version": 1', '"format_version": 2'))
+    path.write_text(good.replace('"format_version": 2', '"format_version": 3'))
     with pytest.raises(ValueError, match=r"newer skfrank.*Upgrade"):
         Comparison.from_json(path)
 

@@ -1,0 +1,77 @@
+"""A curve's scores with their standard errors: over the folds, or over resamples of the rows."""
+
+from collections.abc import Callable
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from skfrank._curves.metrics.metric import Responses
+from skfrank._curves.metrics.stock import Formula
+from skfrank._curves.task import CurveTask
+from skfrank._runtime.progress import track_progress
+from skfrank._table import Dataset
+
+N_RESAMPLES = 100
+_CHUNK_CELLS = 500_000  # prefixes x rows that a formula takes at once
+_LABEL = "Resampling for standard errors"
+
+Measured = tuple[np.ndarray, np.ndarray]  # scores and standard errors, each (prefixes,)
+
+
+def over_folds(task: CurveTask, fold_scores: np.ndarray) -> Measured:
+    """From (prefixes, folds). Testing the same rows again is no new evidence, so does not count."""
+    n_folds = fold_scores.shape[1]
+    if n_folds == 1:
+        return fold_scores.mean(axis=1), np.full(len(fold_scores), np.nan)
+    errors = fold_scores.std(axis=1, ddof=1) / np.sqrt(n_folds / task.folds.repeats)
+    return fold_scores.mean(axis=1), errors
+
+
+def pooled_by_scorer(
+    task: CurveTask, responses_at: Callable[[int], tuple[Responses, Dataset]]
+) -> Measured:
+    """Each prefix's score over all the one-row folds at once. It calls the scorer."""
+    rows, metric = np.concatenate(task.folds.tests), task.metric
+    resamples = _resamples(task, rows)
+    scores = np.empty((len(task.prefixes), len(resamples)))
+    with track_progress([1] * len(scores), _LABEL, task.advice) as progress:
+        for prefix in range(len(scores)):
+            responses, data = responses_at(prefix)
+            for index, picks in enumerate(resamples):
+                drawn = {name: output[picks] for name, output in responses.items()}
+                scores[prefix, index] = metric.score(drawn, metric.classes, data, rows[picks])
+            progress.step()
+    return _over_resamples(task, scores)
+
+
+def pooled_by_formula(task: CurveTask, formula: Formula, condensed: np.ndarray) -> Measured:
+    """The same from a formula's condensed outputs."""
+    rows = np.concatenate(task.folds.tests)
+    truth = task.data.target.as_numbers[rows]
+    counts = np.column_stack(
+        [np.bincount(picks, minlength=len(rows)) for picks in _resamples(task, rows)]
+    ).astype(np.float64)
+    step = max(1, _CHUNK_CELLS // len(rows))
+    starts, parts = range(0, len(condensed), step), []
+    with track_progress([1] * len(starts), _LABEL, task.advice) as progress:
+        for start in starts:
+            parts.append(formula.total(condensed[start : start + step], truth, counts))
+            progress.step()
+    return _over_resamples(task, task.metric.sign * np.concatenate(parts))
+
+
+def _resamples(task: CurveTask, rows: np.ndarray) -> np.ndarray:
+    """Places in `rows`: first all of them, then each resample.
+
+    Rows are resampled within their class, so that no class drops out of a resample.
+    """
+    strata = np.zeros_like(rows) if task.data.is_numeric else task.data.classes.codes[rows]
+    by_class, sizes = np.argsort(strata, kind="stable"), np.bincount(strata)
+    firsts = (np.cumsum(sizes) - sizes)[strata[by_class]]
+    draws = check_random_state(task.seed).random_sample((N_RESAMPLES, len(rows)))
+    picks = by_class[firsts + (draws * sizes[strata[by_class]]).astype(np.int64)]
+    return np.vstack([np.arange(len(rows)), picks])
+
+
+def _over_resamples(task: CurveTask, scores: np.ndarray) -> Measured:
+    return scores[:, 0], scores[:, 1:].std(axis=1, ddof=1) * np.sqrt(task.folds.repeats)

@@ -1,0 +1,204 @@
+"""`Metric`: any scikit-learn scorer, applied to predictions that have already been made."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from sklearn import config_context, metrics
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils.metaestimators import available_if
+
+from skfrank._base import on_command_line, option, suggest, warn
+from skfrank._curves.metrics.stock import find_formula
+from skfrank._models.given import name_of
+from skfrank._models.handover import parameters_of, refuse_weights
+from skfrank._table import ClassTarget, Dataset, frames
+
+METHODS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
+
+Responses = Mapping[str, np.ndarray]  # method -> what it returned for some rows
+
+# With one-row folds, the mean of these over the folds is their value on all rows.
+_MEANS_OVER_ROWS = (
+    metrics.accuracy_score,
+    metrics.mean_absolute_error,
+    metrics.mean_absolute_percentage_error,
+    metrics.mean_squared_error,
+    metrics.mean_squared_log_error,
+    metrics.mean_pinball_loss,
+    metrics.mean_poisson_deviance,
+    metrics.mean_gamma_deviance,
+    metrics.mean_tweedie_deviance,
+)
+_NEED_POSITIVE = {
+    "f1": (metrics.f1_score, "predict"),
+    "precision": (metrics.precision_score, "predict"),
+    "recall": (metrics.recall_score, "predict"),
+    "jaccard": (metrics.jaccard_score, "predict"),
+    "average_precision": (metrics.average_precision_score, ("decision_function", "predict_proba")),
+    "neg_brier_score": (metrics.brier_score_loss, "predict_proba"),
+}
+
+
+def _replayed(name: str) -> Any:
+    def method(self: Any, X: Any) -> np.ndarray:
+        if X is not self.X:
+            raise LookupError("only the held-out rows have been predicted")
+        self.asked.add(name)
+        return np.asarray(self.responses[name])
+
+    method.__name__ = name
+    return available_if(lambda self: name in self.responses)(method)
+
+
+class _Replay(BaseEstimator):
+    """Stands before a scorer in the place of a fitted model."""
+
+    predict, predict_proba, predict_log_proba, decision_function = map(_replayed, METHODS)
+
+    def __init__(self, responses: Responses, classes: np.ndarray | None, X: Any) -> None:
+        self.responses, self.classes, self.X = responses, classes, X
+        if classes is not None:
+            self.classes_ = classes
+        self.asked: set[str] = set()
+
+
+class _ClassifierReplay(ClassifierMixin, _Replay):
+    pass
+
+
+class _RegressorReplay(RegressorMixin, _Replay):
+    pass
+
+
+class Metric:
+    """The user's `scoring`, for one table's target, whose labels are plain."""
+
+    def __init__(self, scoring: Any, data: Dataset) -> None:
+        # "accuracy" is the default wherever `scoring` is taken, and means nothing for numbers.
+        if scoring is None or (isinstance(scoring, str) and scoring == "accuracy"):
+            scoring = data.target.default_scoring
+        self.scoring = scoring
+        self.classes = None if data.is_numeric else np.sort(data.classes.classes)
+        self.scorer = _as_scorer(scoring, self.classes)
+        self.is_made = type(self.scorer) is type(metrics.get_scorer("accuracy"))  # by make_scorer
+        # scikit-learn has no public way to ask what a scorer is made of.
+        parts = vars(self.scorer) if self.is_made else {}
+        self.function, self.sign = parts.get("_score_func"), parts.get("_sign", 1)
+        self.formula = find_formula(self.function, parts.get("_kwargs", {}), self.classes)
+        self.name = scoring if isinstance(scoring, str) else self._spell(self.function or scoring)
+        is_plain_mean = self.function in _MEANS_OVER_ROWS and parts["_kwargs"].get(
+            "normalize", True
+        )
+        self.is_mean_over_rows = bool(is_plain_mean) and data.weights is None
+        if data.weights is not None and not self._takes_weights():
+            raise refuse_weights(f"The scoring {self.name}", "use one that takes sample_weight")
+
+    def _spell(self, function: Any) -> str:
+        name = getattr(function, "__name__", None) or repr(function)
+        # The prefix is scikit-learn's mark of a loss, and tells plots to show it as one.
+        return f"neg_{name}" if self.sign < 0 else name
+
+    def _takes_weights(self) -> bool:
+        parameters = parameters_of(self.function or self.scorer)
+        passes_on = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
+        return "sample_weight" in parameters or passes_on
+
+    def warn_if_biased_when_pooled(self) -> None:
+        if "roc_auc" in self.name or "average_precision" in self.name:
+            warn(
+                f"Pooled leave-one-out {self.name} (ROC AUC and its kin) is biased low, because "
+                "taking a row out tilts the model against its class. Use stratified folds, "
+                f"such as {option('cv', 10)}."
+            )
+
+    def methods_read(self, model: Any, data: Dataset) -> list[str] | None:
+        """The methods whose output the scorer reads; None if it needs the fitted model."""
+        usual = metrics.r2_score if data.is_numeric else metrics.accuracy_score
+        if isinstance(self.scoring, str) and self.function is usual:
+            return ["predict"]
+        rows, samples = _samples(data)
+        responses = {name: samples[name] for name in METHODS if hasattr(model, name)}
+        replay = self._replay(responses, self.classes, data, rows)
+        try:
+            self._call(replay, samples["predict"], None)
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            if not self.is_made:
+                return None
+            if self.classes is None:
+                target, others = "a numeric target", "'r2' or 'neg_mean_absolute_error'"
+            else:
+                target = f"these {len(self.classes)} classes"
+                others = "'balanced_accuracy', 'f1_macro' or 'roc_auc_ovr'"
+            raise ValueError(
+                f"{option('scoring', self.name)} cannot judge {name_of(model)} on {target}. "
+                f"Choose another, such as {others}. ({error})"
+            ) from error
+        return sorted(replay.asked) or None
+
+    def score(
+        self, responses: Responses, classes: np.ndarray | None, data: Dataset, rows: np.ndarray
+    ) -> float:
+        """The score of `responses` for `rows`, whose columns stand for the sorted `classes`."""
+        weights = None if data.weights is None else data.weights[rows]
+        replay = self._replay(responses, classes, data, rows)
+        return self._call(replay, data.target.take_rows(rows).labels, weights)
+
+    def _replay(
+        self, responses: Responses, classes: np.ndarray | None, data: Dataset, rows: np.ndarray
+    ) -> _Replay:
+        kind = _RegressorReplay if classes is None else _ClassifierReplay
+        return kind(responses, classes, None if self.is_made else frames.take_rows(data.X, rows))
+
+    def _call(self, replay: _Replay, y: np.ndarray, weights: np.ndarray | None) -> float:
+        metadata = {} if weights is None else {"sample_weight": weights}
+        with config_context(skip_parameter_validation=True, enable_metadata_routing=False):
+            return float(self.scorer(replay, replay.X, y, **metadata))
+
+
+def _samples(data: Dataset) -> tuple[np.ndarray, Responses]:
+    """A few rows, with what a good model might say of them, to try a scorer on."""
+    target = data.target
+    if not isinstance(target, ClassTarget):
+        rows = np.tile(np.argsort(target.values)[[0, len(target.values) // 2, -1]], 2)
+        return rows, defaultdict(lambda: target.values[rows])
+    order = np.argsort(target.classes, kind="stable")
+    # In a fold that is ranked or judged by itself, a class may have no row.
+    firsts = np.zeros(target.n_classes, np.int64)
+    firsts[target.codes] = np.arange(len(target.codes))
+    shares = np.tile((np.eye(len(order)) + 1) / (len(order) + 1), (2, 1))
+    return np.tile(firsts[order], 2), {
+        "predict": np.tile(target.classes[order], 2),
+        "predict_proba": shares,
+        "predict_log_proba": np.log(shares),
+        "decision_function": shares[:, 1] if len(order) == 2 else shares,
+    }
+
+
+def _as_scorer(scoring: Any, classes: np.ndarray | None) -> Any:
+    if callable(scoring):
+        if getattr(scoring, "__module__", "").startswith("sklearn.metrics") and hasattr(
+            scoring, "__name__"
+        ):
+            raise ValueError(f"scoring is the metric {scoring.__name__}. Wrap it in make_scorer.")
+        return scoring
+    if not isinstance(scoring, str) or scoring not in metrics.get_scorer_names():
+        raise ValueError(
+            f"{option('scoring')} must be one scorer: a name such as 'accuracy', 'roc_auc' or "
+            f"'r2', or a callable; got {scoring!r}." + suggest(scoring, metrics.get_scorer_names())
+        )
+    labels = [] if classes is None else classes.tolist()
+    if scoring not in _NEED_POSITIVE or len(labels) != 2 or 1 in labels:
+        return metrics.get_scorer(scoring)
+    function, method = _NEED_POSITIVE[scoring]
+    is_loss = scoring.startswith("neg_")
+    if not is_loss:
+        given = option("scoring", scoring)
+        message = f"{given} takes {labels[1]!r}, the later label, as the positive class."
+        if not on_command_line():
+            message += f" To choose, pass make_scorer({function.__name__}, pos_label=...)."
+        warn(message)
+    return metrics.make_scorer(
+        function, response_method=method, greater_is_better=not is_loss, pos_label=labels[1]
+    )

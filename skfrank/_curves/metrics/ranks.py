@@ -1,0 +1,96 @@
+"""ROC AUC and average precision, which depend only on how a model orders the rows.
+
+The rows are sorted once for each prefix, and one sweep then serves every resample. Arguments
+are as in `stock.Formula`.
+"""
+
+from itertools import permutations
+
+import numpy as np
+
+from skfrank._runtime.jit import as_kernel_array, lean_kernel
+
+Array = np.ndarray
+
+
+def roc_auc(leanings: Array, truth: Array, counts: Array) -> Array:
+    return _measure(leanings, truth == 1, counts)[0]
+
+
+def average_precision(positive: int, leanings: Array, truth: Array, counts: Array) -> Array:
+    return _measure(leanings, truth == positive, counts)[1]
+
+
+def roc_auc_of_many(
+    in_pairs: bool, weighted: bool, proba: Array, truth: Array, counts: Array
+) -> Array:
+    """The mean over each class against the rest, or `in_pairs` against each other class."""
+    classes, total, weights = range(proba.shape[2]), 0.0, 0.0
+    for own, other in permutations(classes, 2) if in_pairs else ((own, None) for own in classes):
+        rows = slice(None) if other is None else (truth == own) | (truth == other)
+        areas = _measure(proba[:, rows, own], truth[rows] == own, counts[rows])[0]
+        weight = counts[truth == own if other is None else rows].sum(axis=0) if weighted else 1.0
+        total, weights = total + weight * areas, weights + weight
+    return np.asarray(total / weights)
+
+
+def _measure(leanings: Array, is_positive: Array, counts: Array) -> Array:
+    """(2, prefixes, draws): ROC AUC, and average precision."""
+    leanings, counts = as_kernel_array(leanings, np.float64), as_kernel_array(counts, np.float64)
+    order = as_kernel_array(np.argsort(-leanings, axis=1), np.int64)
+    sums = np.zeros((2, len(leanings), counts.shape[1]))
+    _sweep(
+        leanings,
+        order,
+        as_kernel_array(is_positive, np.int64),
+        counts,
+        np.empty((4, counts.shape[1])),
+        sums,
+    )
+    positives = is_positive @ counts
+    sums[0] /= positives * (counts.sum(axis=0) - positives)
+    sums[1] /= positives
+    return sums
+
+
+@lean_kernel
+def _sweep(
+    leanings: Array, order: Array, is_positive: Array, counts: Array, tallies: Array, sums: Array
+) -> None:
+    """Add to `sums` the pairs in the right order (a tie is half), and the positives' precisions.
+
+    `tallies` is scratch: the negatives and positives so far, and then both before the current tie.
+    """
+    n_rows, n_draws = counts.shape
+    for prefix in range(len(leanings)):
+        values, rows, pairs, precisions = (
+            leanings[prefix],
+            order[prefix],
+            sums[0, prefix],
+            sums[1, prefix],
+        )
+        for kind in range(4):
+            for draw in range(n_draws):
+                tallies[kind, draw] = 0.0
+        negatives, positives, negatives_before, positives_before = (
+            tallies[0],
+            tallies[1],
+            tallies[2],
+            tallies[3],
+        )
+        for place in range(n_rows):
+            row = rows[place]
+            tally, drawn = tallies[is_positive[row]], counts[row]
+            for draw in range(n_draws):
+                tally[draw] += drawn[draw]
+            if place + 1 < n_rows and values[rows[place + 1]] == values[row]:
+                continue
+            for draw in range(n_draws):
+                negative, positive = negatives[draw], positives[draw]
+                pairs[draw] += (
+                    (negative - negatives_before[draw]) * (positive + positives_before[draw]) / 2
+                )
+                precisions[draw] += (
+                    (positive - positives_before[draw]) * positive / max(positive + negative, 1.0)
+                )
+                negatives_before[draw], positives_before[draw] = negative, positive

@@ -1,0 +1,97 @@
+"""The columns that a curve runs over: ranked once on all rows, or inside each training fold."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+
+from skfrank._base import suggestion
+from skfrank._curves.folds import Fold, Folds
+from skfrank._ranking import Ranker, RankingRecord
+from skfrank._ranking.adapters import NamedRanker
+from skfrank._ranking.protocol import Order
+from skfrank._ranking.provenance import for_reranking, has_seen, origin_of, with_fingerprint
+from skfrank._runtime.progress import Advice, run_tasks, track_progress
+from skfrank._table import Dataset
+
+_RERANKING = "Ranking in each fold"
+
+
+@dataclass(frozen=True, eq=False)
+class Orders:
+    """The columns to judge, best first: one order for all folds, or one for each."""
+
+    orders: list[np.ndarray]
+    n_always_kept: int
+    label: str
+    ranking: RankingRecord | None  # None if each fold has its own
+    optimistic: bool
+
+    def as_dict(self) -> dict[str, Any]:
+        """As plain data, for a cache."""
+        plain = {field.name: getattr(self, field.name) for field in fields(self)}
+        return plain | {"ranking": self.ranking and self.ranking.as_dict()}
+
+    @classmethod
+    def from_dict(cls, plain: dict[str, Any]) -> Orders:
+        if plain["ranking"] is not None:
+            plain = plain | {"ranking": RankingRecord(**plain["ranking"])}
+        return cls(**plain)
+
+
+def can_stop_early(ranker: Ranker) -> bool:
+    origin = origin_of(ranker)
+    return isinstance(origin, NamedRanker) and origin.can_stop_early
+
+
+def sampling_advice(ranker: Ranker) -> str:
+    origin = origin_of(ranker)
+    if not isinstance(origin, NamedRanker) or "n_samples" not in origin.method.options:
+        return ""
+    is_set = origin.params.get("n_samples") is not None or origin.params.get("rows") is not None
+    return "" if is_set else suggestion("n_samples", phrase="{} for ReliefF")
+
+
+def rank_once(ranker: Ranker, data: Dataset) -> Orders:
+    ranking, (order, n_always_kept) = ranker.rank_and_keep(data)
+    if not len(order):
+        raise ValueError(f"{ranker.label} keeps no column, so there is no curve. Let it keep one.")
+    if not np.array_equal(order, ranking.order[: len(order)]):
+        ranking = replace(ranking, order=order)
+    ranking = with_fingerprint(ranking, ranker, data)
+    return Orders([order], n_always_kept, ranker.label, ranking, has_seen(ranker, data))
+
+
+def rank_in_folds(
+    ranker: Ranker, data: Dataset, folds: Folds, n_jobs: int | None, show: bool, advice: Advice
+) -> Orders:
+    ranker = for_reranking(ranker)
+    batches = run_tasks(
+        _rank_batch,
+        [(ranker, data, batch) for batch in folds.batches()],
+        n_jobs=None if ranker.has_threads else n_jobs,
+        label=_RERANKING,
+        advice=[*advice, sampling_advice(ranker)],
+        show=show,
+    )
+    found = [order for batch in batches for order in batch]
+    ranked = [order for order in found if order is not None]
+    # Where a fold's target is constant, any columns predict it.
+    width = max((len(order.columns) for order in ranked), default=0) or data.table.n_columns
+    orders = [
+        order.columns if order and len(order.columns) else np.arange(width) for order in found
+    ]
+    return Orders(
+        orders, max((order.n_always_kept for order in ranked), default=0), ranker.label, None, False
+    )
+
+
+def _rank_batch(ranker: Ranker, data: Dataset, folds: list[Fold]) -> list[Order | None]:
+    orders = []
+    with track_progress([1] * len(folds), _RERANKING) as progress:
+        for order in ranker.rank_folds(data, (fold.train(data.table.n_rows) for fold in folds)):
+            orders.append(order)
+            progress.step()
+    return orders

@@ -1,0 +1,54 @@
+"""Asking the real model wherever a shortcut has left a doubt."""
+
+from typing import Any
+
+import numpy as np
+
+from skfrank._curves.refit import as_outputs, fit_and_respond
+from skfrank._curves.shortcuts.protocol import in_doubt
+from skfrank._models.given import model_inputs, name_of
+from skfrank._runtime.progress import Advice, track_progress
+from skfrank._table import Dataset
+
+
+def settle_doubts(
+    outputs: np.ndarray,
+    model: Any,
+    method: str,
+    data: Dataset,
+    train: np.ndarray | None,
+    test: np.ndarray,
+    prefixes: np.ndarray,
+    advice: Advice,
+) -> None:
+    """Fill in `outputs`. Without `train`, each of the `test` rows was left out by itself."""
+    doubts = in_doubt(outputs)
+    # A fold is asked whole, since a row's rounding can depend on its company.
+    questions = np.argwhere(doubts if train is None else doubts.any(axis=1, keepdims=True))
+    if not len(questions):
+        return
+    every, width = np.arange(data.table.n_rows), 0
+    with track_progress(
+        [1] * len(questions), f"Asking {name_of(model)} about ties", advice
+    ) as progress:
+        for at, place in questions:
+            if prefixes[at] != width:
+                width = prefixes[at]
+                part = data.take_columns(np.arange(width))
+                X, y = model_inputs(model, part)
+            places = slice(place, place + 1) if train is None else slice(None)
+            seen = np.delete(every, test[place]) if train is None else train
+            response = fit_and_respond(model, part, X, y, seen, test[places], [method])[method]
+            outputs[at, places] = checked_outputs(response, model, method, data)
+            progress.step()
+
+
+def checked_outputs(response: np.ndarray, model: Any, method: str, data: Dataset) -> np.ndarray:
+    if response.dtype.kind == "f" and (data.is_numeric or method != "predict"):
+        response = response.astype(np.float64)
+    if (outputs := as_outputs(response, method, data)) is None:
+        raise ValueError(
+            f"{name_of(model)}.{method} gave something other than one finite answer for each row. "
+            'Check the model, or pass engine="sklearn".'
+        )
+    return outputs

@@ -1,0 +1,151 @@
+"""Running a shortcut over the folds, and scoring what it predicts."""
+
+from collections.abc import Generator
+from contextlib import closing
+
+import numpy as np
+
+from skfrank._curves.folds import Fold
+from skfrank._curves.metrics import Responses
+from skfrank._curves.metrics.errors import Measured, over_folds, pooled_by_formula, pooled_by_scorer
+from skfrank._curves.shortcuts.doubts import settle_doubts
+from skfrank._curves.shortcuts.protocol import Request, Shortcut
+from skfrank._curves.shortcuts.registry import shortcut_for
+from skfrank._curves.task import CurveTask
+from skfrank._runtime.progress import track_progress
+from skfrank._table import Dataset
+
+_PASS_CELLS = 30_000_000  # probabilities that are held at once; 240 MB
+
+
+def find_shortcut(task: CurveTask) -> Shortcut | None:
+    """The model's shortcut, if it has one that covers this task."""
+    data, folds = task.data, task.folds
+    if data.weights is not None or not task.metric.is_made or len(task.methods or ()) != 1:
+        return None
+    if _method(task) == "predict_log_proba":
+        return None
+    n_rows = data.table.n_rows
+    fewest = min(n_rows - len(test) if train is None else len(train) for test, train in folds)
+    used = np.unique(np.concatenate([order[: task.prefixes[-1]] for order in task.orders]))
+    if len(used) < data.table.n_columns:
+        data = data.take_columns(used)
+    return shortcut_for(
+        task.model, Request(_method(task), data, fewest, folds.single_rows is not None, task.n_jobs)
+    )
+
+
+def run_shortcut(task: CurveTask, shortcut: Shortcut) -> Measured:
+    with closing(_passes(task, shortcut)) as passes:
+        if task.folds.single_rows is None:
+            folds = list(task.folds)
+            scores = [_score_fold(task, folds[number], outputs) for (number,), outputs in passes]
+            return over_folds(task, np.column_stack(scores))
+        rows, formula, whole = task.folds.single_rows, task.formula, None
+        truth = task.data.target.as_numbers[rows]
+        for numbers, outputs in passes:
+            if formula is not None:
+                outputs = formula.condense(outputs, truth[numbers])
+            if whole is None:
+                whole = np.empty((len(outputs), len(rows), *outputs.shape[2:]), outputs.dtype)
+            whole[:, numbers] = outputs
+    assert whole is not None
+    if formula is not None:
+        if task.is_pooled:
+            return pooled_by_formula(task, formula, whole)
+        return over_folds(task, task.metric.sign * whole)
+    if task.is_pooled:
+        return pooled_by_scorer(task, lambda at: (_as_responses(task, whole[at]), task.data))
+    scores = [_score_fold(task, fold, whole[:, [number]]) for number, fold in enumerate(task.folds)]
+    return over_folds(task, np.column_stack(scores))
+
+
+def _method(task: CurveTask) -> str:
+    assert task.methods is not None
+    return task.methods[0]
+
+
+def _batches(task: CurveTask, shortcut: Shortcut) -> list[list[int]]:
+    """The folds' numbers. Those that leave one row out of the same order go together."""
+    if not (task.folds.leave_one_out and shortcut.holds_out_rows):
+        return [[number] for number in range(len(task.folds))]
+    by_order: dict[bytes, list[int]] = {}
+    if len(task.orders) == 1:
+        by_order[b""] = list(range(len(task.folds)))
+    else:  # one row seldom changes a ranking
+        for number in range(len(task.folds)):
+            by_order.setdefault(task.order(number).tobytes(), []).append(number)
+    size = len(task.folds)
+    if _method(task) == "predict_proba":
+        size = max(1, _PASS_CELLS // (len(task.prefixes) * task.data.classes.n_classes))
+    return [
+        batch[first : first + size]
+        for batch in by_order.values()
+        for first in range(0, len(batch), size)
+    ]
+
+
+def _passes(
+    task: CurveTask, shortcut: Shortcut
+) -> Generator[tuple[list[int], np.ndarray], None, None]:
+    """Some folds' numbers, and the outputs for their test rows, until all folds are done."""
+    batches = _batches(task, shortcut)
+    ranked: tuple[np.ndarray, Dataset] | None = None
+    with track_progress(
+        list(map(len, batches)), "The curve", task.advice, task.progress
+    ) as progress:
+        for batch in batches:
+            order = task.order(batch[0])
+            if ranked is None or not np.array_equal(order, ranked[0]):
+                ranked = order, task.data.take_columns(order)
+            yield batch, _predict(task, shortcut, ranked[1], batch)
+            progress.step()
+
+
+def _predict(task: CurveTask, shortcut: Shortcut, data: Dataset, batch: list[int]) -> np.ndarray:
+    folds = task.folds
+    prefixes, spread = np.unique(
+        np.minimum(task.prefixes, data.table.n_columns), return_inverse=True
+    )
+    if folds.leave_one_out and shortcut.holds_out_rows:
+        train, test = None, np.asarray(folds.tests)[batch, 0]
+        outputs = shortcut.leave_one_out(data, test, prefixes)
+    else:
+        fold = Fold(folds.tests[batch[0]], folds.trains[batch[0]])
+        train, test = fold.train(data.table.n_rows), fold.test
+        outputs = shortcut.split(data, train, test, prefixes)
+    settle_doubts(outputs, task.model, _method(task), data, train, test, prefixes, task.advice)
+    return outputs if len(prefixes) == len(spread) else outputs[spread]
+
+
+def _as_responses(task: CurveTask, outputs: np.ndarray) -> Responses:
+    """One prefix's outputs as the model would have given them."""
+    method, classes = _method(task), task.metric.classes
+    return {method: classes[outputs] if method == "predict" and classes is not None else outputs}
+
+
+def _score_fold(task: CurveTask, fold: Fold, outputs: np.ndarray) -> np.ndarray:
+    data, metric, method = task.data, task.metric, _method(task)
+    truth, classes = data.target.as_numbers[fold.test], metric.classes
+    # What scikit-learn makes of a fold that lacks a class, or of R² on one number, is its own.
+    is_usual = data.target.take_rows(fold.test).varies or metric.is_mean_over_rows
+    if classes is not None and method != "predict":
+        trained = np.unique(data.target.as_numbers[fold.train(data.table.n_rows)])
+        is_usual = len(trained) == len(np.unique(truth)) == len(classes)
+        classes = classes[trained]
+        if outputs.ndim == 3 and not is_usual:
+            outputs = outputs[:, :, trained]
+            if method == "decision_function" and len(trained) == 2:
+                outputs = outputs[:, :, 1]
+    if task.formula is not None and is_usual:
+        once = np.ones((len(truth), 1))
+        return np.asarray(
+            metric.sign
+            * task.formula.total(task.formula.condense(outputs, truth), truth, once)[:, 0]
+        )
+    scores = np.empty(len(outputs))
+    with track_progress([1] * len(scores), "Scoring", task.advice) as progress:
+        for at in range(len(scores)):
+            scores[at] = metric.score(_as_responses(task, outputs[at]), classes, data, fold.test)
+            progress.step()
+    return scores

@@ -1,0 +1,58 @@
+"""The shortcuts of skfrank's own models, which cover every option and leave no doubt."""
+
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from skfrank._curves.shortcuts.protocol import Request, Shortcut
+from skfrank._models.base import Predictions
+from skfrank._models.bayes import prefixes as bayes_prefixes
+from skfrank._models.c45 import prefixes as c45_prefixes
+from skfrank._models.c45.estimator import options_of
+from skfrank._models.neighbors import prefixes as neighbor_prefixes
+from skfrank._table import ClassTarget, Dataset
+
+
+class _Classifier(Shortcut):
+    """`module` has the two functions that `_models.base` describes."""
+
+    def __init__(self, model: Any, request: Request, module: ModuleType, **options: Any) -> None:
+        self.name, self.module, self.options = type(model).__name__, module, options
+        self.proba = request.method == "predict_proba"
+        self.n_jobs = getattr(model, "n_jobs", None) if request.n_jobs is None else request.n_jobs
+
+    def split(
+        self, data: Dataset, train: np.ndarray, test: np.ndarray, prefixes: np.ndarray
+    ) -> np.ndarray:
+        table = data.table.dense(self.name)
+        sides = table.take_rows(train), data.target.take_rows(train), table.take_rows(test)
+        found = self.module.predict_split(*sides, prefixes, self.proba, self.n_jobs, **self.options)
+        return self._by_sorted_classes(found, data.classes)
+
+    def leave_one_out(self, data: Dataset, rows: np.ndarray, prefixes: np.ndarray) -> np.ndarray:
+        given = data.table.dense(self.name), data.target, rows, prefixes
+        found = self.module.predict_held_out(*given, self.proba, self.n_jobs, **self.options)
+        return self._by_sorted_classes(found, data.classes)
+
+    def _by_sorted_classes(self, found: Predictions, target: ClassTarget) -> np.ndarray:
+        order = np.argsort(target.classes, kind="stable")
+        if (order == np.arange(len(order))).all():
+            return found.proba if self.proba else found.codes
+        return (
+            found.proba[:, :, order]
+            if self.proba
+            else np.argsort(order).astype(np.int32)[found.codes]
+        )
+
+
+def c45(model: Any, request: Request) -> Shortcut:
+    return _Classifier(model, request, c45_prefixes, options=options_of(model))
+
+
+def naive_bayes(model: Any, request: Request) -> Shortcut:
+    return _Classifier(model, request, bayes_prefixes)
+
+
+def nearest_class(model: Any, request: Request) -> Shortcut:
+    return _Classifier(model, request, neighbor_prefixes, n_neighbors=model.n_neighbors)

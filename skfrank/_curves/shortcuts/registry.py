@@ -1,0 +1,27 @@
+"""The one registry of shortcuts. It goes by exact type, since a subclass may do anything."""
+
+from collections.abc import Callable
+from typing import Any
+
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+
+from skfrank._curves.shortcuts import gaussian, knn, own
+from skfrank._curves.shortcuts.protocol import Request, Shortcut
+from skfrank._models.bayes.estimator import NaiveBayesClassifier
+from skfrank._models.c45 import C45Classifier
+from skfrank._models.neighbors.estimator import NearestNeighborClassifier
+
+# Each gives the shortcut, or None if the model's options or the data rule it out.
+SHORTCUTS: dict[type, Callable[[Any, Request], Shortcut | None]] = {
+    C45Classifier: own.c45,
+    NaiveBayesClassifier: own.naive_bayes,
+    NearestNeighborClassifier: own.nearest_class,
+    GaussianNB: gaussian.gaussian_nb,
+    KNeighborsClassifier: knn.k_neighbors,
+}
+
+
+def shortcut_for(model: Any, request: Request) -> Shortcut | None:
+    build = SHORTCUTS.get(type(model))
+    return None if build is None else build(model, request)

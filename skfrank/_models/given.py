@@ -1,0 +1,71 @@
+"""Making sense of whatever the user gave as a model: an estimator, or a name."""
+
+from typing import Any
+
+from sklearn.base import BaseEstimator, is_classifier, is_regressor
+from sklearn.pipeline import Pipeline
+
+from skfrank._base import check_choice, option
+from skfrank._models.base import TableClassifier
+from skfrank._models.by_name import ModelByName
+from skfrank._models.handover import active_steps, seeded, tell_target_type
+from skfrank._models.names import MODELS, make_model
+from skfrank._table import Dataset
+
+
+def check_model(model: Any, parameter: str = "estimator") -> None:
+    if isinstance(model, str):
+        check_choice(parameter, model, MODELS)
+    elif isinstance(model, type) or not (hasattr(model, "fit") and hasattr(model, "predict")):
+        raise ValueError(
+            f"{parameter} must be a classifier, a regressor or a name, such as "
+            f"NaiveBayesClassifier() or 'ridge'; got {model!r}."
+        )
+
+
+def predicts_numbers(model: Any) -> bool:
+    return isinstance(model, BaseEstimator) and is_regressor(model)
+
+
+def name_of(model: Any) -> str:
+    last = model[-1] if isinstance(model, Pipeline) else model
+    last = last.name if isinstance(last, ModelByName) else last
+    return last if isinstance(last, str) else type(last).__name__
+
+
+def table_reader(model: Any) -> Any:
+    """The model or its first step, if that is one of ours that reads raw tables."""
+    if isinstance(model, Pipeline) and (steps := active_steps(model)):
+        return table_reader(steps[0][1])
+    return model if isinstance(model, TableClassifier) else None
+
+
+def model_inputs(model: Any, data: Dataset) -> tuple[Any, Any]:
+    """X and y. Ours are told of every category and class, so that any fold knows them all."""
+    if table_reader(model) is None:
+        return data.X, data.y
+    return data.declared(name_of(model))
+
+
+def model_for(model: Any, data: Dataset, seed: Any) -> Any:
+    """A fresh, seeded estimator for any of `data`'s columns."""
+    if isinstance(model, ModelByName):
+        model = model.name
+    if isinstance(model, str):
+        model = make_model(model, data.target.type)
+    model = seeded(model, seed)
+    tell_target_type(model, data.target.type)
+    if data.is_numeric and isinstance(model, BaseEstimator) and is_classifier(model):
+        raise ValueError(
+            f"The estimator {name_of(model)} is a classifier, but the target looks continuous. "
+            f"Use a regressor such as 'ridge', or if these are classes, pass "
+            f"{option('target_type', 'classes')}."
+        )
+    if not data.is_numeric and predicts_numbers(model):
+        raise ValueError(
+            f"The estimator {name_of(model)} is a regressor, but the target is classes. Use a "
+            f"classifier, or pass {option('target_type', 'numeric')}."
+        )
+    if reader := table_reader(model):  # by now the table knows these columns' kind
+        reader.categorical_features = "from_dtype"
+    return model

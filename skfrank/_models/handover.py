@@ -1,0 +1,113 @@
+"""Handing a `Dataset` to any estimator, as a ranker or a model: its copy, and the metadata."""
+
+import inspect
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+from sklearn import config_context
+from sklearn.base import clone
+from sklearn.feature_selection import SelectorMixin
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
+
+from skfrank._base import Stored, option
+
+
+def parameters_of(function: Any) -> Mapping[str, inspect.Parameter]:
+    try:
+        return inspect.signature(function).parameters
+    except (TypeError, ValueError):  # compiled functions need not have a signature
+        return {}
+
+
+def active_steps(pipeline: Pipeline) -> list[tuple[str, Any]]:
+    return [(name, step) for name, step in pipeline.steps if hasattr(step, "fit")]
+
+
+def is_sampler(step: Any) -> bool:
+    """Whether a step is one of imbalanced-learn's, which changes the rows in `fit` only."""
+    return hasattr(step, "fit_resample")
+
+
+def is_selector(step: Any) -> bool:
+    return isinstance(step.estimator if isinstance(step, FrozenEstimator) else step, SelectorMixin)
+
+
+def _all_params(estimator: Any) -> dict[str, Any]:
+    return dict(estimator.get_params()) if hasattr(estimator, "get_params") else {}
+
+
+def tell_target_type(estimator: Any, target_type: str) -> None:
+    """Settle it in those of skfrank's parts of `estimator` that would guess, fold by fold."""
+    for part in [estimator, *_all_params(estimator).values()]:
+        if isinstance(part, Stored) and getattr(part, "target_type", None) == "auto":
+            vars(part)["target_type"] = target_type
+
+
+def seeded(estimator: Any, seed: Any) -> Any:
+    """A clone in which every `random_state` left at None is `seed`."""
+    estimator = clone(estimator, safe=False)
+    params = _all_params(estimator)
+    unset = [
+        name
+        for name, value in params.items()
+        if value is None and name.rpartition("__")[2] == "random_state"
+    ]
+    return estimator.set_params(**dict.fromkeys(unset, seed)) if unset else estimator
+
+
+def refuse_weights(who: str, remedy: str) -> ValueError:
+    weights = option("sample_weight")
+    return ValueError(f"{who} cannot use weights. Leave out {weights}, or {remedy}.")
+
+
+def fit_metadata(estimator: Any, groups: Any, weights: Any) -> dict[str, Any]:
+    """The arguments that bring the groups and weights to `estimator.fit`, `without_routing`."""
+    metadata: dict[str, Any] = {}
+    for name, values in (("groups", groups), ("sample_weight", weights)):
+        if values is not None:
+            metadata |= dict.fromkeys(_keys(estimator, name), values)
+    return metadata
+
+
+def without_routing(metadata: Mapping[str, Any]) -> AbstractContextManager[Any]:
+    """With routing on, every part would have to ask for what the user gave to skfrank."""
+    return config_context(enable_metadata_routing=False) if metadata else nullcontext()
+
+
+def _keys(estimator: Any, name: str) -> Iterator[str]:
+    """The arguments of `fit` that take `name`. Groups may go unused, but weights may not."""
+    parameters = parameters_of(estimator.fit)
+    passes_on = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
+    if isinstance(estimator, FrozenEstimator):
+        return
+    if isinstance(estimator, Pipeline):
+        yield from _pipeline_keys(estimator, name)
+    elif name in parameters or (passes_on and isinstance(estimator, Stored)):
+        yield name
+    elif passes_on and name == "groups" and hasattr(estimator, "cv"):
+        if _splits_by_group(estimator.cv):
+            yield name
+    elif passes_on and hasattr(getattr(estimator, "estimator", None), "fit"):
+        yield from _keys(estimator.estimator, name)
+    elif name == "sample_weight":
+        raise refuse_weights(type(estimator).__name__, "use an estimator whose fit takes them")
+
+
+def _pipeline_keys(pipeline: Pipeline, name: str) -> Iterator[str]:
+    """Those of its selectors and its last step. Scalers and encoders see rows as equal."""
+    steps = active_steps(pipeline)
+    for step_name, step in steps:
+        if is_sampler(step):  # the rows that it makes have no group and no weight
+            if name == "sample_weight":
+                raise refuse_weights(type(step).__name__, "drop that step")
+            return
+        if step is steps[-1][1] or is_selector(step):
+            yield from (f"{step_name}__{key}" for key in _keys(step, name))
+
+
+def _splits_by_group(cv: Any) -> bool:
+    return hasattr(cv, "get_metadata_routing") and bool(
+        cv.get_metadata_routing().consumes("split", ["groups"])
+    )

@@ -1,0 +1,70 @@
+"""The models that have names, in Python and on the command line.
+
+It imports nothing heavy, so that `skfrank --help` can.
+"""
+
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from skfrank._base import check_choice, listing, option
+
+
+class NamedModel(NamedTuple):
+    """A class for each type of target, as "module:name"."""
+
+    classes: str
+    numeric: str | None = None
+    takes_weights: bool = True
+    options: tuple[tuple[str, Any], ...] = ()
+
+    @property
+    def is_ours(self) -> bool:
+        return self.classes.startswith("skfrank")
+
+
+MODELS = {
+    "c45": NamedModel("skfrank:C45Classifier"),
+    "nb": NamedModel("skfrank:NaiveBayesClassifier"),
+    "nn": NamedModel(
+        "skfrank:NearestNeighborClassifier", "skfrank:NearestNeighborRegressor", takes_weights=False
+    ),
+    "ridge": NamedModel("sklearn.linear_model:RidgeClassifier", "sklearn.linear_model:Ridge"),
+    "logistic": NamedModel(
+        "sklearn.linear_model:LogisticRegression", options=(("max_iter", 1000),)
+    ),
+    "forest": NamedModel(
+        "sklearn.ensemble:RandomForestClassifier", "sklearn.ensemble:RandomForestRegressor"
+    ),
+    "boosting": NamedModel(
+        "sklearn.ensemble:HistGradientBoostingClassifier",
+        "sklearn.ensemble:HistGradientBoostingRegressor",
+    ),
+}
+# These also rank, by their coefficients or importances.
+MODEL_RANKERS = [name for name, model in MODELS.items() if not model.is_ours]
+
+
+def default_model(target_type: str, weighted: bool) -> str:
+    """For one curve. The nearest neighbour takes no weights."""
+    return "nn" if target_type == "classes" and not weighted else "ridge"
+
+
+def default_models(target_type: str, weighted: bool) -> list[str]:
+    """A study's."""
+    names = ["c45", "nb", "nn"] if target_type == "classes" else ["ridge", "nn"]
+    return [name for name in names if MODELS[name].takes_weights or not weighted]
+
+
+def make_model(name: str, target_type: str, **options: Any) -> Any:
+    """A new estimator that takes raw tables. `options` are the model's own parameters."""
+    entry = MODELS[check_choice("estimator", name, MODELS)]
+    path = entry.numeric if target_type == "numeric" else entry.classes
+    if path is None:
+        others = listing(other for other, model in MODELS.items() if model.numeric)
+        raise ValueError(
+            f"{name!r} is a classifier, but the target looks continuous. Use one of {others}, or "
+            f"if these are classes, pass {option('target_type', 'classes')}."
+        )
+    module, _, kind = path.partition(":")
+    model = getattr(import_module(module), kind)().set_params(**dict(entry.options) | options)
+    return model if entry.is_ours else import_module("skfrank").with_encoder(model)

@@ -1,0 +1,215 @@
+"""A `Ranker` for each form that users can give."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+
+from skfrank._base import Stored, is_ours, listing
+from skfrank._models import handover
+from skfrank._models.given import model_inputs, predicts_numbers, table_reader
+from skfrank._models.names import make_model
+from skfrank._ranking import third_party
+from skfrank._ranking.permutation import permutation_scores
+from skfrank._ranking.protocol import Order, Ranker, selector_parts
+from skfrank._ranking.record import RankingRecord
+from skfrank._scores.ordering import order_scores
+from skfrank._scores.registry import RANKERS
+from skfrank._scores.running import score_dataset
+from skfrank._table import Dataset, frames
+from skfrank._table.failure_hints import explaining_failure
+
+
+class NamedRanker(Ranker):
+    """One of the registry's, run on the encoded table."""
+
+    has_threads = True
+
+    def __init__(self, name: str, params: dict[str, Any], n_jobs: int | None, seed: Any) -> None:
+        self.method = RANKERS[name]
+        self.label, self.learns_from_data = name, name != "random"
+        self.categorical_features = params.pop("categorical_features", None)
+        self.target_type = params.pop("target_type", "auto")
+        self.n_jobs = params.pop("n_jobs", n_jobs)
+        if unknown := [option for option in params if option not in self.method.options]:
+            raise ValueError(
+                f"The ranker {name} has no option {listing(unknown)}. "
+                f"It takes {listing(self.method.options, most=10)}."
+            )
+        self.params = params
+        if "random_state" in self.method.options:
+            self.params = {"random_state": seed} | params
+
+    @property
+    def can_stop_early(self) -> bool:
+        """Whether it saves work where only the start of the ranking is visible."""
+        return self.method.greedy and self.params.get("n_ranked") is None
+
+    def _rank(self, data: Dataset) -> RankingRecord:
+        params = self.params
+        if self.can_stop_early and data.n_visible is not None:
+            params = params | {"n_ranked": max(1, data.n_visible)}
+        scores = score_dataset(self.label, data, n_jobs=self.n_jobs, **params)
+        return RankingRecord.of(
+            scores.values, data, self.label, order_only=self.method.greedy, pvalues=scores.pvalues
+        )
+
+    def identity(self) -> Any:
+        return self.label, self.params
+
+
+class FunctionRanker(Ranker):
+    """Any `f(X, y)`, given the user's own columns."""
+
+    def __init__(self, function: Any, params: dict[str, Any], seed: Any) -> None:
+        self.label = getattr(function, "__name__", type(function).__name__)
+        self.function, self.params = function, params
+        option = handover.parameters_of(function).get("random_state")
+        if option is not None and option.default is None:
+            self.params = {"random_state": seed} | params
+
+    def _rank(self, data: Dataset) -> RankingRecord:
+        takes, metadata = handover.parameters_of(self.function), {}
+        if data.groups is not None and "groups" in takes:
+            metadata["groups"] = data.groups
+        if data.weights is not None:
+            if "sample_weight" not in takes:
+                raise handover.refuse_weights(
+                    f"The ranker {self.label}", "use one that takes them, such as 'f_test'"
+                )
+            metadata["sample_weight"] = data.weights
+        with explaining_failure(f"The ranker {self.label}", data):
+            result = self.function(data.X, data.y, **metadata | self.params)
+        return third_party.from_result(result, data, self.label)
+
+    def identity(self) -> Any:
+        return self.function, self.params
+
+
+class EstimatorRanker(Ranker):
+    """An estimator: used as it stands if it is fitted, otherwise cloned and fitted."""
+
+    def __init__(self, estimator: Any, seed: Any, model: Any = None) -> None:
+        self.is_fixed = third_party.is_fitted(estimator)
+        self.learns_from_data = not self.is_fixed
+        # Cloning also undoes the fitting of anything inside, as it will when this is fitted.
+        self.estimator = estimator if self.is_fixed else clone(estimator, safe=False)
+        self.seed, self.model = seed, model
+        last = third_party.last_step(estimator)
+        self.label, self.predicts_numbers = type(last).__name__, predicts_numbers(last)
+        if parts := selector_parts(last):
+            self.label = parts.ranker.label if is_ours(last) else self.label
+            self.target_type = getattr(last, "target_type", "auto")
+            if self.target_type == "auto" and any(map(predicts_numbers, parts.models)):
+                self.target_type = "numeric"
+        if reader := (last if parts and last is estimator else table_reader(estimator)):
+            self.categorical_features = getattr(reader, "categorical_features", None)
+
+    def _fit(self, data: Dataset) -> Any:
+        if self.is_fixed:
+            return self.estimator
+        data = data.with_plain_labels()
+        estimator = handover.seeded(self.estimator, self.seed)
+        handover.tell_target_type(estimator, data.target.type)
+        X, y = model_inputs(estimator, data)
+        if isinstance(estimator, Stored) and not data.table.is_sparse:
+            # A subclass of a selector should know every category and class, as its parent does.
+            X, y = data.declared(self.label)
+        metadata = handover.fit_metadata(estimator, data.groups, data.weights)
+        with (
+            explaining_failure(f"The ranker {self.label}", data),
+            handover.without_routing(metadata),
+        ):
+            estimator.fit(X, y, **metadata)
+        return estimator
+
+    def _select_directly(self, data: Dataset) -> Any:
+        """Our own selectors need no second encoding of the table. None for anything else."""
+        if self.is_fixed or not is_ours(self.estimator):
+            return None
+        parts = selector_parts(handover.seeded(self.estimator, self.seed))
+        return parts and parts.select(data)
+
+    def keep(self, data: Dataset) -> np.ndarray:
+        """Which columns it keeps, as a selector. It need not rank them."""
+        if selection := self._select_directly(data):
+            return np.asarray(selection.support)
+        return third_party.support_of(self._fit(data), self.label)
+
+    def _rank(self, data: Dataset) -> RankingRecord:
+        return self.rank_and_keep(data)[0]
+
+    def rank_and_keep(self, data: Dataset) -> tuple[RankingRecord, Order]:
+        if selection := self._select_directly(data):
+            ranking, is_kept = selection.ranking, selection.support[selection.ranking.order]
+        else:
+            fitted = self._fit(data)
+            own = third_party.ranking_of(fitted, self.label) or self._rank_by_permuting(data)
+            ranking = own.applied_to(data)
+            if self.model is not None:
+                is_kept = third_party.support_of(fitted, self.label)[own.order]
+        columns = ranking.order if self.model is None else ranking.order[is_kept]
+        return ranking, Order(columns, ranking.n_always_kept)
+
+    def _rank_by_permuting(self, data: Dataset) -> RankingRecord:
+        if self.is_fixed or not hasattr(self.estimator, "predict"):
+            raise ValueError(
+                f"{self.label} cannot be a ranker: after fit it has none of "
+                f"{listing(third_party.ATTRIBUTES)}. Use a score function, a selector, or an "
+                "unfitted classifier or regressor."
+            )
+        return RankingRecord.of(permutation_scores(self._fit, data, self.seed), data, self.label)
+
+    def unfitted(self) -> Ranker:
+        # A frozen estimator, or one that is not scikit-learn's, stays fitted when it is cloned.
+        return EstimatorRanker(clone(self.estimator, safe=False), self.seed, self.model)
+
+    def identity(self) -> Any:
+        learnt = vars(self.estimator) if self.is_fixed else None
+        return self.estimator, learnt, self.seed, self.model is None
+
+
+class ModelRanker(Ranker):
+    """A model by name, which is a classifier or a regressor as the target requires."""
+
+    def __init__(self, name: str, params: dict[str, Any], n_jobs: int | None, seed: Any) -> None:
+        self.label, self.params, self.n_jobs, self.seed = name, params, n_jobs, seed
+
+    def _rank(self, data: Dataset) -> RankingRecord:
+        model: Pipeline = make_model(self.label, data.target.type, **self.params)
+        if self.label == "forest" and "n_jobs" not in self.params:
+            model.set_params(model__n_jobs=self.n_jobs)
+        ranking = EstimatorRanker(model, self.seed).rank(data.without_weightless_rows())
+        return replace(ranking, ranker=self.label)
+
+    def identity(self) -> Any:
+        return self.label, self.params, self.seed
+
+
+class FixedRanker(Ranker):
+    """A ranking that was made earlier, or an order of some or all columns."""
+
+    learns_from_data, is_fixed = False, True
+
+    def __init__(self, given: RankingRecord | list[Any]) -> None:
+        self.given = given
+        self.label = given.ranker if isinstance(given, RankingRecord) else "fixed order"
+
+    def _rank(self, data: Dataset) -> RankingRecord:
+        if isinstance(self.given, RankingRecord):
+            return self.given.applied_to(data)
+        names = data.table.names
+        order = frames.find_columns(self.given, names, "ranker")
+        repeated = np.flatnonzero(np.bincount(order) > 1)
+        if len(repeated) or not len(order):
+            problem = f"repeats {listing(names[repeated])}" if len(order) else "is empty"
+            raise ValueError(f"The order given as ranker {problem}. List each column once.")
+        scores = order_scores(order, len(names))
+        return RankingRecord(scores, names, self.label, data.named, order, order_only=True)
+
+    def identity(self) -> Any:
+        return self.given.as_dict() if isinstance(self.given, RankingRecord) else self.given

@@ -1,0 +1,45 @@
+"""Encoding a user's data for some rankers and models, each of which may declare things of it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from skfrank._models.given import predicts_numbers, table_reader
+from skfrank._ranking.protocol import Ranker
+from skfrank._table import Dataset, encode_dataset
+
+
+def declared_categorical(own: Any, rankers: Sequence[Ranker], models: Sequence[Any]) -> list[Any]:
+    """Every value of `categorical_features` in play. Each speaks of the whole table."""
+    readers = filter(None, map(table_reader, models))
+    return [own, *(each.categorical_features for each in [*rankers, *readers])]
+
+
+def encode_for(
+    rankers: Sequence[Ranker],
+    models: Sequence[Any],
+    X: Any,
+    y: Any,
+    *,
+    categorical_features: Any,
+    target_type: Any,
+    groups: Any,
+    sample_weight: Any,
+    for_folds: bool,
+) -> Dataset:
+    """The kinds of the columns and the type of the target are settled here, once."""
+    declared = [target_type, *(each.target_type for each in rankers)]
+    declared += [getattr(model, "target_type", "auto") for model in models]
+    if for_folds:  # a regressor may rank the columns for a classifier, so only the models say
+        regressor = any(map(predicts_numbers, models))
+    else:
+        regressor = any(ranker.predicts_numbers for ranker in rankers)
+    return encode_dataset(
+        X,
+        y,
+        *declared_categorical(categorical_features, rankers, models),
+        target_type=next((each for each in declared if each != "auto"), "auto"),
+        regressor=regressor,
+        groups=groups,
+        sample_weight=sample_weight,
+        for_folds=for_folds,
+    )

@@ -1,0 +1,77 @@
+"""Ranking by a model that has no importances: what shuffling a column costs on held-out rows."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from sklearn.inspection import permutation_importance
+from sklearn.model_selection import GroupKFold
+from sklearn.utils import check_random_state
+
+from skfrank._models.given import model_inputs
+from skfrank._runtime.progress import track_progress
+from skfrank._table import Dataset
+
+N_FOLDS = 3
+N_SHUFFLES = 2  # of each column in each fold
+
+
+def permutation_scores(fit: Callable[[Dataset], Any], data: Dataset, seed: Any) -> np.ndarray:
+    """The mean rise in squared error, where each row is held out once. `fit` gives a model."""
+    data, random = data.without_weightless_rows().with_plain_labels(), check_random_state(seed)
+    fold_of_row, rises = _deal_rows(data, random), []
+    n_steps = (fold_of_row.max() + 1) * (1 + N_SHUFFLES * data.table.n_columns)
+    with track_progress(
+        [1] * n_steps, "Permutation importance", ["a ranker such as 'forest'"]
+    ) as progress:
+
+        def score(model: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
+            progress.step()
+            return -float(
+                np.average(_squared_errors(model, X, np.asarray(y)), weights=sample_weight)
+            )
+
+        for fold in np.unique(fold_of_row):
+            train = data.take_rows(np.flatnonzero(fold_of_row != fold))
+            test = data.take_rows(np.flatnonzero(fold_of_row == fold))
+            if not train.target.varies:
+                continue
+            model = fit(train)
+            X, y = model_inputs(model, test)
+            if test.table.is_sparse and not hasattr(X, "columns"):
+                X = test.table.dense("Permutation importance").values.T
+            found = permutation_importance(
+                model,
+                X,
+                y,
+                scoring=score,
+                n_repeats=N_SHUFFLES,
+                random_state=random,
+                sample_weight=test.weights,
+            )
+            rises.append(found.importances_mean)
+    return np.mean(rises, axis=0) if rises else np.zeros(data.table.n_columns)
+
+
+def _deal_rows(data: Dataset, random: np.random.RandomState) -> np.ndarray:
+    """Each row's fold: by whole groups, or else dealt out in the order of the target."""
+    n_rows = data.table.n_rows
+    fold_of_row = np.empty(n_rows, np.int64)
+    if data.groups is not None and len(set(data.groups.tolist())) >= N_FOLDS:
+        for fold, (_, test) in enumerate(
+            GroupKFold(N_FOLDS).split(fold_of_row, groups=data.group_codes)
+        ):
+            fold_of_row[test] = fold
+    else:
+        order = np.lexsort((random.random_sample(n_rows), data.target.as_numbers))
+        fold_of_row[order] = np.arange(n_rows) % N_FOLDS
+    return fold_of_row
+
+
+def _squared_errors(model: Any, X: Any, y: np.ndarray) -> np.ndarray:
+    """Of numbers or of probabilities, which show far smaller effects than labels do."""
+    if hasattr(model, "predict_proba"):
+        return ((model.predict_proba(X) - (y[:, None] == model.classes_)) ** 2).sum(axis=1)
+    if hasattr(model, "classes_"):
+        return model.predict(X) != y
+    return (np.ravel(model.predict(X)) - y) ** 2

@@ -1,0 +1,82 @@
+"""What every ranker can do, and the one hook through which a selector becomes one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from skfrank._ranking.record import RankingRecord
+from skfrank._table import Dataset
+
+
+class Order(NamedTuple):
+    """The columns that a curve runs over, best first."""
+
+    columns: np.ndarray
+    n_always_kept: int = 0
+
+
+class Ranker:
+    """A way to rank the columns of a `Dataset`."""
+
+    label: str
+    learns_from_data = True  # whether `rank` looks at the rows that it is given
+    is_fixed = False  # whether it is an order that was made earlier, or a fitted estimator
+    has_threads = False  # whether it spends `n_jobs` itself
+    model: Any = None  # the other steps, if it is the selector of a Pipeline
+
+    # What it declares of the data.
+    categorical_features: Any = None
+    target_type = "auto"
+    predicts_numbers = False
+
+    def _rank(self, data: Dataset) -> RankingRecord:
+        raise NotImplementedError
+
+    def identity(self) -> Any:
+        """Everything but the data that decides the ranking, for a cache's key."""
+        raise NotImplementedError
+
+    def rank(self, data: Dataset) -> RankingRecord:
+        """The ranking, led by the columns that must stay."""
+        return self._rank(data).led_by(data.always_keep)
+
+    def rank_and_keep(self, data: Dataset) -> tuple[RankingRecord, Order]:
+        """The ranking, and what a curve runs over: all of it, unless a selector keeps less."""
+        ranking = self.rank(data)
+        return ranking, Order(ranking.order, ranking.n_always_kept)
+
+    def rank_folds(self, data: Dataset, trains: Iterable[np.ndarray]) -> Iterator[Order | None]:
+        """The order from each of some sets of rows; None if the target is constant there."""
+        for train in trains:
+            fold = data.take_rows(train)
+            varies = fold.without_weightless_rows().target.varies
+            yield self.rank_and_keep(fold)[1] if varies else None
+
+    def unfitted(self) -> Ranker:
+        """The same ranker without what it has learnt, as far as that can be undone."""
+        return self
+
+
+class Selection(NamedTuple):
+    """What a selector makes of a table."""
+
+    ranking: RankingRecord
+    support: np.ndarray  # bool, (columns,): which are kept
+
+
+class SelectorParts(NamedTuple):
+    """What a selector's `__skfrank_selector__()` returns."""
+
+    ranker: Ranker  # what it ranks with
+    select: Callable[[Dataset], Selection]  # `fit`, on an encoded table and keeping nothing
+    models: list[Any]  # those that it cross-validates
+    fitted: Selection | None
+
+
+def selector_parts(estimator: Any) -> SelectorParts | None:
+    """None unless `estimator` is one of skfrank's selectors, or of a subclass."""
+    hook = getattr(type(estimator), "__skfrank_selector__", None)
+    return None if hook is None else hook(estimator)

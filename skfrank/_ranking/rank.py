@@ -1,0 +1,75 @@
+"""`rank_features`: any ranker in, a `Ranking` out."""
+
+from typing import Any
+
+from skfrank._base import documented, public
+from skfrank._ranking.coercion import as_ranker
+from skfrank._ranking.inputs import encode_for
+from skfrank._ranking.provenance import with_fingerprint
+from skfrank._ranking.result import Ranking, as_ranking
+
+
+@public
+@documented()
+def rank_features(
+    X: Any,
+    y: Any,
+    ranker: Any = "relieff",
+    *,
+    target_type: str = "auto",
+    sample_weight: Any = None,
+    always_keep: Any = None,
+    categorical_features: Any = "from_dtype",
+    n_jobs: int | None = None,
+    random_state: Any = 0,
+    **ranker_params: Any,
+) -> Ranking:
+    """Rank the columns of a table by what they say about the target.
+
+    Parameters
+    ----------
+    {X}
+    {y}
+    ranker : default="relieff"
+        The name of a score function, "random", "ridge", "logistic", "forest" or "boosting"; any
+        `f(X, y)` that returns scores, (scores, p-values) or (name, score) pairs; an estimator; a
+        `FilteredLearner`; a `Ranking`; or a fixed order of columns. A fitted estimator is used as
+        it stands.
+    {target_type}
+    {sample_weight}
+    {always_keep}
+    {categorical_features}
+    {n_jobs}
+    {random_state}
+    **ranker_params
+        The ranker's own options.
+
+    Returns
+    -------
+    Ranking
+
+    See Also
+    --------
+    SelectBestN : The same as a step of a Pipeline, which ranks inside each fold.
+    AURCScorer : Judges a ranking.
+
+    Examples
+    --------
+    >>> from skfrank import rank_features
+    >>> from skfrank.datasets import load_glass2
+    >>> rank_features(*load_glass2(), "soap").top(3)
+    ['RI', 'Ca', 'Al']
+    """
+    method = as_ranker(ranker, ranker_params, n_jobs=n_jobs, random_state=random_state)
+    data = encode_for(
+        [method],
+        [],
+        X,
+        y,
+        categorical_features=categorical_features,
+        target_type=target_type,
+        groups=None,
+        sample_weight=sample_weight,
+        for_folds=False,
+    ).keeping(always_keep)
+    return as_ranking(with_fingerprint(method.rank(data), method, data))

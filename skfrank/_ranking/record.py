@@ -1,0 +1,131 @@
+"""`RankingRecord`: a ranking as the inner layers pass it around. Users see a `Ranking`."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, fields, replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from skfrank._base import check_number, counted, listing, option, warn
+from skfrank._scores.ordering import best_first, passes
+from skfrank._table import Dataset, frames
+from skfrank._table.fingerprint import Fingerprint
+
+
+@dataclass(frozen=True, eq=False)
+class RankingRecord:
+    """Arrays are in the table's order. Pickles hold these fields, so a new one needs a default."""
+
+    scores: np.ndarray
+    columns: np.ndarray  # names
+    ranker: str
+    named: bool  # whether the user named the columns
+    order: np.ndarray  # positions, best first; it may leave some out
+    order_only: bool = False  # whether the scores say nothing beyond the order
+    fingerprint: Fingerprint | None = None  # of the rows that it was made from
+    pvalues: np.ndarray | None = None
+    n_always_kept: int = 0  # the first of `order`, which stand there whatever their scores
+
+    @classmethod
+    def of(cls, scores: np.ndarray, data: Dataset, ranker: str, **more: Any) -> RankingRecord:
+        """The columns of `data` by falling score."""
+        return cls(scores, data.table.names, ranker, data.named, best_first(scores), **more)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def led_by(self, always_keep: np.ndarray) -> RankingRecord:
+        """The same ranking with these columns first, before any that already must stay."""
+        if not len(always_keep):
+            return self
+        order = np.concatenate([always_keep, self.order[~np.isin(self.order, always_keep)]])
+        n_kept = len(np.union1d(always_keep, self.order[: self.n_always_kept]))
+        return replace(self, order=order, n_always_kept=n_kept)
+
+    def mask(self, kept: np.ndarray) -> np.ndarray:
+        return np.isin(np.arange(len(self.columns)), kept)
+
+    def check_has_scores(self) -> None:
+        if self.order_only:
+            raise ValueError(
+                f"The scores of {self.ranker} are only an order, so a threshold or margin on them "
+                "means nothing. Keep a number of columns instead, with n_features or SelectBestN."
+            )
+
+    def passing(self, threshold: Any, inclusive: bool) -> np.ndarray:
+        """The columns that pass a threshold or must stay, best first."""
+        self.check_has_scores()
+        stays = passes(self.scores[self.order], check_number("threshold", threshold), inclusive)
+        stays[: self.n_always_kept] = True
+        return self.order[stays]
+
+    def best(self, n_features: Any) -> np.ndarray:
+        """The first columns: `n_features` is their count, or as a float their share."""
+        count = count_features(n_features, len(self.order), self.n_always_kept)
+        if count > len(self.order):
+            warn(
+                f"{option('n_features', count)} is more than the {len(self.order)} ranked columns: "
+                "all are kept."
+            )
+        return self.order[:count]
+
+    def locate(self, positions: np.ndarray, names: np.ndarray, named: bool) -> np.ndarray:
+        """Where some of the ranked columns stand in another table: by name if both have names."""
+        if self.named and named:
+            return frames.find_columns(self.columns[positions], names, "The ranking")
+        if len(names) != len(self.columns):
+            raise ValueError(
+                f"The ranking is of {len(self.columns)} columns ({listing(self.columns)}), but "
+                f"X has {len(names)}. Pass the same columns."
+            )
+        return positions
+
+    def applied_to(self, data: Dataset) -> RankingRecord:
+        """The same ranking in terms of another table's positions."""
+        names = data.table.names
+        order = self.locate(self.order, names, data.named)
+
+        def moved(values: np.ndarray, filler: float) -> np.ndarray:
+            result = np.full(len(names), filler)
+            result[order] = values[self.order]
+            return result
+
+        fingerprint = self.fingerprint
+        if fingerprint and self.named and data.named and not np.array_equal(names, self.columns):
+            fingerprint = {"columns": self.columns.tolist()} | fingerprint
+        return replace(
+            self,
+            scores=moved(self.scores, 0.0 if self.order_only else np.nan),
+            pvalues=None if self.pvalues is None else moved(self.pvalues, np.nan),
+            columns=names,
+            named=data.named,
+            order=order,
+            fingerprint=fingerprint,
+        )
+
+
+def count_features(n_features: Any, n_columns: int, n_always_kept: int) -> int:
+    """How many columns `n_features` asks for, which may be more than there are."""
+    if isinstance(n_features, float | np.floating) and 0 < n_features <= 1:
+        count = max(1, math.ceil(round(float(str(n_features)) * n_columns, 9)))
+    elif (
+        isinstance(n_features, Integral)
+        and not isinstance(n_features, bool)
+        and int(n_features) >= 1
+    ):
+        count = int(n_features)
+    else:
+        raise ValueError(
+            "n_features must be a whole number of at least 1, or a float in (0, 1] for a share "
+            f"of the columns; got {n_features!r}."
+        )
+    if count < n_always_kept:
+        raise ValueError(
+            f"{option('always_keep')} holds {n_always_kept} columns, but {option('n_features')} "
+            f"allows only {counted(count, 'column')}, those included. Raise it to at least "
+            f"{n_always_kept}."
+        )
+    return count
