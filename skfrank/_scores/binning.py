@@ -1,7 +1,7 @@
 """Cutting sorted columns into bins: by Fayyad and Irani's MDL rule, or by frequency."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import uint64
@@ -12,6 +12,12 @@ from skfrank._runtime.jit import helper, lean_kernel
 from skfrank._scores.sorting import SortedBlock
 
 MDL = 0
+
+
+class _Scratch(NamedTuple):
+    left: np.ndarray  # (classes,): the rows on either side of a cut
+    right: np.ndarray
+    stack: np.ndarray  # int64: the ends of the ranges still to cut, nearest on top
 
 
 def check_bins(bins: Any) -> int:
@@ -34,26 +40,24 @@ def find_bins(
 ) -> np.ndarray:
     """bool, (entries,): whether an entry is the first of its bin. A gap never is."""
     opens = np.zeros(len(block.values), np.bool_)
-    counts = np.zeros((2, n_classes), np.int64)
+    left, right = np.zeros((2, n_classes), np.int64)
     stack = np.empty(np.diff(block.starts).max() + 2, np.int64)
-    _open_bins(*block, n_categories, bins, logs, counts, stack, opens)
+    _open_bins(block, n_categories, bins, logs, _Scratch(left, right, stack), opens)
     return opens
 
 
 @lean_kernel
 def _open_bins(
-    values: np.ndarray,
-    classes: np.ndarray,
-    weights: np.ndarray,
-    starts: np.ndarray,
+    block: SortedBlock,
     n_categories: np.ndarray,
     bins: int,
     logs: np.ndarray,
-    counts: np.ndarray,
-    stack: np.ndarray,
+    scratch: _Scratch,
     opens: np.ndarray,
 ) -> None:
-    """Fill `opens` for a `SortedBlock`. Equal values always share a bin."""
+    """Fill `opens` for a block. Equal values always share a bin."""
+    values, _, weights, starts = block
+    stack = scratch.stack
     for column in range(len(starts) - 1):
         start, stop = starts[column], starts[column + 1]
         while stop > start and math.isnan(values[stop - 1]):
@@ -66,10 +70,9 @@ def _open_bins(
         elif bins != MDL:
             _cut_by_frequency(values, weights, start, stop, bins, opens)
         else:
-            # The stack holds the ends of the ranges to the right of `start`, nearest on top.
             stack[0], depth = stop, 1
             while depth:
-                cut = _mdl_cut(values, classes, weights, start, stack[depth - 1], logs, counts)
+                cut = _mdl_cut(block, start, stack[depth - 1], logs, scratch)
                 if cut > start:
                     opens[cut] = True
                     stack[depth] = cut
@@ -98,17 +101,10 @@ def _cut_by_frequency(
 
 
 @helper
-def _mdl_cut(
-    values: np.ndarray,
-    classes: np.ndarray,
-    weights: np.ndarray,
-    start: int,
-    stop: int,
-    logs: np.ndarray,
-    counts: np.ndarray,
-) -> int:
+def _mdl_cut(block: SortedBlock, start: int, stop: int, logs: np.ndarray, scratch: _Scratch) -> int:
     """The entry that opens the first best cut of a range, or `start` if MDL accepts none."""
-    left, right = counts[0], counts[1]
+    values, classes, weights, _ = block
+    left, right, _ = scratch
     _tally(classes, weights, start, stop, right)
     total, present, whole, _ = _summarise(right, logs)
     if present < 2:

@@ -18,15 +18,12 @@ _ZERO = 1e-15  # what rounding leaves of a measure that is 0
 
 _PARAMETERS = """Parameters
     ----------
-    X : table of shape (n_samples, n_features)
-        An array, a list of rows, a pandas or polars frame, or a sparse matrix. Rows with a
-        gap are spread over the column's values in proportion.
+    {X}
+        Rows with a gap are spread over the column's values in proportion.
     y : array-like of shape (n_samples,)
         The classes.
-    categorical_features : "from_dtype", or names, positions or a mask
-        Columns to treat as categorical beside text, category and bool ones.
-    n_jobs : int, optional
-        Threads; -1 is one for each core.
+    {categorical_features}
+    {n_jobs}
     bins : "mdl" or int, default="mdl"
         How numeric columns are cut: by Fayyad and Irani's rule, under which a column without
         an accepted cut scores 0, or into at most this many bins of equal frequency.
@@ -48,7 +45,7 @@ def score_contingency(
 
     def visit(block: SortedBlock, columns: slice) -> None:
         opens = find_bins(block, n_categories[columns], len(totals), n_bins, logs)
-        _measure(*block, opens, totals, np.zeros((2, len(totals)), np.int64), measures[columns])
+        _measure(block, opens, totals, np.zeros((2, len(totals)), np.int64), measures[columns])
 
     for_sorted_blocks(table, target, visit, n_jobs)
     return Scores(measures[:, MEASURES.index(measure)].copy())
@@ -56,20 +53,18 @@ def score_contingency(
 
 @lean_kernel
 def _measure(
-    values: np.ndarray,
-    classes: np.ndarray,
-    weights: np.ndarray,
-    starts: np.ndarray,
+    block: SortedBlock,
     opens: np.ndarray,
     totals: np.ndarray,
     scratch: np.ndarray,
     measures: np.ndarray,
 ) -> None:
-    """Fill `measures` (float64, columns x 5, zeroed) for a binned `SortedBlock`.
+    """Fill `measures` (float64, columns x 5, zeroed) for a binned block.
 
     Each bin's row of the table is made, used and dropped, so memory does not grow with
     categories x classes. `totals` is int64, (classes,); `scratch` is zeroed, twice that.
     """
+    values, classes, weights, starts = block
     cells, gaps = scratch[0], scratch[1]
     n_rows, class_entropy = 0.0, 0.0
     for label in range(len(totals)):

@@ -2,7 +2,7 @@
 
 import math
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,14 +21,12 @@ _CHUNK_CELLS = 4_000_000
 
 _PARAMETERS = """Parameters
     ----------
-    X : table of shape (n_samples, n_features)
-        An array, a list of rows, or a pandas or polars frame. A gap is one more value.
+    {X}
+        A gap is one more value. A sparse matrix is made dense, unless that is too large.
     y : array-like of shape (n_samples,)
         The classes.
-    categorical_features : "from_dtype", or names, positions or a mask
-        Columns to treat as categorical beside text, category and bool ones.
-    n_jobs : int, optional
-        Threads; -1 is one for each core.
+    {categorical_features}
+    {n_jobs}
     bins : int or "mdl", default=5
         The most bins of equal frequency for a numeric column, or Fayyad and Irani's rule.
     n_ranked : int, optional
@@ -38,6 +36,20 @@ _PARAMETERS = """Parameters
     -------
     ndarray of shape (n_features,)
         Only an order: n_features - 1 for the first pick, down to 0. Constant columns go last."""
+
+
+class _Codes(NamedTuple):
+    """The bin of every cell."""
+
+    cells: np.ndarray  # int32, (columns, rows)
+    sizes: np.ndarray  # int64, (columns,): more than any of a column's codes
+
+
+class _Partner(NamedTuple):
+    """What columns are paired with: a code for each row, with no code unused."""
+
+    codes: np.ndarray  # int32, (rows,)
+    order: np.ndarray  # int64, (rows,): sorts them
 
 
 class _Binned:
@@ -64,15 +76,13 @@ class _Binned:
         ranks = np.concatenate([[0], np.cumsum(np.diff(partner[order]) != 0)])
         compact = np.empty(len(order), np.int32)
         compact[order] = ranks
+        binned, other = _Codes(self.codes, self.sizes), _Partner(compact, order)
         entropies = np.empty(len(columns))
 
         def work(start: int, stop: int) -> None:
             counts = np.zeros(max(len(order), 4096), np.int32)
             span = slice(start, stop)
-            _joint_entropies(
-                self.codes, self.sizes, columns[span], compact, order, self.logs, counts,
-                entropies[span],
-            )  # fmt: skip
+            _joint_entropies(binned, columns[span], other, self.logs, counts, entropies[span])
 
         run_chunks(work, len(columns), _CHUNK_CELLS / len(order), self.n_jobs, label="Counting")
         return entropies
@@ -99,20 +109,19 @@ def _assign_bins(
 
 @lean_kernel
 def _joint_entropies(
-    codes: np.ndarray,
-    sizes: np.ndarray,
+    binned: _Codes,
     columns: np.ndarray,
-    partner: np.ndarray,
-    order: np.ndarray,
+    other: _Partner,
     logs: np.ndarray,
     counts: np.ndarray,
     entropies: np.ndarray,
 ) -> None:
     """Fill `entropies` (float64, one for each of `columns`).
 
-    `codes` is int32, (columns, rows), below `sizes`. `partner` is int32, (rows,), without
-    unused codes, and `order` sorts it. `counts` is zeroed int32 scratch of at least `rows`.
+    `counts` is zeroed int32 scratch of at least `rows`.
     """
+    codes, sizes = binned
+    partner, order = other
     n_rows = len(partner)
     partner_size = partner[order[n_rows - 1]] + 1
     for index in range(len(columns)):

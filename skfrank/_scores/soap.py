@@ -13,15 +13,12 @@ from skfrank._table import ClassTarget, Dataset, Table, encode_dataset
 
 _PARAMETERS = """Parameters
     ----------
-    X : table of shape (n_samples, n_features)
-        An array, a list of rows, a pandas or polars frame, or a sparse matrix. Categories are
-        taken in their declared order, otherwise sorted, and the order matters.
+    {X}
+        Categories are taken in their declared order, otherwise sorted, and the order matters.
     y : array-like of shape (n_samples,)
         The classes.
-    categorical_features : "from_dtype", or names, positions or a mask
-        Columns to treat as categorical beside text, category and bool ones.
-    n_jobs : int, optional
-        Threads; -1 is one for each core.
+    {categorical_features}
+    {n_jobs}
     ties : {"commonest", "first"}, default="commonest"
         Which class stands for a group of equal values where classes tie: the one that is
         commoner in the whole table, or the first, as in Ruiz et al. (2005). Under "first",
@@ -38,7 +35,7 @@ def count_label_changes(
     changes = np.zeros(table.n_columns)
 
     def visit(block: SortedBlock, columns: slice) -> None:
-        _count(*block, precedence, np.zeros_like(precedence), changes[columns])
+        _count(block, precedence, np.zeros_like(precedence), changes[columns])
 
     for_sorted_blocks(table, target, visit, n_jobs)
     return changes
@@ -52,19 +49,14 @@ def score_soap(data: Dataset, *, n_jobs: int | None = None, ties: str = "commone
 
 @lean_kernel
 def _count(
-    values: np.ndarray,
-    classes: np.ndarray,
-    weights: np.ndarray,
-    starts: np.ndarray,
-    precedence: np.ndarray,
-    counts: np.ndarray,
-    changes: np.ndarray,
+    block: SortedBlock, precedence: np.ndarray, counts: np.ndarray, changes: np.ndarray
 ) -> None:
-    """Add the label changes of a `SortedBlock` to `changes` (float64, columns).
+    """Add the label changes of a block to `changes` (float64, columns).
 
     Of a group's commonest classes, the one lowest in `precedence` (int64, classes) stands
     for it. `counts` is zeroed scratch of the same shape.
     """
+    values, classes, weights, starts = block
     for column in range(len(starts) - 1):
         first, stop, previous = starts[column], starts[column + 1], -1
         while first < stop:

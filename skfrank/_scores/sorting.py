@@ -41,34 +41,23 @@ def _sort_by_merging(values: np.ndarray, by_class: np.ndarray, bounds: np.ndarra
     runs = values.take(by_class, axis=1)
     for first, last in pairwise(bounds):
         runs[:, first:last].sort(axis=1)
-    flat = np.empty(runs.size), np.empty(runs.size, np.int64), np.empty(runs.size, np.int64)
+    values, (classes, weights) = np.empty(runs.size), np.empty((2, runs.size), np.int64)
     starts = np.zeros(len(runs) + 1, np.int64)
-    _merge(
-        runs,
-        bounds,
-        np.empty((2, len(bounds) - 1), np.int64),
-        np.empty(len(bounds) - 1),
-        *flat,
-        starts,
-    )
-    return SortedBlock(flat[0][: starts[-1]], flat[1][: starts[-1]], flat[2][: starts[-1]], starts)
+    cursors, heads = np.empty((2, len(bounds) - 1), np.int64), np.empty(len(bounds) - 1)
+    _merge(runs, bounds, cursors, heads, SortedBlock(values, classes, weights, starts))
+    size = starts[-1]
+    return SortedBlock(values[:size], classes[:size], weights[:size], starts)
 
 
 @lean_kernel
 def _merge(
-    runs: np.ndarray,
-    bounds: np.ndarray,
-    cursors: np.ndarray,
-    heads: np.ndarray,
-    values: np.ndarray,
-    classes: np.ndarray,
-    weights: np.ndarray,
-    starts: np.ndarray,
+    runs: np.ndarray, bounds: np.ndarray, cursors: np.ndarray, heads: np.ndarray, block: SortedBlock
 ) -> None:
-    """Fill a `SortedBlock` from `runs` (float64, columns x rows), sorted between `bounds`.
+    """Fill `block` from `runs` (float64, columns x rows), sorted between `bounds`.
 
     `cursors` (int64, 2 x classes) and `heads` (float64, classes) are scratch.
     """
+    values, classes, weights, starts = block
     places, ends, size = cursors[0], cursors[1], 0
     for column in range(len(runs)):
         cells, known = runs[column], 0

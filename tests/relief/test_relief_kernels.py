@@ -1,5 +1,6 @@
 """The fast paths against the slow references, on tables that cross every block's edge."""
 
+import doctest
 import json
 import os
 import subprocess
@@ -137,6 +138,12 @@ def test_grid_distances_are_within_the_margin(kind, fine, n_columns):
         exact = row_diffs(data.table, row).sum(axis=1) * rounded.levels
         errors = found.entries[row, layout.point_of_row, 1] - exact
         assert np.ptp(errors) < rounded.margin - 1
+
+
+def test_the_worked_example_of_the_maintainers_note():
+    note = ROOT / "skfrank" / "_scores" / "relief" / "README.md"
+    failed, attempted = doctest.testfile(str(note), module_relative=False, encoding="utf-8")
+    assert attempted and not failed
 
 
 def test_outliers_switch_to_the_fine_grid_and_change_no_bit(monkeypatch):

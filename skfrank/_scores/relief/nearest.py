@@ -1,6 +1,6 @@
 """ReliefF's neighbours: the screen's candidates, settled in float64."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,21 @@ EXACT_COST = 20  # of a cell in float64
 TRIFLE = 1e7  # less than a new grid would cost
 
 
+class _Wanted(NamedTuple):
+    """How many neighbours to take from each class, and what they weigh."""
+
+    n_neighbors: int
+    class_sizes: np.ndarray  # int64, (classes,): in rows
+    repeats: np.ndarray  # int64, (points,): how often each is a reference
+
+
+class _Scratch(NamedTuple):
+    """Working space for one reference's candidates in one class: float64, in whole octets."""
+
+    counts: np.ndarray  # the rows that each stands for
+    distances: np.ndarray
+
+
 def score_nearest(
     layout: Layout, rows: np.ndarray, n_neighbors: int, n_jobs: int | None
 ) -> np.ndarray:
@@ -34,6 +49,7 @@ def score_nearest(
     n_points, n_columns = layout.points.values.shape
     repeats = np.bincount(layout.point_of_row[rows]).astype(np.int64)
     references = np.flatnonzero(repeats).astype(np.int64)
+    wanted = _Wanted(n_neighbors, layout.class_sizes, repeats)
     n_pairs = int(np.minimum(np.diff(layout.class_starts), n_neighbors).sum())
     screen_cost, pair_cost = n_points * (n_columns + 20), EXACT_COST * (n_columns + 100)
     # Over many columns, rounding errors add up faster than distances spread out.
@@ -46,7 +62,7 @@ def score_nearest(
         sums, waiting = np.zeros((2, n_columns)), []
         for first in range(start, stop, LANES):
             some = references[first : min(first + LANES, stop)]
-            pairs, rechecks = _find_pairs(layout, screen, some, repeats, n_neighbors)
+            pairs, rechecks = _find_pairs(layout, screen, some, wanted)
             waiting.append(pairs)
             if first + LANES >= stop or sum(map(len, waiting)) > BATCH:
                 sums += sum_diffs(layout, np.concatenate(waiting))
@@ -76,24 +92,14 @@ def score_nearest(
 
 
 def _find_pairs(
-    layout: Layout, screen: Screen, references: np.ndarray, repeats: np.ndarray, n_neighbors: int
+    layout: Layout, screen: Screen, references: np.ndarray, wanted: _Wanted
 ) -> tuple[np.ndarray, int]:
     """The references' weighted neighbours, and how many distances in float64 that took."""
     found = screen.find(references)
     sizes = found.starts[-1]
     pairs = np.empty(sizes.sum(), PAIR)
-    n_pairs, rechecks = _settle(
-        layout.points,
-        layout.columns,
-        layout.class_sizes,
-        references,
-        repeats,
-        n_neighbors,
-        found,
-        screen.grid.margin,
-        *np.zeros((2, (sizes.max() // OCTET + 1) * OCTET)),
-        pairs,
-    )
+    scratch = _Scratch(*np.zeros((2, (sizes.max() // OCTET + 1) * OCTET)))
+    n_pairs, rechecks = _settle(layout.points, layout.columns, wanted, found, scratch, pairs)
     return pairs[:n_pairs], rechecks
 
 
@@ -126,25 +132,20 @@ def _last_distance(distances: np.ndarray, counts: np.ndarray, size: int, places:
 def _settle(
     points: Points,
     columns: Columns,
-    class_sizes: np.ndarray,
-    references: np.ndarray,
-    repeats: np.ndarray,
-    n_neighbors: int,
+    wanted: _Wanted,
     found: Candidates,
-    margin: int,
-    counts: np.ndarray,
-    distances: np.ndarray,
+    scratch: _Scratch,
     pairs: np.ndarray,
 ) -> tuple[int, int]:
     """Fill `pairs` (PAIR, (all candidates,)); return how many, and the distances rechecked.
 
-    `references` is int64, (at most LANES,), and `repeats` (int64, by point) their weights.
-    `counts` and `distances` are float64 working space for one reference's candidates.
     Rows within NOISE, relatively, of the last neighbour share the remaining places equally.
     """
     values, copies, classes = points
     _, kinds, lows, spans, scales, gap_diffs = columns
-    entries, starts, limits = found
+    n_neighbors, class_sizes, repeats = wanted
+    references, entries, starts, limits, margin = found
+    counts, distances = scratch
     n_octets = len(kinds)
     n_rows = n_pairs = rechecks = 0
     for code in range(len(class_sizes)):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from skfrank._base import check_count, public
+from skfrank._base import check_count, documented, public
 from skfrank._runtime.threads import count_threads
 from skfrank._scores.relief.nearest import score_nearest
 from skfrank._scores.relief.points import arrange
@@ -14,8 +14,16 @@ from skfrank._scores.relief.radius import score_radius
 from skfrank._scores.running import Scores, score_table
 from skfrank._table import Dataset
 
+_COMMON = """{X}
+        A sparse matrix is made dense, unless that is too large.
+    y : array-like of shape (n_samples,)
+        The classes.
+    {categorical_features}
+    {n_jobs}"""
+
 
 @public
+@documented(common=_COMMON)
 def relieff(
     X: Any,
     y: Any,
@@ -37,14 +45,7 @@ def relieff(
 
     Parameters
     ----------
-    X : array-like or frame of shape (n_rows, n_columns)
-        Numbers, categories and gaps. A sparse matrix is made dense, unless that is too large.
-    y : array-like of shape (n_rows,)
-        The classes.
-    categorical_features : "from_dtype" or list, default="from_dtype"
-        Names, positions or a mask of further columns to treat as categorical.
-    n_jobs : int, optional
-        Threads: None is one, and -1 is one a core. The scores do not depend on it.
+    {common}
     n_neighbors : int, default=10
         Neighbours in each class; a smaller class gives all its rows.
     n_samples : int, optional
@@ -57,7 +58,7 @@ def relieff(
 
     Returns
     -------
-    ndarray of shape (n_columns,)
+    ndarray of shape (n_features,)
         Scores from -1 to 1; higher is better. An empty column scores 0, and so does a constant
         one without gaps.
 
@@ -100,6 +101,7 @@ def relieff(
 
 
 @public
+@documented(common=_COMMON)
 def multisurf(
     X: Any, y: Any, *, categorical_features: Any = "from_dtype", n_jobs: int | None = None
 ) -> np.ndarray:
@@ -114,18 +116,11 @@ def multisurf(
 
     Parameters
     ----------
-    X : array-like or frame of shape (n_rows, n_columns)
-        Numbers, categories and gaps. A sparse matrix is made dense, unless that is too large.
-    y : array-like of shape (n_rows,)
-        The classes.
-    categorical_features : "from_dtype" or list, default="from_dtype"
-        Names, positions or a mask of further columns to treat as categorical.
-    n_jobs : int, optional
-        Threads: None is one, and -1 is one a core. The scores do not depend on it.
+    {common}
 
     Returns
     -------
-    ndarray of shape (n_columns,)
+    ndarray of shape (n_features,)
         Scores from -1 to 1; higher is better. An empty column scores 0, and so does a constant
         one without gaps.
 

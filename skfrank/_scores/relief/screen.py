@@ -30,9 +30,11 @@ CHAIN = 16  # the longest sorted list that is worth inserting into
 class Candidates(NamedTuple):
     """The points that may be neighbours, class by class: int32, with a lane for each reference."""
 
+    references: np.ndarray  # int64, (at most LANES,)
     entries: np.ndarray  # (LANES, room, 2): a point, and its distance on the grid
     starts: np.ndarray  # (classes + 1, LANES): where each class's candidates begin
     limits: np.ndarray  # (classes, LANES): those beyond it only passed an earlier, wider limit
+    margin: int  # the grid's
 
 
 class Screen:
@@ -43,11 +45,13 @@ class Screen:
         n_blocks, n_points, width = grid.words.shape
         n_classes = len(layout.class_sizes)
         self._found = Candidates(
+            references=np.zeros(0, np.int64),
             entries=np.empty(
                 (LANES, min(n_points, ROOM + 4 * n_classes * n_neighbors), 2), np.int32
             ),
             starts=np.zeros((n_classes + 1, LANES), np.int32),
             limits=np.empty((n_classes, LANES), np.int32),
+            margin=grid.margin,
         )
         self._panel = aligned((n_blocks, width, LANES), np.int32)
         self._distances = aligned((min(STRIPE, n_points), LANES), np.int32)
@@ -64,7 +68,7 @@ class Screen:
             _screen(self.grid, self._class_starts, *space, self._found)
             needed = int(self._found.starts[-1].max())
             if needed <= self._found.entries.shape[1]:
-                return self._found
+                return self._found._replace(references=references)
             entries = np.empty((LANES, needed + needed // 2, 2), np.int32)
             self._found = self._found._replace(entries=entries)
 
@@ -86,7 +90,7 @@ def _screen(
     Candidates for which there is no room are only counted.
     """
     words, contents, bases, levels, margin = grid
-    entries, starts, limits = found
+    _, entries, starts, limits, _ = found
     width = words.shape[2]
     for code in range(len(class_starts) - 1):
         start, stop = class_starts[code], class_starts[code + 1]
