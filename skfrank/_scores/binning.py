@@ -9,9 +9,11 @@ from scipy.special import xlogy
 
 from skfrank._base import NOISE, check_count
 from skfrank._runtime.jit import helper, lean_kernel
-from skfrank._scores.sorting import SortedBlock
+from skfrank._scores.sorting import SortedBlock, sort_rows
+from skfrank._table import ClassTarget, NumericTarget
 
 MDL = 0
+TARGET_BINS = 5
 
 
 class _Scratch(NamedTuple):
@@ -44,6 +46,14 @@ def find_bins(
     stack = np.empty(np.diff(block.starts).max() + 2, np.int64)
     _open_bins(block, n_categories, bins, logs, _Scratch(left, right, stack), opens)
     return opens
+
+
+def bin_target(target: NumericTarget, weights: np.ndarray | None) -> ClassTarget:
+    """Numbers as classes: at most TARGET_BINS bins of equal frequency, from the lowest up."""
+    block = sort_rows(target.values[None], np.zeros(len(target.values), np.int64))
+    lowest = block.values[find_bins(block, np.zeros(1, np.int64), 1, TARGET_BINS, count_logs(0))]
+    classes = np.arange(len(lowest))
+    return ClassTarget(lowest.searchsorted(target.values, side="right") - 1, classes, classes)
 
 
 @lean_kernel

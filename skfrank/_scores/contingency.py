@@ -20,8 +20,10 @@ _PARAMETERS = """Parameters
     ----------
     {X}
         Rows with a gap are spread over the column's values in proportion.
-    y : array-like of shape (n_samples,)
-        The classes.
+    {y} Numbers are cut into at most 5 bins of equal frequency.
+    {target_type}
+    {sample_weight}
+        A whole number counts as that many copies of the row.
     {categorical_features}
     {n_jobs}
     bins : "mdl" or int, default="mdl"
@@ -120,6 +122,8 @@ def chi_squared(
     X: Any,
     y: Any,
     *,
+    target_type: str = "auto",
+    sample_weight: Any = None,
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     bins: int | str = "mdl",
@@ -134,7 +138,16 @@ def chi_squared(
     >>> chi_squared([["a", "u"], ["a", "v"], ["b", "u"], ["b", "v"]], [0, 0, 1, 1])
     array([4., 0.])
     """
-    return score_table("chi_squared", X, y, categorical_features, n_jobs=n_jobs, bins=bins)
+    return score_table(
+        "chi_squared",
+        X,
+        y,
+        target_type=target_type,
+        sample_weight=sample_weight,
+        categorical_features=categorical_features,
+        n_jobs=n_jobs,
+        bins=bins,
+    )
 
 
 @public
@@ -143,6 +156,8 @@ def info_gain(
     X: Any,
     y: Any,
     *,
+    target_type: str = "auto",
+    sample_weight: Any = None,
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     bins: int | str = "mdl",
@@ -157,7 +172,16 @@ def info_gain(
     >>> info_gain([["a", "u"], ["a", "v"], ["b", "u"], ["b", "v"]], [0, 0, 1, 1])
     array([1., 0.])
     """
-    return score_table("info_gain", X, y, categorical_features, n_jobs=n_jobs, bins=bins)
+    return score_table(
+        "info_gain",
+        X,
+        y,
+        target_type=target_type,
+        sample_weight=sample_weight,
+        categorical_features=categorical_features,
+        n_jobs=n_jobs,
+        bins=bins,
+    )
 
 
 @public
@@ -166,6 +190,8 @@ def gain_ratio(
     X: Any,
     y: Any,
     *,
+    target_type: str = "auto",
+    sample_weight: Any = None,
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     bins: int | str = "mdl",
@@ -180,7 +206,16 @@ def gain_ratio(
     >>> gain_ratio([["a", "u"], ["a", "v"], ["b", "u"], ["b", "v"]], [0, 0, 1, 1])
     array([1., 0.])
     """
-    return score_table("gain_ratio", X, y, categorical_features, n_jobs=n_jobs, bins=bins)
+    return score_table(
+        "gain_ratio",
+        X,
+        y,
+        target_type=target_type,
+        sample_weight=sample_weight,
+        categorical_features=categorical_features,
+        n_jobs=n_jobs,
+        bins=bins,
+    )
 
 
 @public
@@ -189,6 +224,8 @@ def symmetrical_uncertainty(
     X: Any,
     y: Any,
     *,
+    target_type: str = "auto",
+    sample_weight: Any = None,
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     bins: int | str = "mdl",
@@ -204,7 +241,14 @@ def symmetrical_uncertainty(
     array([1., 0.])
     """
     return score_table(
-        "symmetrical_uncertainty", X, y, categorical_features, n_jobs=n_jobs, bins=bins
+        "symmetrical_uncertainty",
+        X,
+        y,
+        target_type=target_type,
+        sample_weight=sample_weight,
+        categorical_features=categorical_features,
+        n_jobs=n_jobs,
+        bins=bins,
     )
 
 
@@ -214,6 +258,8 @@ def gini_gain(
     X: Any,
     y: Any,
     *,
+    target_type: str = "auto",
+    sample_weight: Any = None,
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     bins: int | str = "mdl",
@@ -228,4 +274,13 @@ def gini_gain(
     >>> gini_gain([["a", "u"], ["a", "v"], ["b", "u"], ["b", "v"]], [0, 0, 1, 1])
     array([0.5, 0. ])
     """
-    return score_table("gini_gain", X, y, categorical_features, n_jobs=n_jobs, bins=bins)
+    return score_table(
+        "gini_gain",
+        X,
+        y,
+        target_type=target_type,
+        sample_weight=sample_weight,
+        categorical_features=categorical_features,
+        n_jobs=n_jobs,
+        bins=bins,
+    )

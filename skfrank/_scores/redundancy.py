@@ -23,8 +23,10 @@ _PARAMETERS = """Parameters
     ----------
     {X}
         A gap is one more value. A sparse matrix is made dense, unless that is too large.
-    y : array-like of shape (n_samples,)
-        The classes.
+    {y} Numbers are cut into at most 5 bins of equal frequency.
+    {target_type}
+    {sample_weight}
+        A whole number counts as that many copies of the row.
     {categorical_features}
     {n_jobs}
     bins : int or "mdl", default=5
@@ -218,6 +220,8 @@ def mrmr(
     X: Any,
     y: Any,
     *,
+    target_type: str = "auto",
+    sample_weight: Any = None,
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     bins: int | str = 5,
@@ -239,7 +243,15 @@ def mrmr(
     array([2., 0., 1.])
     """
     return score_table(
-        "mrmr", X, y, categorical_features, n_jobs=n_jobs, bins=bins, n_ranked=n_ranked
+        "mrmr",
+        X,
+        y,
+        target_type=target_type,
+        sample_weight=sample_weight,
+        categorical_features=categorical_features,
+        n_jobs=n_jobs,
+        bins=bins,
+        n_ranked=n_ranked,
     )
 
 
@@ -249,6 +261,8 @@ def jmi(
     X: Any,
     y: Any,
     *,
+    target_type: str = "auto",
+    sample_weight: Any = None,
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     bins: int | str = 5,
@@ -270,7 +284,15 @@ def jmi(
     array([2., 0., 1.])
     """
     return score_table(
-        "jmi", X, y, categorical_features, n_jobs=n_jobs, bins=bins, n_ranked=n_ranked
+        "jmi",
+        X,
+        y,
+        target_type=target_type,
+        sample_weight=sample_weight,
+        categorical_features=categorical_features,
+        n_jobs=n_jobs,
+        bins=bins,
+        n_ranked=n_ranked,
     )
 
 
@@ -280,6 +302,8 @@ def cmim(
     X: Any,
     y: Any,
     *,
+    target_type: str = "auto",
+    sample_weight: Any = None,
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     bins: int | str = 5,
@@ -301,5 +325,13 @@ def cmim(
     array([2., 0., 1.])
     """
     return score_table(
-        "cmim", X, y, categorical_features, n_jobs=n_jobs, bins=bins, n_ranked=n_ranked
+        "cmim",
+        X,
+        y,
+        target_type=target_type,
+        sample_weight=sample_weight,
+        categorical_features=categorical_features,
+        n_jobs=n_jobs,
+        bins=bins,
+        n_ranked=n_ranked,
     )

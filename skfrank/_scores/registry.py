@@ -13,7 +13,17 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Method:
-    """A named ranker. Its `module` has `score_<name>(data, *, n_jobs, **options) -> Scores`."""
+    """A named ranker. Its `module` has `score_<name>(data, *, n_jobs, **options) -> Scores`.
+
+    `running.score_dataset` hands it the data as these two fields declare:
+
+    numeric_target
+        "direct" if the score reads numbers; "binned" if it is given them as classes.
+    weights
+        "rows" if whole-number weights equal repeated rows; "references" if they weigh reference
+        rows and class priors, but not neighbours; "ignored" if they cannot matter; None if they
+        are an error.
+    """
 
     name: str
     module: str  # in this package
@@ -22,6 +32,8 @@ class Method:
     citation: str
     takes_sparse: bool = False
     greedy: bool = False  # picks one column after another, so that its scores are only an order
+    numeric_target: str = "binned"
+    weights: str | None = None
 
     def _find(self, name: str) -> Any:
         return getattr(import_module(f"skfrank._scores.{self.module}"), name, None)
@@ -73,6 +85,15 @@ _METHODS = [
     _picking("mrmr", "redundancy", "Peng et al. 2005"),
     _picking("jmi", "redundancy, and pairs", "Yang and Moody 1999"),
     _picking("cmim", "redundancy, and pairs", "Fleuret 2004"),
-    Method("random", "baseline", "nothing: a baseline", "m", "", takes_sparse=True),
+    Method(
+        "random",
+        "baseline",
+        "nothing: a baseline",
+        "m",
+        "",
+        takes_sparse=True,
+        numeric_target="direct",
+        weights="ignored",
+    ),
 ]
 RANKERS = {method.name: method for method in _METHODS}

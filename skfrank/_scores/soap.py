@@ -1,13 +1,15 @@
 """SOAP: how often the class changes along each column."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from skfrank._base import check_choice, documented, public
 from skfrank._runtime.jit import lean_kernel
-from skfrank._scores.running import Scores, score_table
+from skfrank._scores.registry import RANKERS
+from skfrank._scores.running import Scores, prepare, score_table
 from skfrank._scores.sorting import SortedBlock, for_sorted_blocks
 from skfrank._table import ClassTarget, Dataset, Table, encode_dataset
 
@@ -15,8 +17,10 @@ _PARAMETERS = """Parameters
     ----------
     {X}
         Categories are taken in their declared order, otherwise sorted, and the order matters.
-    y : array-like of shape (n_samples,)
-        The classes.
+    {y} Numbers are cut into at most 5 bins of equal frequency.
+    {target_type}
+    sample_weight : None
+        Label changes have no weighted form, so anything else is an error.
     {categorical_features}
     {n_jobs}
     ties : {"commonest", "first"}, default="commonest"
@@ -85,6 +89,8 @@ def label_changes(
     X: Any,
     y: Any,
     *,
+    target_type: str = "auto",
+    sample_weight: Any = None,
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     ties: str = "commonest",
@@ -105,7 +111,10 @@ def label_changes(
     >>> label_changes([[1, 1], [2, 3], [3, 2], [4, 4]], [0, 0, 1, 1])
     array([1., 3.])
     """
-    data = encode_dataset(X, y, categorical_features)
+    data = encode_dataset(
+        X, y, categorical_features, target_type=target_type, sample_weight=sample_weight
+    )
+    data = prepare(replace(RANKERS["soap"], name="label_changes"), data)
     return count_label_changes(data.table, data.classes, n_jobs, ties)
 
 
@@ -115,6 +124,8 @@ def soap(
     X: Any,
     y: Any,
     *,
+    target_type: str = "auto",
+    sample_weight: Any = None,
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     ties: str = "commonest",
@@ -135,4 +146,13 @@ def soap(
     >>> soap([[1, 1], [2, 3], [3, 2], [4, 4]], [0, 0, 1, 1]).round(2)
     array([0.67, 0.  ])
     """
-    return score_table("soap", X, y, categorical_features, n_jobs=n_jobs, ties=ties)
+    return score_table(
+        "soap",
+        X,
+        y,
+        target_type=target_type,
+        sample_weight=sample_weight,
+        categorical_features=categorical_features,
+        n_jobs=n_jobs,
+        ties=ties,
+    )

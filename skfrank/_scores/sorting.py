@@ -28,7 +28,8 @@ class SortedBlock(NamedTuple):
     starts: np.ndarray  # int64, (columns + 1,)
 
 
-def _sort_rows(values: np.ndarray, codes: np.ndarray) -> SortedBlock:
+def sort_rows(values: np.ndarray, codes: np.ndarray) -> SortedBlock:
+    """Dense columns, with an entry for each row."""
     order = values.argsort(axis=1)
     starts = np.arange(len(values) + 1, dtype=np.int64) * values.shape[1]
     flat = (order + starts[:-1, None]).ravel()
@@ -128,7 +129,7 @@ def for_sorted_blocks(
         elif target.n_classes <= MOST_MERGED_CLASSES:
             block = _sort_by_merging(table.values[start:stop], by_class, bounds)
         else:
-            block = _sort_rows(table.values[start:stop], target.codes)
+            block = sort_rows(table.values[start:stop], target.codes)
         visit(block, slice(start, stop))
 
     entries = table.values.nnz / table.n_columns if table.is_sparse else table.n_rows

@@ -1,13 +1,12 @@
 """ReliefF and MultiSURF: the public functions, and their options."""
 
-import reprlib
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_random_state
 
 from skfrank._base import check_count, documented, public
 from skfrank._runtime.threads import count_threads
+from skfrank._scores.references import choose_references
 from skfrank._scores.relief.nearest import score_nearest
 from skfrank._scores.relief.points import arrange
 from skfrank._scores.relief.radius import score_radius
@@ -16,8 +15,10 @@ from skfrank._table import Dataset
 
 _COMMON = """{X}
         A sparse matrix is made dense, unless that is too large.
-    y : array-like of shape (n_samples,)
-        The classes.
+    {y}
+    {target_type}
+    {sample_weight}
+        It weighs the row as a reference, and never as a neighbour.
     {categorical_features}
     {n_jobs}"""
 
@@ -28,6 +29,8 @@ def relieff(
     X: Any,
     y: Any,
     *,
+    target_type: str = "auto",
+    sample_weight: Any = None,
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     n_neighbors: int = 10,
@@ -91,7 +94,9 @@ def relieff(
         "relieff",
         X,
         y,
-        categorical_features,
+        target_type=target_type,
+        sample_weight=sample_weight,
+        categorical_features=categorical_features,
         n_jobs=n_jobs,
         n_neighbors=n_neighbors,
         n_samples=n_samples,
@@ -103,7 +108,13 @@ def relieff(
 @public
 @documented(common=_COMMON)
 def multisurf(
-    X: Any, y: Any, *, categorical_features: Any = "from_dtype", n_jobs: int | None = None
+    X: Any,
+    y: Any,
+    *,
+    target_type: str = "auto",
+    sample_weight: Any = None,
+    categorical_features: Any = "from_dtype",
+    n_jobs: int | None = None,
 ) -> np.ndarray:
     """Score columns as Relief does, with a neighbourhood that each row sets for itself.
 
@@ -144,7 +155,15 @@ def multisurf(
     >>> multisurf(X, y).tolist()
     [0.5, 0.5, -1.0]
     """
-    return score_table("multisurf", X, y, categorical_features, n_jobs=n_jobs)
+    return score_table(
+        "multisurf",
+        X,
+        y,
+        target_type=target_type,
+        sample_weight=sample_weight,
+        categorical_features=categorical_features,
+        n_jobs=n_jobs,
+    )
 
 
 def score_relieff(
@@ -159,7 +178,7 @@ def score_relieff(
     table, target = data.table, data.classes
     count_threads(n_jobs)
     n_neighbors = min(check_count("n_neighbors", n_neighbors), table.n_rows)
-    references = _reference_rows(table.n_rows, n_samples, rows, random_state)
+    references = choose_references(table.n_rows, n_samples, rows, random_state)
     layout, scores = arrange(table.dense("relieff"), target), np.zeros(table.n_columns)
     if len(layout.positions):
         scores[layout.positions] = score_nearest(layout, references, n_neighbors, n_jobs)
@@ -173,31 +192,3 @@ def score_multisurf(data: Dataset, *, n_jobs: int | None = None) -> Scores:
     if len(layout.positions):
         scores[layout.positions] = score_radius(layout, n_jobs)
     return Scores(scores)
-
-
-def _reference_rows(n_rows: int, n_samples: Any, rows: Any, random_state: Any) -> np.ndarray:
-    generator = check_random_state(random_state)
-    if rows is not None:
-        if n_samples is not None:
-            raise ValueError("n_samples and rows both choose the reference rows. Pass only one.")
-        return _checked_rows(rows, n_rows)
-    if n_samples is None or check_count("n_samples", n_samples) >= n_rows:
-        return np.arange(n_rows)
-    return generator.choice(n_rows, n_samples, replace=False)
-
-
-def _checked_rows(rows: Any, n_rows: int) -> np.ndarray:
-    positions = np.asarray(rows)
-    if positions.ndim != 1 or positions.size == 0 or positions.dtype.kind not in "iu":
-        hint = " For a mask, pass numpy.flatnonzero(mask)." if positions.dtype == bool else ""
-        raise ValueError(
-            "rows must be a list of one or more row positions (whole numbers); "
-            f"got {reprlib.repr(rows)}.{hint}"
-        )
-    outside = positions[(positions < 0) | (positions >= n_rows)]
-    if outside.size:
-        raise ValueError(
-            f"rows holds the position {outside[0]}, but X has {n_rows:,} rows. "
-            f"Use positions from 0 to {n_rows - 1}."
-        )
-    return positions.astype(np.int64)
