@@ -1,6 +1,7 @@
 """Slow, obvious versions of the column scores, naive Bayes and nearest neighbours."""
 
 from collections import Counter
+from fractions import Fraction
 from itertools import groupby, pairwise
 from math import erfc, log, log2, sqrt
 from statistics import fmean, pstdev
@@ -16,55 +17,89 @@ def cells(column):
     return [None if pd.isna(value) else value for value in column], 0
 
 
-def entropy(items):
-    return entropy_of(Counter(items).values())
+def exact_weights(weights, n_rows):
+    """As fractions, so that no sum of them is rounded."""
+    return [1] * n_rows if weights is None else [Fraction(float(weight)) for weight in weights]
+
+
+def tally(items, weights=None):
+    items, totals = list(items), Counter()
+    for item, weight in zip(items, weights or [1] * len(items), strict=True):
+        totals[item] += weight
+    return totals
+
+
+def entropy(items, weights=None):
+    return entropy_of(tally(items, weights).values())
 
 
 def entropy_of(counts):
     return -sum(count / sum(counts) * log2(count / sum(counts)) for count in counts if count)
 
 
-def mdl_cuts(pairs):
-    """The lowest value of each bin but the first, from sorted (value, class) pairs."""
-    labels, size = [label for _, label in pairs], len(pairs)
-    places = [place for place in range(1, size) if pairs[place - 1][0] < pairs[place][0]]
+def mdl_cuts(rows):
+    """The lowest value of each bin but the first, from sorted (value, class, weight) rows."""
+    places = [place for place in range(1, len(rows)) if rows[place - 1][0] < rows[place][0]]
     if not places:
         return []
-    mixed = [(p * entropy(labels[:p]) + (size - p) * entropy(labels[p:])) / size for p in places]
+
+    def size(part):
+        return sum(weight for _, _, weight in part)
+
+    def n_classes(part):
+        return len({label for _, label, _ in part})
+
+    def impurity(part):
+        return entropy([label for _, label, _ in part], [weight for _, _, weight in part])
+
+    mixed = [
+        sum(size(part) * impurity(part) for part in (rows[:p], rows[p:])) / size(rows)
+        for p in places
+    ]
     place = next(p for p, value in zip(places, mixed, strict=True) if value < min(mixed) + 1e-10)
     whole, left, right = (
-        len(set(part)) * entropy(part) for part in (labels, labels[:place], labels[place:])
+        n_classes(part) * impurity(part) for part in (rows, rows[:place], rows[place:])
     )
-    cost = log2(len(places)) + log2(3 ** len(set(labels)) - 2) - (whole - left - right)
-    if entropy(labels) - min(mixed) <= max(cost / size, 1e-10):
+    cost = log2(len(places)) + log2(3 ** n_classes(rows) - 2) - (whole - left - right)
+    if impurity(rows) - min(mixed) <= max(cost / size(rows), 1e-10):
         return []
-    return [*mdl_cuts(pairs[:place]), pairs[place][0], *mdl_cuts(pairs[place:])]
+    return [*mdl_cuts(rows[:place]), rows[place][0], *mdl_cuts(rows[place:])]
 
 
-def binned(column, labels, bins):
+def binned(column, labels, bins, weights=None):
     values, n_categories = cells(column)
-    pairs = sorted((v, label) for v, label in zip(values, labels, strict=True) if v is not None)
-    known = [value for value, _ in pairs]
-    if n_categories or (bins != "mdl" and len(set(known)) <= bins):
+    every = zip(values, labels, exact_weights(weights, len(values)), strict=True)
+    rows = sorted(row for row in every if row[0] is not None)
+    sizes = tally([value for value, _, _ in rows], [weight for _, _, weight in rows])
+    if n_categories or (bins != "mdl" and len(sizes) <= bins):
         return values
     if bins == "mdl":
-        cuts = mdl_cuts(pairs)
+        cuts = mdl_cuts(rows)
         return [None if v is None else sum(v >= cut for cut in cuts) for v in values]
-    return [
-        None if v is None else (2 * known.index(v) + known.count(v)) * bins // (2 * len(known))
-        for v in values
-    ]
+
+    def home(value):
+        below = sum(size for other, size in sizes.items() if other < value)
+        middle = Fraction(2 * below + sizes[value], 2 * sum(sizes.values()))
+        return min(int(middle * bins + Fraction(1e-10)), bins - 1)
+
+    return [None if v is None else home(v) for v in values]
 
 
-def contingency(column, y, bins):
+def binned_target(y, weights=None):
+    """A numeric target as the classes that the counting scores see."""
+    return pd.Series(binned(pd.Series(y), [0] * len(y), 5, weights), dtype="category")
+
+
+def contingency(column, y, bins, weights=None):
     """All five measures of one column."""
     labels = list(y.cat.codes)
-    values = pd.Series(binned(column, labels, bins), dtype=float)
+    values = pd.Series(binned(column, labels, bins, weights), dtype=float)
     if values.nunique() < 2:
         return dict.fromkeys(
             ["chi_squared", "info_gain", "gain_ratio", "symmetrical_uncertainty", "gini_gain"], 0
         )
-    counts = pd.crosstab(values.fillna(-np.inf), pd.Series(labels)).astype(float)
+    sizes = np.ones(len(y)) if weights is None else np.asarray(weights, float)
+    counts = pd.crosstab(values.fillna(-np.inf), pd.Series(labels), sizes, aggfunc="sum").fillna(0)
     table = counts.drop(index=-np.inf, errors="ignore").to_numpy()
     if -np.inf in counts.index:
         table = table + np.outer(table.sum(axis=1) / table.sum(), counts.loc[-np.inf])
@@ -102,13 +137,15 @@ def label_changes(column, y, ties):
     return between + sum(worst(group) for group in [*groups, gaps] if group)
 
 
-def pick_order(X, y, method, bins=5):
-    """The columns that are not constant, in the order of picking."""
+def pick_order(X, y, method, bins=5, weights=None, first=()):
+    """The columns `first`, and then those that are not constant, in the order of picking."""
     labels = list(y.cat.codes)
-    columns = [binned(X[name], labels, bins) for name in X]
+    columns = [binned(X[name], labels, bins, weights) for name in X]
+    sizes = None if weights is None else list(weights)
 
-    def information(first, second):
-        return entropy(first) + entropy(second) - entropy(zip(first, second, strict=True))
+    def information(one, other):
+        both = zip(one, other, strict=True)
+        return entropy(one, sizes) + entropy(other, sizes) - entropy(both, sizes)
 
     def together(one, other):
         return information(list(zip(columns[one], columns[other], strict=True)), labels)
@@ -128,12 +165,13 @@ def pick_order(X, y, method, bins=5):
         if method == "mrmr":
             return -fmean(shared or [0])
         apart = [
-            entropy(columns[one]) + entropy(columns[p]) - 2 * s
+            entropy(columns[one], sizes) + entropy(columns[p], sizes) - 2 * s
             for p, s in zip(picks, shared, strict=True)
         ]
         return min(apart, default=1) > 1e-10
 
-    left, picks = [place for place, column in enumerate(columns) if len(set(column)) > 1], []
+    picks = list(first)
+    left = [p for p, column in enumerate(columns) if len(set(column)) > 1 and p not in picks]
     while left:
         tied = left
         for rule in (merit, novelty):

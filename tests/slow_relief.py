@@ -1,4 +1,4 @@
-"""ReliefF and MultiSURF, written as their definitions read: one reference row at a time."""
+"""The Relief scores, written as their definitions read: one reference row at a time."""
 
 import numpy as np
 
@@ -28,34 +28,40 @@ def row_diffs(table, row):
     return np.column_stack([column_diffs(column, count, row) for column, count in columns])
 
 
-def slow_relieff(X, y, n_neighbors=10, rows=None, categorical_features="from_dtype"):
+def mean_of_nearest(items, distances, n_neighbors):
+    """Those tied with the last neighbour share the remaining places."""
+    places = min(n_neighbors, len(items))
+    last = np.sort(distances)[places - 1]
+    tied = np.abs(distances - last) <= NOISE * last
+    nearer = (distances < last) & ~tied
+    return (items[nearer].sum(axis=0) + (places - nearer.sum()) * items[tied].mean(axis=0)) / places
+
+
+def slow_relieff(X, y, n_neighbors=10, rows=None, categorical_features="from_dtype", weights=None):
     data = encode_dataset(X, y, categorical_features)
     classes = data.target.codes
-    priors = np.bincount(classes) / len(classes)
+    weights = np.ones(len(classes)) if weights is None else weights
+    priors = np.bincount(classes, weights) / weights.sum()
     rows = range(len(classes)) if rows is None else rows
     scores = np.zeros(data.table.n_columns)
     for row in rows:
         diffs = row_diffs(data.table, row)
         for code, prior in enumerate(priors):
             others = diffs[(classes == code) & (np.arange(len(classes)) != row)]
-            places = min(n_neighbors, len(others))
-            if places == 0:
-                continue
-            distances = others.sum(axis=1)
-            last = np.sort(distances)[places - 1]
-            tied = np.abs(distances - last) <= NOISE * last
-            nearer = (distances < last) & ~tied
-            summed = others[nearer].sum(axis=0) + (places - nearer.sum()) * others[tied].mean(
-                axis=0
-            )
-            weight = -1 if code == classes[row] else prior / (1 - priors[classes[row]])
-            scores += weight * summed / places
-    return scores / len(rows)
+            if len(others):
+                share = (
+                    -1 if code == classes[row] else prior / np.delete(priors, classes[row]).sum()
+                )
+                scores += (
+                    weights[row] * share * mean_of_nearest(others, others.sum(axis=1), n_neighbors)
+                )
+    return scores / weights[rows].sum()
 
 
-def slow_multisurf(X, y, categorical_features="from_dtype"):
+def slow_multisurf(X, y, categorical_features="from_dtype", weights=None):
     data = encode_dataset(X, y, categorical_features)
     classes = data.target.codes
+    weights = np.ones(len(classes)) if weights is None else weights
     scores = np.zeros(data.table.n_columns)
     for row in range(len(classes)):
         diffs = np.delete(row_diffs(data.table, row), row, axis=0)
@@ -64,7 +70,7 @@ def slow_multisurf(X, y, categorical_features="from_dtype"):
         radius = distances.mean() - distances.std() / 2
         near = distances < radius - NOISE * distances.mean()
         if (near & hits).any():
-            scores -= diffs[near & hits].mean(axis=0)
+            scores -= weights[row] * diffs[near & hits].mean(axis=0)
         if (near & ~hits).any():
-            scores += diffs[near & ~hits].mean(axis=0)
-    return scores / len(classes)
+            scores += weights[row] * diffs[near & ~hits].mean(axis=0)
+    return scores / weights.sum()

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import uint64
-from scipy.special import xlogy
 
 from skfrank._base import NOISE, check_count
 from skfrank._runtime.jit import helper, lean_kernel
 from skfrank._scores.sorting import SortedBlock, sort_rows
+from skfrank._scores.weights import count_logs, in_safe_range, times_log
 from skfrank._table import ClassTarget, NumericTarget
 
 MDL = 0
@@ -17,7 +17,7 @@ TARGET_BINS = 5
 
 
 class _Scratch(NamedTuple):
-    left: np.ndarray  # (classes,): the rows on either side of a cut
+    left: np.ndarray  # (classes,): the rows, or their weight, on either side of a cut
     right: np.ndarray
     stack: np.ndarray  # int64: the ends of the ranges still to cut, nearest on top
 
@@ -31,18 +31,12 @@ def check_bins(bins: Any) -> int:
     return MDL
 
 
-def count_logs(n_rows: int) -> np.ndarray:
-    """count * log2(count) for every count up to `n_rows`."""
-    counts = np.arange(n_rows + 1.0)
-    return np.asarray(xlogy(counts, counts) / math.log(2))
-
-
 def find_bins(
-    block: SortedBlock, n_categories: np.ndarray, n_classes: int, bins: int, logs: np.ndarray
+    block: SortedBlock, n_categories: np.ndarray, n_classes: int, bins: int, logs: np.ndarray | None
 ) -> np.ndarray:
     """bool, (entries,): whether an entry is the first of its bin. A gap never is."""
     opens = np.zeros(len(block.values), np.bool_)
-    left, right = np.zeros((2, n_classes), np.int64)
+    left, right = np.zeros((2, n_classes), block.weights.dtype)
     stack = np.empty(np.diff(block.starts).max() + 2, np.int64)
     _open_bins(block, n_categories, bins, logs, _Scratch(left, right, stack), opens)
     return opens
@@ -50,8 +44,12 @@ def find_bins(
 
 def bin_target(target: NumericTarget, weights: np.ndarray | None) -> ClassTarget:
     """Numbers as classes: at most TARGET_BINS bins of equal frequency, from the lowest up."""
-    block = sort_rows(target.values[None], np.zeros(len(target.values), np.int64))
-    lowest = block.values[find_bins(block, np.zeros(1, np.int64), 1, TARGET_BINS, count_logs(0))]
+    # To the kernel it is one numeric column, in rows that are all of one class.
+    block = sort_rows(
+        target.values[None], np.zeros(len(target.values), np.int64), in_safe_range(weights)
+    )
+    opens = find_bins(block, np.zeros(1, np.int64), 1, TARGET_BINS, count_logs(0, weights))
+    lowest = block.values[opens]
     classes = np.arange(len(lowest))
     return ClassTarget(lowest.searchsorted(target.values, side="right") - 1, classes, classes)
 
@@ -61,7 +59,7 @@ def _open_bins(
     block: SortedBlock,
     n_categories: np.ndarray,
     bins: int,
-    logs: np.ndarray,
+    logs: np.ndarray | None,
     scratch: _Scratch,
     opens: np.ndarray,
 ) -> None:
@@ -105,13 +103,17 @@ def _cut_by_frequency(
     for entry in range(start, stop):
         size += weights[entry]
         if entry + 1 == stop or values[entry + 1] != values[entry]:
-            home = first if distinct <= bins else (2 * before + size) * bins // (2 * total)
+            # A middle on the edge of a bin belongs to it, even if summed weights fall just short.
+            middle = int((before + size / 2) * bins / total + NOISE)
+            home = first if distinct <= bins else min(middle, bins - 1)
             opens[first] = home != previous
             first, before, size, previous = entry + 1, before + size, 0, home
 
 
 @helper
-def _mdl_cut(block: SortedBlock, start: int, stop: int, logs: np.ndarray, scratch: _Scratch) -> int:
+def _mdl_cut(
+    block: SortedBlock, start: int, stop: int, logs: np.ndarray | None, scratch: _Scratch
+) -> int:
     """The entry that opens the first best cut of a range, or `start` if MDL accepts none."""
     values, classes, weights, _ = block
     left, right, _ = scratch
@@ -122,27 +124,30 @@ def _mdl_cut(block: SortedBlock, start: int, stop: int, logs: np.ndarray, scratc
     for label in range(len(left)):
         left[label] = 0
     # Entropies are kept times their row counts, so that moving a row is a few look-ups.
-    mixed, noise = logs[total] - whole, NOISE * total
+    mixed, noise = times_log(total, logs) - whole, NOISE * total
     best, cut, candidates, moved = np.inf, start, 0, 0
     for entry in range(start, stop - 1):
         at = uint64(entry)  # an unsigned index spares the check for a negative one
         own, weight = uint64(classes[at]), weights[at]
         had = left[own]
         remains = right[own] - had
-        joined = logs[uint64(had + weight)] - logs[uint64(had)]
-        mixed += joined + (logs[uint64(remains - weight)] - logs[uint64(remains)])
+        joined = times_log(had + weight, logs) - times_log(had, logs)
+        mixed += joined + (times_log(remains - weight, logs) - times_log(remains, logs))
         left[own] = had + weight
         moved += weight
         if values[at] < values[uint64(entry + 1)]:
             candidates += 1
-            entropy = logs[uint64(moved)] + logs[uint64(total - moved)] - mixed
+            entropy = times_log(moved, logs) + times_log(total - moved, logs) - mixed
             if entropy < best - noise:
                 best, cut = entropy, entry + 1
     if cut == start:
         return start
     _tally(classes, weights, start, cut, left)
-    for label in range(len(left)):
-        right[label] -= left[label]
+    if logs is None:  # subtracting weights could lose a light class beside a heavy one
+        _tally(classes, weights, cut, stop, right)
+    else:
+        for label in range(len(left)):
+            right[label] -= left[label]
     _, present_left, below, left_entropy = _summarise(left, logs)
     _, present_right, above, right_entropy = _summarise(right, logs)
     codings = math.log2(3.0**present - 2) if present < 40 else present * math.log2(3.0)
@@ -162,11 +167,12 @@ def _tally(
 
 
 @helper
-def _summarise(counts: np.ndarray, logs: np.ndarray) -> tuple[int, int, float, float]:
+def _summarise(counts: np.ndarray, logs: np.ndarray | None) -> tuple[float, int, float, float]:
     """The rows, the classes present, rows x entropy, and the entropy."""
     total, present, mixed = 0, 0, 0.0
     for label in range(len(counts)):
         total += counts[label]
         present += counts[label] > 0
-        mixed += logs[counts[label]]
-    return total, present, logs[total] - mixed, (logs[total] - mixed) / total
+        mixed += times_log(counts[label], logs)
+    spread = times_log(total, logs) - mixed
+    return total, present, spread, spread / total

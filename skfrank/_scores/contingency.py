@@ -8,9 +8,10 @@ import numpy as np
 
 from skfrank._base import documented, public
 from skfrank._runtime.jit import lean_kernel
-from skfrank._scores.binning import check_bins, count_logs, find_bins
+from skfrank._scores.binning import check_bins, find_bins
 from skfrank._scores.running import Scores, score_table
 from skfrank._scores.sorting import SortedBlock, for_sorted_blocks
+from skfrank._scores.weights import class_totals, count_logs, in_safe_range
 from skfrank._table import Dataset
 
 MEASURES = ("chi_squared", "info_gain", "gain_ratio", "symmetrical_uncertainty", "gini_gain")
@@ -40,17 +41,21 @@ def score_contingency(
     measure: str, data: Dataset, *, n_jobs: int | None = None, bins: Any = "mdl"
 ) -> Scores:
     """One of `MEASURES` for every column of an encoded table."""
-    table, target = data.table, data.classes
-    n_bins, logs, totals = check_bins(bins), count_logs(table.n_rows), target.counts
+    table, target, weights = data.table, data.classes, in_safe_range(data.weights)
+    n_bins, logs = check_bins(bins), count_logs(table.n_rows, weights)
+    totals = class_totals(target, weights)
     n_categories = table.n_categories
     measures = np.zeros((table.n_columns, len(MEASURES)))
 
     def visit(block: SortedBlock, columns: slice) -> None:
         opens = find_bins(block, n_categories[columns], len(totals), n_bins, logs)
-        _measure(block, opens, totals, np.zeros((2, len(totals)), np.int64), measures[columns])
+        _measure(block, opens, totals, np.zeros((2, len(totals)), totals.dtype), measures[columns])
 
-    for_sorted_blocks(table, target, visit, n_jobs)
-    return Scores(measures[:, MEASURES.index(measure)].copy())
+    for_sorted_blocks(table, target, weights, visit, n_jobs)
+    scores = measures[:, MEASURES.index(measure)].copy()
+    if measure == "chi_squared" and weights is not None and data.weights is not None:
+        scores *= data.weights.max() / weights.max()  # it alone grows with the weights' scale
+    return Scores(scores)
 
 
 @lean_kernel
@@ -64,7 +69,7 @@ def _measure(
     """Fill `measures` (float64, columns x 5, zeroed) for a binned block.
 
     Each bin's row of the table is made, used and dropped, so memory does not grow with
-    categories x classes. `totals` is int64, (classes,); `scratch` is zeroed, twice that.
+    categories x classes. `totals` is `class_totals`; `scratch` is zeroed, twice that.
     """
     values, classes, weights, starts = block
     cells, gaps = scratch[0], scratch[1]
@@ -81,7 +86,10 @@ def _measure(
         while stop > start and math.isnan(values[stop - 1]):
             stop -= 1
             gaps[classes[stop]] += weights[stop]
-            known -= weights[stop]
+        if stop < starts[column + 1]:  # subtracting heavy gaps could leave nothing
+            known = 0.0
+            for entry in range(start, stop):
+                known += weights[np.uint64(entry)]
         size, chi, gain, gini, value_entropy = 0, 0.0, 0.0, 0.0, 0.0
         for entry in range(start, stop):
             at = np.uint64(entry)  # an unsigned index spares the check for a negative one
@@ -101,7 +109,8 @@ def _measure(
                 cells[label] = 0
             size = 0
         gain /= n_rows
-        if value_entropy > 0 and gain > _ZERO:
+        # Rounding in sums of weights shows in the gain, but only squared in chi, which is larger.
+        if value_entropy > 0 and gain > _ZERO and 2 * chi / n_rows > _ZERO:
             measures[column, 0] = chi
             measures[column, 1] = gain
             measures[column, 2] = gain / value_entropy

@@ -1,23 +1,20 @@
 """Greedy rankers that pass over a column when those already picked say the same."""
 
-import math
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from skfrank._base import NOISE, check_count, documented, public, suggestion
-from skfrank._runtime.jit import as_kernel_array, lean_kernel
 from skfrank._runtime.progress import track_progress
-from skfrank._runtime.threads import more_cores, run_chunks
-from skfrank._scores.binning import check_bins, count_logs, find_bins
+from skfrank._runtime.threads import more_cores
+from skfrank._scores.binning import check_bins
+from skfrank._scores.entropies import BinnedColumns
 from skfrank._scores.ordering import best_first, order_scores
 from skfrank._scores.running import Scores, score_table
-from skfrank._scores.sorting import SortedBlock, for_sorted_blocks
-from skfrank._table import ClassTarget, Dataset, Table
+from skfrank._table import Dataset
 
 _ZERO = 1e-13  # what rounding leaves of a sum of entropies that is 0
-_CHUNK_CELLS = 4_000_000
 
 _PARAMETERS = """Parameters
     ----------
@@ -40,113 +37,6 @@ _PARAMETERS = """Parameters
         Only an order: n_features - 1 for the first pick, down to 0. Constant columns go last."""
 
 
-class _Codes(NamedTuple):
-    """The bin of every cell."""
-
-    cells: np.ndarray  # int32, (columns, rows)
-    sizes: np.ndarray  # int64, (columns,): more than any of a column's codes
-
-
-class _Partner(NamedTuple):
-    """What columns are paired with: a code for each row, with no code unused."""
-
-    codes: np.ndarray  # int32, (rows,)
-    order: np.ndarray  # int64, (rows,): sorts them
-
-
-class _Binned:
-    """Columns as bin codes, and the entropies of pairs."""
-
-    def __init__(self, table: Table, target: ClassTarget, bins: int, n_jobs: int | None) -> None:
-        self.codes = np.empty(table.values.shape, np.int32)
-        self.logs, self.n_jobs = count_logs(table.n_rows), n_jobs
-
-        n_categories = table.n_categories
-
-        def visit(block: SortedBlock, columns: slice) -> None:
-            opens = find_bins(block, n_categories[columns], target.n_classes, bins, self.logs)
-            firsts = np.flatnonzero(opens)
-            bounds = as_kernel_array(firsts.searchsorted(block.starts), np.int64)
-            _assign_bins(table.values[columns], block.values[firsts], bounds, self.codes[columns])
-
-        for_sorted_blocks(table, target, visit, n_jobs)
-        self.sizes = as_kernel_array(self.codes.max(axis=1) + 1, np.int64)
-
-    def entropies(self, columns: np.ndarray, partner: np.ndarray) -> np.ndarray:
-        """The joint entropy of `partner`, any codes, with each of `columns`."""
-        order = as_kernel_array(np.argsort(partner), np.int64)
-        ranks = np.concatenate([[0], np.cumsum(np.diff(partner[order]) != 0)])
-        compact = np.empty(len(order), np.int32)
-        compact[order] = ranks
-        binned, other = _Codes(self.codes, self.sizes), _Partner(compact, order)
-        entropies = np.empty(len(columns))
-
-        def work(start: int, stop: int) -> None:
-            counts = np.zeros(max(len(order), 4096), np.int32)
-            span = slice(start, stop)
-            _joint_entropies(binned, columns[span], other, self.logs, counts, entropies[span])
-
-        run_chunks(work, len(columns), _CHUNK_CELLS / len(order), self.n_jobs, label="Counting")
-        return entropies
-
-
-@lean_kernel
-def _assign_bins(
-    values: np.ndarray, edges: np.ndarray, bounds: np.ndarray, codes: np.ndarray
-) -> None:
-    """Fill `codes` (int32, columns x rows) with each cell's bin; a gap's follows the others.
-
-    `edges[bounds[column]:bounds[column + 1]]` are the lowest values of a column's bins.
-    """
-    for column in range(len(values)):
-        lowest = edges[bounds[column] : bounds[column + 1]]
-        for row in range(values.shape[1]):
-            value, home, left = values[column, row], 0, len(lowest)
-            while left > 1:  # a bisection without a branch that could be mispredicted
-                half = left >> 1
-                home += half * (lowest[np.uint64(home + half)] <= value)
-                left -= half
-            codes[column, row] = len(lowest) if math.isnan(value) else home
-
-
-@lean_kernel
-def _joint_entropies(
-    binned: _Codes,
-    columns: np.ndarray,
-    other: _Partner,
-    logs: np.ndarray,
-    counts: np.ndarray,
-    entropies: np.ndarray,
-) -> None:
-    """Fill `entropies` (float64, one for each of `columns`).
-
-    `counts` is zeroed int32 scratch of at least `rows`.
-    """
-    codes, sizes = binned
-    partner, order = other
-    n_rows = len(partner)
-    partner_size = partner[order[n_rows - 1]] + 1
-    for index in range(len(columns)):
-        column, size, mixed = codes[columns[index]], sizes[columns[index]], 0.0
-        if size * partner_size <= len(counts):
-            for row in range(n_rows):
-                # An unsigned index spares the check for a negative one.
-                counts[np.uint64(partner[row] * size + column[row])] += 1
-            for cell in range(size * partner_size):
-                mixed += logs[counts[cell]]
-                counts[cell] = 0
-        else:  # too many cells for a table: count within one value of the partner at a time
-            first = 0
-            for place in range(n_rows):
-                counts[column[order[place]]] += 1
-                if place + 1 == n_rows or partner[order[place + 1]] != partner[order[place]]:
-                    for member in range(first, place + 1):
-                        mixed += logs[counts[column[order[member]]]]
-                        counts[column[order[member]]] = 0
-                    first = place + 1
-        entropies[index] = math.log2(float(n_rows)) - mixed / n_rows
-
-
 def _highest(merit: np.ndarray, among: np.ndarray) -> np.ndarray:
     """The columns that tie for the highest merit, in their order."""
     best = merit[among].max()
@@ -164,9 +54,9 @@ def score_redundancy(
     """The pick order of "mrmr", "jmi" or "cmim"."""
     table, target = data.table, data.classes
     limit = table.n_columns if n_ranked is None else check_count("n_ranked", n_ranked)
-    binned = _Binned(table.dense(method), target, check_bins(bins), n_jobs)
+    binned = BinnedColumns(table.dense(method), target, data.weights, check_bins(bins), n_jobs)
     every = np.arange(table.n_columns, dtype=np.int64)
-    class_entropy = math.log2(table.n_rows) - binned.logs[target.counts].sum() / table.n_rows
+    class_entropy = binned.class_entropy
     alone = binned.entropies(every, np.zeros(table.n_rows, np.int64))
     relevance = alone + class_entropy - binned.entropies(every, target.codes)
     relevance[relevance < _ZERO] = 0.0

@@ -53,11 +53,13 @@ class Method:
 
 
 def _counting(name: str, detects: str, citation: str) -> Method:
-    return Method(name, "contingency", detects, "m n log n", citation, takes_sparse=True)
+    return Method(
+        name, "contingency", detects, "m n log n", citation, takes_sparse=True, weights="rows"
+    )
 
 
 def _picking(name: str, detects: str, citation: str) -> Method:
-    return Method(name, "redundancy", detects, "m² n", citation, greedy=True)
+    return Method(name, "redundancy", detects, "m² n", citation, greedy=True, weights="rows")
 
 
 _METHODS = [
@@ -74,13 +76,14 @@ _METHODS = [
         "Ruiz et al. 2002",
         takes_sparse=True,
     ),
-    Method("relieff", "relief", "interactions", "m n²", "Kononenko 1994"),
+    Method("relieff", "relief", "interactions", "m n²", "Kononenko 1994", weights="references"),
     Method(
         "multisurf",
         "relief",
         "interactions, with no neighbour count to set",
         "m n²",
         "Urbanowicz et al. 2018",
+        weights="references",
     ),
     _picking("mrmr", "redundancy", "Peng et al. 2005"),
     _picking("jmi", "redundancy, and pairs", "Yang and Moody 1999"),

@@ -41,7 +41,7 @@ def count_label_changes(
     def visit(block: SortedBlock, columns: slice) -> None:
         _count(block, precedence, np.zeros_like(precedence), changes[columns])
 
-    for_sorted_blocks(table, target, visit, n_jobs)
+    for_sorted_blocks(table, target, None, visit, n_jobs)
     return changes
 
 

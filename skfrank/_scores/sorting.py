@@ -3,13 +3,14 @@
 import math
 from collections.abc import Callable
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import uint64
 
 from skfrank._runtime.jit import as_kernel_array, lean_kernel
 from skfrank._runtime.threads import run_chunks
+from skfrank._scores.weights import class_totals
 from skfrank._table import ClassTarget, Table
 
 BLOCK_ENTRIES = 30_000  # a block, with its sorted copies, stays in the cache
@@ -24,17 +25,17 @@ class SortedBlock(NamedTuple):
 
     values: np.ndarray  # float64, (entries,)
     classes: np.ndarray  # int64, (entries,)
-    weights: np.ndarray  # int64, (entries,): the rows that an entry stands for
+    weights: np.ndarray  # (entries,): those rows' number, as int64, or their weight, as float64
     starts: np.ndarray  # int64, (columns + 1,)
 
 
-def sort_rows(values: np.ndarray, codes: np.ndarray) -> SortedBlock:
+def sort_rows(values: np.ndarray, codes: np.ndarray, weights: np.ndarray | None) -> SortedBlock:
     """Dense columns, with an entry for each row."""
     order = values.argsort(axis=1)
     starts = np.arange(len(values) + 1, dtype=np.int64) * values.shape[1]
     flat = (order + starts[:-1, None]).ravel()
-    weights = np.ones(order.size, np.int64)
-    return SortedBlock(values.ravel().take(flat), codes.take(order.ravel()), weights, starts)
+    sizes = np.ones(order.size, np.int64) if weights is None else weights.take(order.ravel())
+    return SortedBlock(values.ravel().take(flat), codes.take(order.ravel()), sizes, starts)
 
 
 def _sort_by_merging(values: np.ndarray, by_class: np.ndarray, bounds: np.ndarray) -> SortedBlock:
@@ -93,43 +94,54 @@ def _merge(
         starts[column + 1] = size
 
 
-def _sort_sparse(table: Table, target: ClassTarget, start: int, stop: int) -> SortedBlock:
-    block, n_classes = table.values[start:stop], target.n_classes
-    columns = np.repeat(np.arange(stop - start), np.diff(block.indptr))
+def _sort_sparse(
+    block: Any, target: ClassTarget, weights: np.ndarray | None, totals: np.ndarray, lightest: float
+) -> SortedBlock:
+    """Some rows of a sparse table's values. A column's zeros are one entry for each class."""
+    n_columns, n_classes = block.shape[0], target.n_classes
+    columns = np.repeat(np.arange(n_columns), np.diff(block.indptr))
     classes = target.codes[block.indices]
-    stored = np.bincount(columns * n_classes + classes, minlength=(stop - start) * n_classes)
-    zeros = target.counts - stored.reshape(-1, n_classes)
+    cells, n_cells = columns * n_classes + classes, n_columns * n_classes
+    zeros = target.counts - np.bincount(cells, minlength=n_cells).reshape(-1, n_classes)
     zero_columns, zero_classes = np.nonzero(zeros)
+    if weights is None:
+        sizes = np.concatenate([np.ones(block.nnz, np.int64), zeros[zero_columns, zero_classes]])
+    else:
+        stored = weights[block.indices]
+        rest = totals - np.bincount(cells, stored, n_cells).reshape(-1, n_classes)
+        # Beside heavy rows, rounding can leave nothing of light ones.
+        sizes = np.concatenate([stored, np.maximum(rest[zero_columns, zero_classes], lightest)])
     columns = np.concatenate([columns, zero_columns])
     values = np.concatenate([block.data, np.zeros(len(zero_columns))])
-    weights = np.concatenate([np.ones(block.nnz, np.int64), zeros[zero_columns, zero_classes]])
     order = np.lexsort((values, columns))
     return SortedBlock(
         values[order],
         as_kernel_array(np.concatenate([classes, zero_classes])[order], np.int64),
-        weights[order],
-        as_kernel_array(np.searchsorted(columns[order], np.arange(stop - start + 1)), np.int64),
+        sizes[order],
+        as_kernel_array(np.searchsorted(columns[order], np.arange(n_columns + 1)), np.int64),
     )
 
 
 def for_sorted_blocks(
     table: Table,
     target: ClassTarget,
+    weights: np.ndarray | None,
     visit: Callable[[SortedBlock, slice], None],
     n_jobs: int | None,
 ) -> None:
-    """Call `visit(block, its columns)` until every column has been seen."""
-
+    """Call `visit(block, its columns)` until every column has been seen. No weight is 0."""
+    totals = class_totals(target, weights)
+    lightest = 1.0 if weights is None else weights.min()
     by_class = np.argsort(target.codes, kind="stable")
     bounds = as_kernel_array(np.concatenate([[0], np.cumsum(target.counts)]), np.int64)
 
     def work(start: int, stop: int) -> None:
         if table.is_sparse:
-            block = _sort_sparse(table, target, start, stop)
-        elif target.n_classes <= MOST_MERGED_CLASSES:
+            block = _sort_sparse(table.values[start:stop], target, weights, totals, lightest)
+        elif weights is None and target.n_classes <= MOST_MERGED_CLASSES:
             block = _sort_by_merging(table.values[start:stop], by_class, bounds)
         else:
-            block = sort_rows(table.values[start:stop], target.codes)
+            block = sort_rows(table.values[start:stop], target.codes, weights)
         visit(block, slice(start, stop))
 
     entries = table.values.nnz / table.n_columns if table.is_sparse else table.n_rows

@@ -32,7 +32,9 @@ class _Wanted(NamedTuple):
 
     n_neighbors: int
     class_sizes: np.ndarray  # int64, (classes,): in rows
-    repeats: np.ndarray  # int64, (points,): how often each is a reference
+    class_weights: np.ndarray  # float64, (classes,)
+    other_weights: np.ndarray  # float64, (classes,): of all classes but this one
+    reference_weights: np.ndarray  # float64, (points,): 0 for a point that is no reference
 
 
 class _Scratch(NamedTuple):
@@ -43,13 +45,12 @@ class _Scratch(NamedTuple):
 
 
 def score_nearest(
-    layout: Layout, rows: np.ndarray, n_neighbors: int, n_jobs: int | None
+    layout: Layout, weights: np.ndarray, rows: np.ndarray, n_neighbors: int, n_jobs: int | None
 ) -> np.ndarray:
     """ReliefF's score for each of the layout's columns, with `rows` as the references."""
     n_points, n_columns = layout.points.values.shape
-    repeats = np.bincount(layout.point_of_row[rows]).astype(np.int64)
-    references = np.flatnonzero(repeats).astype(np.int64)
-    wanted = _Wanted(n_neighbors, layout.class_sizes, repeats)
+    wanted = _weigh(layout, weights, rows, n_neighbors)
+    references = np.flatnonzero(wanted.reference_weights).astype(np.int64)
     n_pairs = int(np.minimum(np.diff(layout.class_starts), n_neighbors).sum())
     screen_cost, pair_cost = n_points * (n_columns + 20), EXACT_COST * (n_columns + 100)
     # Over many columns, rounding errors add up faster than distances spread out.
@@ -88,7 +89,16 @@ def score_nearest(
         else [],
         collect=lambda sums: np.add(totals, sums, out=totals),
     )
-    return contrast(layout, totals) / len(rows)
+    return contrast(layout, totals) / weights[rows].sum()
+
+
+def _weigh(layout: Layout, weights: np.ndarray, rows: np.ndarray, n_neighbors: int) -> _Wanted:
+    by_class = np.bincount(layout.points.classes[layout.point_of_row], weights)
+    # Taking a heavy class from the total could leave nothing of the light ones.
+    before = np.append(0, np.cumsum(by_class[:-1]))
+    after = np.append(np.cumsum(by_class[:0:-1])[::-1], 0)
+    by_point = np.bincount(layout.point_of_row[rows], weights[rows], len(layout.points.values))
+    return _Wanted(n_neighbors, layout.class_sizes, by_class, before + after, by_point)
 
 
 def _find_pairs(
@@ -143,13 +153,11 @@ def _settle(
     """
     values, copies, classes = points
     _, kinds, lows, spans, scales, gap_diffs = columns
-    n_neighbors, class_sizes, repeats = wanted
+    n_neighbors, class_sizes, class_weights, other_weights, reference_weights = wanted
     references, entries, starts, limits, margin = found
     counts, distances = scratch
     n_octets = len(kinds)
-    n_rows = n_pairs = rechecks = 0
-    for code in range(len(class_sizes)):
-        n_rows += class_sizes[code]
+    n_pairs = rechecks = 0
     for lane in range(len(references)):
         reference = references[lane]
         own = classes[reference]
@@ -195,8 +203,8 @@ def _settle(
             inner, outer = (last * (1 - NOISE) if last else -1.0), last * (1 + NOISE)
             inside = _count_within(distances, counts, size, inner)
             share = (places - inside) / (_count_within(distances, counts, size, outer) - inside)
-            prior = -1.0 if code == own else class_sizes[code] / (n_rows - class_sizes[own])
-            weight = prior * repeats[reference] / places
+            prior = -1.0 if code == own else class_weights[code] / other_weights[own]
+            weight = prior * reference_weights[reference] / places
             for index in range(size):
                 if distances[index] <= outer:
                     pair, part = pairs[n_pairs], 1.0 if distances[index] <= inner else share

@@ -22,9 +22,9 @@ STRIPE = 512  # points whose distances are extended together
 BLOCK = 32  # columns at a time, so that the references' values stay in the fastest cache
 
 
-def score_radius(layout: Layout, n_jobs: int | None) -> np.ndarray:
-    """MultiSURF's score for each of the layout's columns."""
-    points, n_rows = layout.points, len(layout.point_of_row)
+def score_radius(layout: Layout, weights: np.ndarray, n_jobs: int | None) -> np.ndarray:
+    """MultiSURF's score for each of the layout's columns. `weights` has one for each row."""
+    points, point_weights = layout.points, np.bincount(layout.point_of_row, weights)
     n_points, n_columns = len(points.values), len(layout.positions)
 
     def work(start: int, stop: int) -> np.ndarray:
@@ -38,7 +38,7 @@ def score_radius(layout: Layout, n_jobs: int | None) -> np.ndarray:
             _measure(points.values, layout.columns, panel, distances)
             radii = _find_radii(points.copies, references, distances)
             sizes = np.zeros((2, LANES), np.int64)
-            n_pairs = _gather(points, first, distances, radii, sizes, pairs)
+            n_pairs = _gather(points, point_weights, first, distances, radii, sizes, pairs)
             sums += sum_diffs(layout, pairs[:n_pairs])
         return sums
 
@@ -52,7 +52,7 @@ def score_radius(layout: Layout, n_jobs: int | None) -> np.ndarray:
         advice=[suggestion("n_samples", phrase="relieff with {}")],
         collect=lambda sums: np.add(totals, sums, out=totals),
     )
-    return contrast(layout, totals) / n_rows
+    return contrast(layout, totals) / weights.sum()
 
 
 @kernel
@@ -120,6 +120,7 @@ def _sum_powers(
 @kernel
 def _gather(
     points: Points,
+    point_weights: np.ndarray,
     first: int,
     distances: np.ndarray,
     radii: np.ndarray,
@@ -129,7 +130,8 @@ def _gather(
     """Fill `pairs` (PAIR, (points * LANES,)) with the points at or within `radii`; return how many.
 
     The references are the points from `first`. `sizes` (int64 zeros, (2, LANES)) counts
-    their near hits and misses, so that each of the two sets weighs as much as the reference.
+    their near hits and misses, so that each of the two sets weighs as much as the reference
+    does in `point_weights` (float64, (points,)).
     """
     # Unsigned indices spare the test for negative ones.
     _, copies, classes = points
@@ -152,5 +154,5 @@ def _gather(
     for index in range(n_pairs):
         pair = pairs[index]
         size = sizes[1 * (pair["weight"] > 0), np.uint64(pair["reference"] - first)]
-        pair["weight"] *= copies[np.uint64(pair["reference"])] / size
+        pair["weight"] *= point_weights[np.uint64(pair["reference"])] / size
     return n_pairs

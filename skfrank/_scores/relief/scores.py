@@ -11,6 +11,7 @@ from skfrank._scores.relief.nearest import score_nearest
 from skfrank._scores.relief.points import arrange
 from skfrank._scores.relief.radius import score_radius
 from skfrank._scores.running import Scores, score_table
+from skfrank._scores.weights import in_safe_range
 from skfrank._table import Dataset
 
 _COMMON = """{X}
@@ -175,20 +176,25 @@ def score_relieff(
     rows: Any = None,
     random_state: Any = 0,
 ) -> Scores:
-    table, target = data.table, data.classes
+    table, target, weights = data.table, data.classes, _row_weights(data)
     count_threads(n_jobs)
     n_neighbors = min(check_count("n_neighbors", n_neighbors), table.n_rows)
     references = choose_references(table.n_rows, n_samples, rows, random_state)
     layout, scores = arrange(table.dense("relieff"), target), np.zeros(table.n_columns)
     if len(layout.positions):
-        scores[layout.positions] = score_nearest(layout, references, n_neighbors, n_jobs)
+        scores[layout.positions] = score_nearest(layout, weights, references, n_neighbors, n_jobs)
     return Scores(scores)
 
 
 def score_multisurf(data: Dataset, *, n_jobs: int | None = None) -> Scores:
-    table, target = data.table, data.classes
+    table, target, weights = data.table, data.classes, _row_weights(data)
     count_threads(n_jobs)
     layout, scores = arrange(table.dense("multisurf"), target), np.zeros(table.n_columns)
     if len(layout.positions):
-        scores[layout.positions] = score_radius(layout, n_jobs)
+        scores[layout.positions] = score_radius(layout, weights, n_jobs)
     return Scores(scores)
+
+
+def _row_weights(data: Dataset) -> np.ndarray:
+    weights = in_safe_range(data.weights)
+    return np.ones(data.table.n_rows) if weights is None else weights
