@@ -58,6 +58,22 @@ def slow_relieff(X, y, n_neighbors=10, rows=None, categorical_features="from_dty
     return scores / weights[rows].sum()
 
 
+def slow_rrelieff(X, y, n_neighbors=10, rows=None, weights=None):
+    data = encode_dataset(X, y, target_type="numeric")
+    y, n_columns = data.target.values, data.table.n_columns
+    weights = np.ones(len(y)) if weights is None else weights
+    rows = range(len(y)) if rows is None else rows
+    sums = np.zeros(2 + 2 * n_columns)
+    for row in rows:
+        diffs = np.delete(row_diffs(data.table, row), row, axis=0)
+        dy = np.abs(np.delete(y, row) - y[row])[:, None] / np.ptp(y)
+        # R - A and B - AB are summed as such, so that they are 0 when they should be.
+        terms = np.hstack([dy, 1 - dy, dy * diffs, (1 - dy) * diffs])
+        sums += weights[row] * mean_of_nearest(terms, diffs.sum(axis=1), n_neighbors)
+    (a, r_less_a), (ab, b_less_ab) = sums[:2], sums[2:].reshape(2, -1)
+    return ab / (a or 1) - b_less_ab / (r_less_a or 1)
+
+
 def slow_multisurf(X, y, categorical_features="from_dtype", weights=None):
     data = encode_dataset(X, y, categorical_features)
     classes = data.target.codes

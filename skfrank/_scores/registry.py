@@ -76,7 +76,15 @@ _METHODS = [
         "Ruiz et al. 2002",
         takes_sparse=True,
     ),
-    Method("relieff", "relief", "interactions", "m n²", "Kononenko 1994", weights="references"),
+    Method(
+        "relieff",
+        "relief",
+        "interactions",
+        "m n²",
+        "Kononenko 1994",
+        numeric_target="direct",
+        weights="references",
+    ),
     Method(
         "multisurf",
         "relief",

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from support import WEKA_DATA, reference, shared_table
+from support import SHARED, WEKA_DATA, reference, required, shared_table
 
 from skfrank import DataWarning, multisurf, relieff
 from skfrank._scores.relief import score_multisurf, score_relieff
 from skfrank._table import encode_dataset
+from skfrank.datasets import read_table
 
 both = pytest.mark.parametrize("score", [relieff, multisurf])
 
@@ -25,6 +26,43 @@ def noisy(n_rows=120, n_columns=4):
 def test_relieff_matches_the_reference_scores(name):
     expected = reference("weka")[name]["relieff_shared_ties"]
     np.testing.assert_allclose(relieff(*shared_table(name)), expected, rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    "name", ["bodyfat", "pbc", "cholesterol", "auto93", "autoprice", "triazines"]
+)
+def test_rrelieff_matches_the_reference_scores(name):
+    X, y = read_table(required(SHARED / "suite" / "numeric" / f"{name}.arff.gz"))
+    found = relieff(X, y, target_type="numeric")
+    np.testing.assert_allclose(found, reference("numeric")[name]["relieff"], rtol=0, atol=1e-9)
+
+
+def test_rrelieff_by_hand():
+    # The three nearest pairs have diffs 1/4, 1/4 and 3/4, and dy 1/2, 1/2 and 1/2; then 0, 0, 1.
+    X = [[0], [1], [4]]
+    assert relieff(X, [0, 0.5, 1], n_neighbors=1).tolist() == [0]
+    assert relieff(X, [0, 0, 0.5], n_neighbors=1) == pytest.approx([3 / 4 - 1 / 4])
+
+
+def test_rrelieff_without_misses_or_without_hits():
+    X = [[0], [1], [9], [10]]
+    assert relieff(X, [0.3, 0.3, 0.7, 0.7], n_neighbors=1) == pytest.approx([-0.1])
+    assert relieff(X, [0.3, 0.7, 0.3, 0.7], n_neighbors=1) == pytest.approx([0.1])
+
+
+@pytest.mark.parametrize(
+    ("factor", "offset"), [(1, 1.7e9), (-3, 0), (2.0**1017, 0), (2.0**-1070, 0)]
+)
+def test_the_units_of_a_numeric_target_do_not_matter(factor, offset):
+    X, _ = noisy()
+    y = np.rint(X[:, 1] * 40).clip(-100, 100)
+    found = relieff(X, y * factor + offset, target_type="numeric")
+    np.testing.assert_allclose(found, relieff(X, y, target_type="numeric"), rtol=0, atol=1e-12)
+
+
+def test_rrelieff_finds_a_product_among_noise():
+    X = np.random.default_rng(1).uniform(-1, 1, (600, 12))
+    assert set(np.argsort(-relieff(X, X[:, 3] * X[:, 8]))[:2]) == {3, 8}
 
 
 def test_relieff_gives_the_top_three_of_the_orange_page():

@@ -10,9 +10,10 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
+from draws import with_numbers, with_weights
 from hypothesis import given
 from hypothesis import strategies as st
-from slow_relief import row_diffs, slow_multisurf, slow_relieff
+from slow_relief import row_diffs, slow_multisurf, slow_relieff, slow_rrelieff
 from support import ROOT, awkward_table, awkward_tables
 
 from skfrank import multisurf, relieff
@@ -27,6 +28,10 @@ pytestmark = pytest.mark.filterwarnings("ignore::skfrank.DataWarning")
 def assert_same(actual, expected):
     # Relative to the largest score, so that a table squashed by outliers is no easier.
     np.testing.assert_allclose(actual, expected, rtol=0, atol=1e-11 * abs(expected).max() + 1e-14)
+
+
+def rrelieff(X, y, **options):
+    return relieff(X, y, target_type="numeric", **options)
 
 
 def categorical(codes):
@@ -73,6 +78,22 @@ def test_relieff_follows_its_definition(table, n_neighbors):
     assert_same(relieff(*table, n_neighbors=n_neighbors), slow_relieff(*table, n_neighbors))
 
 
+@given(with_weights(with_numbers(awkward_tables())), st.integers(1, 12), st.booleans())
+def test_rrelieff_follows_its_definition(table, n_neighbors, weighted):
+    X, y, weights = table
+    weights = weights if weighted else None
+    found = relieff(X, y, n_neighbors=n_neighbors, sample_weight=weights, target_type="numeric")
+    assert_same(found, slow_rrelieff(X, y, n_neighbors, weights=weights))
+
+
+@given(with_weights(with_numbers(awkward_tables(100, 200, 3))), st.integers(1, 40))
+def test_rrelieff_on_equal_rows_with_different_targets(table, n_neighbors):
+    X, y, weights = table
+    X = X.iloc[np.arange(len(y)) % 70 % 6]
+    found = relieff(X, y, n_neighbors=n_neighbors, sample_weight=weights, target_type="numeric")
+    assert_same(found, slow_rrelieff(X, y, n_neighbors, weights=weights))
+
+
 @given(awkward_tables())
 def test_multisurf_follows_its_definition(table):
     assert_same(multisurf(*table), slow_multisurf(*table))
@@ -91,6 +112,15 @@ def test_relieff_across_blocks(kind, shape):
     X, y = make_table(kind, shape)
     rows = np.r_[:8, np.random.default_rng(0).integers(0, len(y), 130 if shape[1] < 50 else 20)]
     assert_same(relieff(X, y, rows=rows), slow_relieff(X, y, rows=rows))
+
+
+@pytest.mark.parametrize("kind", TABLES)
+@pytest.mark.parametrize("shape", [(2600, 2), (1300, 35), (90, 141)], ids=str)
+def test_rrelieff_across_blocks(kind, shape):
+    X, classes = make_table(kind, shape)
+    rng = np.random.default_rng(0)
+    y, rows = classes + rng.normal(size=len(classes)), rng.integers(0, len(classes), 70)
+    assert_same(relieff(X, y, rows=rows), slow_rrelieff(X, y, rows=rows))
 
 
 @pytest.mark.parametrize("kind", TABLES)
@@ -164,7 +194,9 @@ def test_outliers_switch_to_the_fine_grid_and_change_no_bit(monkeypatch):
 
 
 @pytest.mark.parametrize("kind", ["normal", "outlier", "mixed"])
-@pytest.mark.parametrize(("score", "module"), [(relieff, nearest), (multisurf, radius)])
+@pytest.mark.parametrize(
+    ("score", "module"), [(relieff, nearest), (rrelieff, nearest), (multisurf, radius)]
+)
 def test_threads_change_no_bit(monkeypatch, kind, score, module):
     X, y = make_table(kind, (1500, 10))
     whole = score(X, y)
@@ -181,7 +213,12 @@ def test_equal_rows_are_merged():
     assert points.copies.sum() == 5000
 
 
-@pytest.mark.parametrize("score", [relieff, multisurf])
+def test_equal_rows_are_merged_whatever_their_numeric_targets():
+    data = encode_dataset(make_table("categories", (5000, 2))[0], np.arange(5000) / 7)
+    assert len(arrange(data.table, data.target).points.values) == 9
+
+
+@pytest.mark.parametrize("score", [relieff, rrelieff, multisurf])
 def test_no_matrix_of_all_distances_is_made(score):
     X, y = make_table("normal", (6000, 3))
     score(X[:50], y[:50])
@@ -200,6 +237,7 @@ from support import awkward_table
 from skfrank import multisurf, relieff
 X, y = awkward_table(3, 130, 20, 2, 0.15)
 scores = [relieff(X, y, n_neighbors=3), relieff(X, y, n_neighbors=50), multisurf(X, y)]
+scores.append(relieff(X, y.cat.codes + X.index / 200))
 print(json.dumps([row.tolist() for row in scores]))
 """
 
@@ -214,6 +252,7 @@ def run_elsewhere(**settings):
     assert done.returncode == 0, done.stderr
     X, y = awkward_table(3, 130, 20, 2, 0.15)
     expected = [slow_relieff(X, y, 3), slow_relieff(X, y, 50), slow_multisurf(X, y)]
+    expected.append(slow_rrelieff(X, y.cat.codes + X.index / 200))
     assert_same(json.loads(done.stdout), np.array(expected))
     return "compiling kernels" in done.stderr
 

@@ -1,5 +1,7 @@
 """ReliefF's neighbours: the screen's candidates, settled in float64."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,6 +29,17 @@ EXACT_COST = 20  # of a cell in float64
 TRIFLE = 1e7  # less than a new grid would cost
 
 
+class References(NamedTuple):
+    """The rows whose neighbours are sought."""
+
+    rows: np.ndarray  # positions; a repeat counts again
+    weights: np.ndarray  # float64, (all rows,): above 0, and 1 if the user gave none
+
+    def by_row(self) -> np.ndarray:
+        """float64, (all rows,): how much each counts as a reference."""
+        return np.bincount(self.rows, minlength=len(self.weights)) * self.weights
+
+
 class _Wanted(NamedTuple):
     """How many neighbours to take from each class, and what they weigh."""
 
@@ -45,28 +58,41 @@ class _Scratch(NamedTuple):
 
 
 def score_nearest(
-    layout: Layout, weights: np.ndarray, rows: np.ndarray, n_neighbors: int, n_jobs: int | None
+    layout: Layout, references: References, n_neighbors: int, n_jobs: int | None
 ) -> np.ndarray:
-    """ReliefF's score for each of the layout's columns, with `rows` as the references."""
+    """ReliefF's score for each of the layout's columns."""
+    totals = sum_over_neighbors(layout, references, n_neighbors, n_jobs, partial(sum_diffs, layout))
+    return contrast(layout, totals) / references.by_row().sum()
+
+
+def sum_over_neighbors(
+    layout: Layout,
+    references: References,
+    n_neighbors: int,
+    n_jobs: int | None,
+    add_up: Callable[[np.ndarray], np.ndarray],
+) -> np.ndarray:
+    """The sum of `add_up(pairs)` over batches of the references' weighted neighbours (PAIR)."""
     n_points, n_columns = layout.points.values.shape
-    wanted = _weigh(layout, weights, rows, n_neighbors)
-    references = np.flatnonzero(wanted.reference_weights).astype(np.int64)
+    wanted = _weigh(layout, references, n_neighbors)
+    points = np.flatnonzero(wanted.reference_weights).astype(np.int64)
     n_pairs = int(np.minimum(np.diff(layout.class_starts), n_neighbors).sum())
     screen_cost, pair_cost = n_points * (n_columns + 20), EXACT_COST * (n_columns + 100)
     # Over many columns, rounding errors add up faster than distances spread out.
     fine = n_points < n_pairs * n_columns**0.5
     grid = make_grid(layout, fine)
+    totals = add_up(np.zeros(0, PAIR))
 
     def work(start: int, stop: int) -> np.ndarray:
         nonlocal fine, grid
         screen = Screen(layout, grid, n_neighbors)
-        sums, waiting = np.zeros((2, n_columns)), []
+        sums, waiting = np.zeros(totals.shape), []
         for first in range(start, stop, LANES):
-            some = references[first : min(first + LANES, stop)]
+            some = points[first : min(first + LANES, stop)]
             pairs, rechecks = _find_pairs(layout, screen, some, wanted)
             waiting.append(pairs)
             if first + LANES >= stop or sum(map(len, waiting)) > BATCH:
-                sums += sum_diffs(layout, np.concatenate(waiting))
+                sums += add_up(np.concatenate(waiting))
                 waiting.clear()
             # Outliers squash the other values into a few steps. The grid never alters a result,
             # so it does not matter which thread notices, or when.
@@ -77,27 +103,26 @@ def score_nearest(
                 screen = Screen(layout, grid, n_neighbors)
         return sums
 
-    totals = np.zeros((2, n_columns))
     run_chunks(
         work,
-        len(references),
+        len(points),
         LANES * (1 + CHUNK // (LANES * (screen_cost + n_pairs * pair_cost))),
         n_jobs,
         label="ReliefF",
         advice=[suggestion("n_samples", 1000, "fewer reference rows, such as {}")]
-        if len(rows) > 1000
+        if len(references.rows) > 1000
         else [],
         collect=lambda sums: np.add(totals, sums, out=totals),
     )
-    return contrast(layout, totals) / weights[rows].sum()
+    return totals
 
 
-def _weigh(layout: Layout, weights: np.ndarray, rows: np.ndarray, n_neighbors: int) -> _Wanted:
-    by_class = np.bincount(layout.points.classes[layout.point_of_row], weights)
+def _weigh(layout: Layout, references: References, n_neighbors: int) -> _Wanted:
+    by_class = np.bincount(layout.points.classes[layout.point_of_row], references.weights)
     # Taking a heavy class from the total could leave nothing of the light ones.
     before = np.append(0, np.cumsum(by_class[:-1]))
     after = np.append(np.cumsum(by_class[:0:-1])[::-1], 0)
-    by_point = np.bincount(layout.point_of_row[rows], weights[rows], len(layout.points.values))
+    by_point = np.bincount(layout.point_of_row, references.by_row())
     return _Wanted(n_neighbors, layout.class_sizes, by_class, before + after, by_point)
 
 

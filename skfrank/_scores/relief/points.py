@@ -6,7 +6,7 @@ import numpy as np
 
 from skfrank._runtime.jit import as_kernel_array
 from skfrank._runtime.simd import OCTET, aligned
-from skfrank._table import ClassTarget, Table
+from skfrank._table import ClassTarget, Table, Target
 
 PLAIN, CATEGORY, GAPPED = range(3)  # kinds of column: each one's diff also serves those before it
 FEW_COPIES = 16
@@ -44,9 +44,9 @@ class Layout(NamedTuple):
     class_sizes: np.ndarray  # int64, (classes,): in rows
 
 
-def arrange(table: Table, target: ClassTarget) -> Layout:
-    """Lay out a dense table."""
-    values, lows, spans, gapped = _measure_columns(table.values)
+def arrange(table: Table, target: Target) -> Layout:
+    """Lay out a dense table. With a numeric target, all rows are of one class."""
+    values, lows, spans, gapped = measure_columns(table.values)
     # Two categories without gaps differ as two numbers do, and numbers are quicker.
     is_category = table.n_categories > np.where(gapped, 0, 2)
     kinds = np.where(gapped, GAPPED, np.where(is_category, CATEGORY, PLAIN))
@@ -69,7 +69,10 @@ def arrange(table: Table, target: ClassTarget) -> Layout:
         scales=1 / padded(spans, 1),
         gap_diffs=padded(gap_diffs, 1),
     )
-    codes = (np.cumsum(target.counts > 0) - 1)[target.codes]
+    if isinstance(target, ClassTarget):
+        codes = (np.cumsum(target.counts > 0) - 1)[target.codes]
+    else:
+        codes = np.zeros(table.n_rows, np.int64)
     rows, point_of_row = _choose_rows(values, codes)
     points = Points(
         values=_transposed(values, point_of_row, positions),
@@ -85,11 +88,11 @@ def arrange(table: Table, target: ClassTarget) -> Layout:
         class_starts=as_kernel_array(
             np.append(0, np.cumsum(np.bincount(points.classes))), np.int64
         ),
-        class_sizes=target.counts[target.counts > 0],
+        class_sizes=as_kernel_array(np.bincount(codes), np.int64),
     )
 
 
-def _measure_columns(values: np.ndarray) -> tuple[np.ndarray, ...]:
+def measure_columns(values: np.ndarray) -> tuple[np.ndarray, ...]:
     """The values, and each column's lowest, range (NaN if it is empty) and whether it has gaps."""
     lows, highs = values.min(axis=1), np.fmax.reduce(values, axis=1)
     gapped = np.isnan(lows)

@@ -7,19 +7,20 @@ import numpy as np
 from skfrank._base import check_count, documented, public
 from skfrank._runtime.threads import count_threads
 from skfrank._scores.references import choose_references
-from skfrank._scores.relief.nearest import score_nearest
+from skfrank._scores.relief.nearest import References, score_nearest
 from skfrank._scores.relief.points import arrange
 from skfrank._scores.relief.radius import score_radius
+from skfrank._scores.relief.regression import score_regression
 from skfrank._scores.running import Scores, score_table
 from skfrank._scores.weights import in_safe_range
-from skfrank._table import Dataset
+from skfrank._table import Dataset, NumericTarget
 
 _COMMON = """{X}
         A sparse matrix is made dense, unless that is too large.
     {y}
     {target_type}
     {sample_weight}
-        It weighs the row as a reference, and never as a neighbour.
+        It weighs the row as a reference and in ReliefF's class sizes, but not as a neighbour.
     {categorical_features}
     {n_jobs}"""
 
@@ -47,11 +48,16 @@ def relieff(
     together. Rows tied with the last neighbour share the remaining places, so row order never
     matters. Time grows with references x rows x columns, and memory with the table.
 
+    For a numeric target it is RReliefF. Each reference takes its nearest rows of all, and one
+    whose target differs by a share dy of the range counts as dy of another class and 1 - dy of
+    the same.
+
     Parameters
     ----------
     {common}
     n_neighbors : int, default=10
-        Neighbours in each class; a smaller class gives all its rows.
+        Neighbours in each class, or for a numeric target in all. A smaller class gives all
+        its rows.
     n_samples : int, optional
         Draw this many reference rows, without replacement. By default, or if there are no more
         rows than this, every row is a reference. Neighbours always come from all rows.
@@ -80,6 +86,9 @@ def relieff(
     References
     ----------
     I. Kononenko, "Estimating attributes: analysis and extensions of RELIEF", ECML 1994.
+
+    M. Robnik-Šikonja and I. Kononenko, "An adaptation of Relief for attribute estimation in
+    regression", ICML 1997.
 
     Examples
     --------
@@ -124,7 +133,8 @@ def multisurf(
     A column loses its mean diff to the near rows of the same class, and gains its mean diff to
     the near rows of all other classes together; an empty set adds nothing. The score is the mean
     over all rows as references. Diffs and distances are those of `relieff`. Time grows with
-    rows x rows x columns, and memory with the table.
+    rows x rows x columns, and memory with the table. A numeric target is cut into at most 5 bins
+    of equal frequency.
 
     Parameters
     ----------
@@ -176,13 +186,19 @@ def score_relieff(
     rows: Any = None,
     random_state: Any = 0,
 ) -> Scores:
-    table, target, weights = data.table, data.classes, _row_weights(data)
+    table, target = data.table, data.target
     count_threads(n_jobs)
     n_neighbors = min(check_count("n_neighbors", n_neighbors), table.n_rows)
-    references = choose_references(table.n_rows, n_samples, rows, random_state)
+    chosen = choose_references(table.n_rows, n_samples, rows, random_state)
+    references = References(chosen, _row_weights(data))
     layout, scores = arrange(table.dense("relieff"), target), np.zeros(table.n_columns)
-    if len(layout.positions):
-        scores[layout.positions] = score_nearest(layout, weights, references, n_neighbors, n_jobs)
+    if not len(layout.positions):
+        return Scores(scores)
+    if isinstance(target, NumericTarget):
+        found = score_regression(layout, target.values, references, n_neighbors, n_jobs)
+    else:
+        found = score_nearest(layout, references, n_neighbors, n_jobs)
+    scores[layout.positions] = found
     return Scores(scores)
 
 
