@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from skfrank._models.c45 import C45Classifier
     from skfrank._models.neighbors.estimator import NearestNeighborClassifier
     from skfrank._ranking import Ranking, rank_features
+    from skfrank._scores.anova import f_test
     from skfrank._scores.contingency import (
         chi_squared,
         gain_ratio,
@@ -52,6 +53,7 @@ _EXPORTS = {
         "info_gain",
         "symmetrical_uncertainty",
     ],
+    "_scores.anova": ["f_test"],
     "_scores.soap": ["label_changes", "soap"],
     "_scores.redundancy": ["cmim", "jmi", "mrmr"],
     "_scores.relief": ["multisurf", "relieff"],

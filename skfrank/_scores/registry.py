@@ -69,6 +69,16 @@ _METHODS = [
     _counting("symmetrical_uncertainty", "one column, curbing many values", "Press et al. 1988"),
     _counting("gini_gain", "one column", "Breiman et al. 1984"),
     Method(
+        "f_test",
+        "anova",
+        "one column: means and straight lines",
+        "m n",
+        "Pillai 1955",
+        takes_sparse=True,
+        numeric_target="direct",
+        weights="rows",
+    ),
+    Method(
         "soap",
         "soap",
         "one column, without binning",

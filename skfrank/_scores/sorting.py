@@ -10,7 +10,7 @@ from numpy import uint64
 
 from skfrank._runtime.jit import as_kernel_array, lean_kernel
 from skfrank._runtime.threads import run_chunks
-from skfrank._scores.weights import class_totals
+from skfrank._scores.zeros import ZerosByClass
 from skfrank._table import ClassTarget, Table
 
 BLOCK_ENTRIES = 30_000  # a block, with its sorted copies, stays in the cache
@@ -95,22 +95,14 @@ def _merge(
 
 
 def _sort_sparse(
-    block: Any, target: ClassTarget, weights: np.ndarray | None, totals: np.ndarray, lightest: float
+    block: Any, codes: np.ndarray, weights: np.ndarray | None, zeros: ZerosByClass
 ) -> SortedBlock:
     """Some rows of a sparse table's values. A column's zeros are one entry for each class."""
-    n_columns, n_classes = block.shape[0], target.n_classes
-    columns = np.repeat(np.arange(n_columns), np.diff(block.indptr))
-    classes = target.codes[block.indices]
-    cells, n_cells = columns * n_classes + classes, n_columns * n_classes
-    zeros = target.counts - np.bincount(cells, minlength=n_cells).reshape(-1, n_classes)
-    zero_columns, zero_classes = np.nonzero(zeros)
-    if weights is None:
-        sizes = np.concatenate([np.ones(block.nnz, np.int64), zeros[zero_columns, zero_classes]])
-    else:
-        stored = weights[block.indices]
-        rest = totals - np.bincount(cells, stored, n_cells).reshape(-1, n_classes)
-        # Beside heavy rows, rounding can leave nothing of light ones.
-        sizes = np.concatenate([stored, np.maximum(rest[zero_columns, zero_classes], lightest)])
+    n_columns = block.shape[0]
+    columns, classes = np.repeat(np.arange(n_columns), np.diff(block.indptr)), codes[block.indices]
+    stored = np.ones(block.nnz, np.int64) if weights is None else weights[block.indices]
+    zero_columns, zero_classes, zero_sizes = zeros.find(block)
+    sizes = np.concatenate([stored, zero_sizes])
     columns = np.concatenate([columns, zero_columns])
     values = np.concatenate([block.data, np.zeros(len(zero_columns))])
     order = np.lexsort((values, columns))
@@ -130,14 +122,13 @@ def for_sorted_blocks(
     n_jobs: int | None,
 ) -> None:
     """Call `visit(block, its columns)` until every column has been seen. No weight is 0."""
-    totals = class_totals(target, weights)
-    lightest = 1.0 if weights is None else weights.min()
+    zeros = ZerosByClass(target.codes, target.n_classes, weights)
     by_class = np.argsort(target.codes, kind="stable")
     bounds = as_kernel_array(np.concatenate([[0], np.cumsum(target.counts)]), np.int64)
 
     def work(start: int, stop: int) -> None:
         if table.is_sparse:
-            block = _sort_sparse(table.values[start:stop], target, weights, totals, lightest)
+            block = _sort_sparse(table.values[start:stop], target.codes, weights, zeros)
         elif weights is None and target.n_classes <= MOST_MERGED_CLASSES:
             block = _sort_by_merging(table.values[start:stop], by_class, bounds)
         else:

@@ -1,0 +1,118 @@
+"""How much of the target numeric columns explain, by their values and by their gaps."""
+
+import math
+
+import numpy as np
+from numpy import uint64
+
+from skfrank._runtime.jit import helper, lean_kernel
+from skfrank._scores.anova.categories import fit_categories
+from skfrank._scores.anova.entries import Entries, Fit, Response
+
+_ROUNDING = 1e-12  # what is left, relatively, of the difference between two equal sums
+
+
+def fit_numbers(entries: Entries, response: Response, fewest: float) -> Fit:
+    """A gap takes the column's mean. Gaps that weigh `fewest` or more are a second column too."""
+    sums = np.zeros((len(entries.starts) - 1, 3))
+    centred = np.empty(np.diff(entries.starts).max())
+    if response.n_classes:
+        _against_classes(entries, centred, np.empty((2, response.n_classes)), sums)
+    else:
+        _against_numbers(entries, centred, sums)
+    between, within, gaps = sums.T
+    varies = between + within > 0
+    whole = np.where(varies, between + within, 1)
+    fit = Fit(varies.astype(float), between / whole, within / whole)
+    is_marked = (gaps > 0) & (gaps >= fewest)
+    if not is_marked.any():
+        return fit
+    marks = np.isnan(entries.values) & is_marked[entries.columns()]
+    indicators = entries._replace(values=marks.astype(float))
+    return _joined(fit, fit_categories(indicators, np.full(len(sums), 2), response, 0), response)
+
+
+def _joined(values: Fit, gaps: Fit, response: Response) -> Fit:
+    """With gaps at the mean, the values and the indicator are uncorrelated, so their traces add."""
+    widths = values.width + gaps.width
+    unexplained = values.unexplained + gaps.unexplained
+    if response.width == 1:  # then s is 1, not 2: the weaker takes from what the stronger leaves
+        weaker = np.minimum(values.explained, gaps.explained)
+        left = np.minimum(values.unexplained, gaps.unexplained) - weaker
+        unexplained = np.where(widths == 2, left * (left > _ROUNDING * weaker), unexplained)
+    return Fit(widths, values.explained + gaps.explained * gaps.width, unexplained)
+
+
+@helper
+def _centre(values: np.ndarray, weights: np.ndarray, centred: np.ndarray) -> float:
+    """Fill `centred` with one column less its mean, and 0 for a gap. Return the gaps' weight.
+
+    A power of two keeps squares in range. Taking off one of the column's own values first keeps
+    every digit of a column near 1.7e9, and leaves a constant one at exactly 0.
+    """
+    largest = heaviest = origin = gaps = 0.0
+    for entry in range(len(values)):
+        if math.isnan(values[entry]):
+            gaps += weights[entry]
+        else:
+            largest = max(largest, abs(values[entry]))
+            if weights[entry] > heaviest:
+                heaviest, origin = weights[entry], values[entry]
+    scale = math.ldexp(1.0, min(-math.frexp(largest)[1], 1000))
+    origin, known, total = origin * scale, 0.0, 0.0
+    for entry in range(len(values)):
+        if not math.isnan(values[entry]):
+            known += weights[entry]
+            total += weights[entry] * (values[entry] * scale - origin)
+    mean = total / known if known else 0.0
+    for entry in range(len(values)):
+        centred[entry] = 0.0 if math.isnan(values[entry]) else values[entry] * scale - origin - mean
+    return gaps
+
+
+@lean_kernel
+def _against_classes(
+    entries: Entries, centred: np.ndarray, scratch: np.ndarray, sums: np.ndarray
+) -> None:
+    """Fill `sums` (columns, 3): squares between classes, squares within, and the gaps' weight.
+
+    `centred` (the longest column,) and `scratch` (2, classes) are float64 working space.
+    """
+    sizes, means = scratch[0], scratch[1]
+    for column in range(len(sums)):
+        own = slice(entries.starts[column], entries.starts[column + 1])
+        classes, weights = entries.targets[own], entries.weights[own]
+        gaps = _centre(entries.values[own], weights, centred)
+        for label in range(len(sizes)):
+            sizes[label] = means[label] = 0.0
+        for entry in range(len(classes)):
+            # An unsigned index spares the check for a negative one.
+            sizes[uint64(classes[entry])] += weights[entry]
+            means[uint64(classes[entry])] += weights[entry] * centred[entry]
+        between = within = 0.0
+        for label in range(len(sizes)):
+            means[label] /= sizes[label]
+            between += sizes[label] * means[label] * means[label]
+        for entry in range(len(classes)):
+            residual = centred[entry] - means[uint64(classes[entry])]
+            within += weights[entry] * residual * residual
+        sums[column, 0], sums[column, 1], sums[column, 2] = between, within, gaps
+
+
+@lean_kernel
+def _against_numbers(entries: Entries, centred: np.ndarray, sums: np.ndarray) -> None:
+    """The same for a numeric target: its squares along the best line, and those about it."""
+    for column in range(len(sums)):
+        own = slice(entries.starts[column], entries.starts[column + 1])
+        y, weights = entries.targets[own], entries.weights[own]
+        sums[column, 2] = _centre(entries.values[own], weights, centred)
+        squares = products = within = 0.0
+        for entry in range(len(y)):
+            squares += weights[entry] * centred[entry] * centred[entry]
+            products += weights[entry] * centred[entry] * y[entry]
+        if squares > 0:
+            slope = products / squares
+            for entry in range(len(y)):
+                residual = y[entry] - slope * centred[entry]
+                within += weights[entry] * residual * residual
+            sums[column, 0], sums[column, 1] = slope * products, within
