@@ -8,9 +8,10 @@ import numpy as np
 
 from skfrank._base import documented, public
 from skfrank._runtime.jit import lean_kernel
-from skfrank._scores.binning import check_bins, count_logs, find_bins
+from skfrank._scores.binning import check_bins, find_bins
 from skfrank._scores.running import Scores, score_table
 from skfrank._scores.sorting import SortedBlock, for_sorted_blocks
+from skfrank._scores.weights import class_totals, count_logs, in_safe_range
 from skfrank._table import Dataset
 
 MEASURES = ("chi_squared", "info_gain", "gain_ratio", "symmetrical_uncertainty", "gini_gain")
@@ -18,15 +19,14 @@ _ZERO = 1e-15  # what rounding leaves of a measure that is 0
 
 _PARAMETERS = """Parameters
     ----------
-    X : table of shape (n_samples, n_features)
-        An array, a list of rows, a pandas or polars frame, or a sparse matrix. Rows with a
-        gap are spread over the column's values in proportion.
-    y : array-like of shape (n_samples,)
-        The classes.
-    categorical_features : "from_dtype", or names, positions or a mask
-        Columns to treat as categorical beside text, category and bool ones.
-    n_jobs : int, optional
-        Threads; -1 is one for each core.
+    {X}
+        Rows with a gap are spread over the column's values in proportion.
+    {y} Numbers are cut into at most 5 bins of equal frequency.
+    {target_type}
+    {sample_weight}
+        A whole number counts as that many copies of the row.
+    {categorical_features}
+    {n_jobs}
     bins : "mdl" or int, default="mdl"
         How numeric columns are cut: by Fayyad and Irani's rule, under which a column without
         an accepted cut scores 0, or into at most this many bins of equal frequency.
@@ -41,35 +41,37 @@ def score_contingency(
     measure: str, data: Dataset, *, n_jobs: int | None = None, bins: Any = "mdl"
 ) -> Scores:
     """One of `MEASURES` for every column of an encoded table."""
-    table, target = data.table, data.classes
-    n_bins, logs, totals = check_bins(bins), count_logs(table.n_rows), target.counts
+    table, target, weights = data.table, data.classes, in_safe_range(data.weights)
+    n_bins, logs = check_bins(bins), count_logs(table.n_rows, weights)
+    totals = class_totals(target, weights)
     n_categories = table.n_categories
     measures = np.zeros((table.n_columns, len(MEASURES)))
 
     def visit(block: SortedBlock, columns: slice) -> None:
         opens = find_bins(block, n_categories[columns], len(totals), n_bins, logs)
-        _measure(*block, opens, totals, np.zeros((2, len(totals)), np.int64), measures[columns])
+        _measure(block, opens, totals, np.zeros((2, len(totals)), totals.dtype), measures[columns])
 
-    for_sorted_blocks(table, target, visit, n_jobs)
-    return Scores(measures[:, MEASURES.index(measure)].copy())
+    for_sorted_blocks(table, target, weights, visit, n_jobs)
+    scores = measures[:, MEASURES.index(measure)].copy()
+    if measure == "chi_squared" and weights is not None and data.weights is not None:
+        scores *= data.weights.max() / weights.max()  # it alone grows with the weights' scale
+    return Scores(scores)
 
 
 @lean_kernel
 def _measure(
-    values: np.ndarray,
-    classes: np.ndarray,
-    weights: np.ndarray,
-    starts: np.ndarray,
+    block: SortedBlock,
     opens: np.ndarray,
     totals: np.ndarray,
     scratch: np.ndarray,
     measures: np.ndarray,
 ) -> None:
-    """Fill `measures` (float64, columns x 5, zeroed) for a binned `SortedBlock`.
+    """Fill `measures` (float64, columns x 5, zeroed) for a binned block.
 
     Each bin's row of the table is made, used and dropped, so memory does not grow with
-    categories x classes. `totals` is int64, (classes,); `scratch` is zeroed, twice that.
+    categories x classes. `totals` is `class_totals`; `scratch` is zeroed, twice that.
     """
+    values, classes, weights, starts = block
     cells, gaps = scratch[0], scratch[1]
     n_rows, class_entropy = 0.0, 0.0
     for label in range(len(totals)):
@@ -84,7 +86,10 @@ def _measure(
         while stop > start and math.isnan(values[stop - 1]):
             stop -= 1
             gaps[classes[stop]] += weights[stop]
-            known -= weights[stop]
+        if stop < starts[column + 1]:  # subtracting heavy gaps could leave nothing
+            known = 0.0
+            for entry in range(start, stop):
+                known += weights[np.uint64(entry)]
         size, chi, gain, gini, value_entropy = 0, 0.0, 0.0, 0.0, 0.0
         for entry in range(start, stop):
             at = np.uint64(entry)  # an unsigned index spares the check for a negative one
@@ -104,7 +109,8 @@ def _measure(
                 cells[label] = 0
             size = 0
         gain /= n_rows
-        if value_entropy > 0 and gain > _ZERO:
+        # Rounding in sums of weights shows in the gain, but only squared in chi, which is larger.
+        if value_entropy > 0 and gain > _ZERO and 2 * chi / n_rows > _ZERO:
             measures[column, 0] = chi
             measures[column, 1] = gain
             measures[column, 2] = gain / value_entropy
@@ -125,6 +131,8 @@ def chi_squared(
     X: Any,
     y: Any,
     *,
+    target_type: str = "auto",
+    sample_weight: Any = None,
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     bins: int | str = "mdl",
@@ -139,7 +147,16 @@ def chi_squared(
     >>> chi_squared([["a", "u"], ["a", "v"], ["b", "u"], ["b", "v"]], [0, 0, 1, 1])
     array([4., 0.])
     """
-    return score_table("chi_squared", X, y, categorical_features, n_jobs=n_jobs, bins=bins)
+    return score_table(
+        "chi_squared",
+        X,
+        y,
+        target_type=target_type,
+        sample_weight=sample_weight,
+        categorical_features=categorical_features,
+        n_jobs=n_jobs,
+        bins=bins,
+    )
 
 
 @public
@@ -148,6 +165,8 @@ def info_gain(
     X: Any,
     y: Any,
     *,
+    target_type: str = "auto",
+    sample_weight: Any = None,
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     bins: int | str = "mdl",
@@ -162,7 +181,16 @@ def info_gain(
     >>> info_gain([["a", "u"], ["a", "v"], ["b", "u"], ["b", "v"]], [0, 0, 1, 1])
     array([1., 0.])
     """
-    return score_table("info_gain", X, y, categorical_features, n_jobs=n_jobs, bins=bins)
+    return score_table(
+        "info_gain",
+        X,
+        y,
+        target_type=target_type,
+        sample_weight=sample_weight,
+        categorical_features=categorical_features,
+        n_jobs=n_jobs,
+        bins=bins,
+    )
 
 
 @public
@@ -171,6 +199,8 @@ def gain_ratio(
     X: Any,
     y: Any,
     *,
+    target_type: str = "auto",
+    sample_weight: Any = None,
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     bins: int | str = "mdl",
@@ -185,7 +215,16 @@ def gain_ratio(
     >>> gain_ratio([["a", "u"], ["a", "v"], ["b", "u"], ["b", "v"]], [0, 0, 1, 1])
     array([1., 0.])
     """
-    return score_table("gain_ratio", X, y, categorical_features, n_jobs=n_jobs, bins=bins)
+    return score_table(
+        "gain_ratio",
+        X,
+        y,
+        target_type=target_type,
+        sample_weight=sample_weight,
+        categorical_features=categorical_features,
+        n_jobs=n_jobs,
+        bins=bins,
+    )
 
 
 @public
@@ -194,6 +233,8 @@ def symmetrical_uncertainty(
     X: Any,
     y: Any,
     *,
+    target_type: str = "auto",
+    sample_weight: Any = None,
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     bins: int | str = "mdl",
@@ -209,7 +250,14 @@ def symmetrical_uncertainty(
     array([1., 0.])
     """
     return score_table(
-        "symmetrical_uncertainty", X, y, categorical_features, n_jobs=n_jobs, bins=bins
+        "symmetrical_uncertainty",
+        X,
+        y,
+        target_type=target_type,
+        sample_weight=sample_weight,
+        categorical_features=categorical_features,
+        n_jobs=n_jobs,
+        bins=bins,
     )
 
 
@@ -219,6 +267,8 @@ def gini_gain(
     X: Any,
     y: Any,
     *,
+    target_type: str = "auto",
+    sample_weight: Any = None,
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     bins: int | str = "mdl",
@@ -233,4 +283,13 @@ def gini_gain(
     >>> gini_gain([["a", "u"], ["a", "v"], ["b", "u"], ["b", "v"]], [0, 0, 1, 1])
     array([0.5, 0. ])
     """
-    return score_table("gini_gain", X, y, categorical_features, n_jobs=n_jobs, bins=bins)
+    return score_table(
+        "gini_gain",
+        X,
+        y,
+        target_type=target_type,
+        sample_weight=sample_weight,
+        categorical_features=categorical_features,
+        n_jobs=n_jobs,
+        bins=bins,
+    )

@@ -1,34 +1,31 @@
 """Greedy rankers that pass over a column when those already picked say the same."""
 
-import math
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from skfrank._base import NOISE, check_count, documented, public, suggestion
-from skfrank._runtime.jit import as_kernel_array, lean_kernel
 from skfrank._runtime.progress import track_progress
-from skfrank._runtime.threads import more_cores, run_chunks
-from skfrank._scores.binning import check_bins, count_logs, find_bins
+from skfrank._runtime.threads import more_cores
+from skfrank._scores.binning import check_bins
+from skfrank._scores.entropies import BinnedColumns
 from skfrank._scores.ordering import best_first, order_scores
 from skfrank._scores.running import Scores, score_table
-from skfrank._scores.sorting import SortedBlock, for_sorted_blocks
-from skfrank._table import ClassTarget, Dataset, Table
+from skfrank._table import Dataset
 
 _ZERO = 1e-13  # what rounding leaves of a sum of entropies that is 0
-_CHUNK_CELLS = 4_000_000
 
 _PARAMETERS = """Parameters
     ----------
-    X : table of shape (n_samples, n_features)
-        An array, a list of rows, or a pandas or polars frame. A gap is one more value.
-    y : array-like of shape (n_samples,)
-        The classes.
-    categorical_features : "from_dtype", or names, positions or a mask
-        Columns to treat as categorical beside text, category and bool ones.
-    n_jobs : int, optional
-        Threads; -1 is one for each core.
+    {X}
+        A gap is one more value. A sparse matrix is made dense, unless that is too large.
+    {y} Numbers are cut into at most 5 bins of equal frequency.
+    {target_type}
+    {sample_weight}
+        A whole number counts as that many copies of the row.
+    {categorical_features}
+    {n_jobs}
     bins : int or "mdl", default=5
         The most bins of equal frequency for a numeric column, or Fayyad and Irani's rule.
     n_ranked : int, optional
@@ -38,102 +35,6 @@ _PARAMETERS = """Parameters
     -------
     ndarray of shape (n_features,)
         Only an order: n_features - 1 for the first pick, down to 0. Constant columns go last."""
-
-
-class _Binned:
-    """Columns as bin codes, and the entropies of pairs."""
-
-    def __init__(self, table: Table, target: ClassTarget, bins: int, n_jobs: int | None) -> None:
-        self.codes = np.empty(table.values.shape, np.int32)
-        self.logs, self.n_jobs = count_logs(table.n_rows), n_jobs
-
-        n_categories = table.n_categories
-
-        def visit(block: SortedBlock, columns: slice) -> None:
-            opens = find_bins(block, n_categories[columns], target.n_classes, bins, self.logs)
-            firsts = np.flatnonzero(opens)
-            bounds = as_kernel_array(firsts.searchsorted(block.starts), np.int64)
-            _assign_bins(table.values[columns], block.values[firsts], bounds, self.codes[columns])
-
-        for_sorted_blocks(table, target, visit, n_jobs)
-        self.sizes = as_kernel_array(self.codes.max(axis=1) + 1, np.int64)
-
-    def entropies(self, columns: np.ndarray, partner: np.ndarray) -> np.ndarray:
-        """The joint entropy of `partner`, any codes, with each of `columns`."""
-        order = as_kernel_array(np.argsort(partner), np.int64)
-        ranks = np.concatenate([[0], np.cumsum(np.diff(partner[order]) != 0)])
-        compact = np.empty(len(order), np.int32)
-        compact[order] = ranks
-        entropies = np.empty(len(columns))
-
-        def work(start: int, stop: int) -> None:
-            counts = np.zeros(max(len(order), 4096), np.int32)
-            span = slice(start, stop)
-            _joint_entropies(
-                self.codes, self.sizes, columns[span], compact, order, self.logs, counts,
-                entropies[span],
-            )  # fmt: skip
-
-        run_chunks(work, len(columns), _CHUNK_CELLS / len(order), self.n_jobs, label="Counting")
-        return entropies
-
-
-@lean_kernel
-def _assign_bins(
-    values: np.ndarray, edges: np.ndarray, bounds: np.ndarray, codes: np.ndarray
-) -> None:
-    """Fill `codes` (int32, columns x rows) with each cell's bin; a gap's follows the others.
-
-    `edges[bounds[column]:bounds[column + 1]]` are the lowest values of a column's bins.
-    """
-    for column in range(len(values)):
-        lowest = edges[bounds[column] : bounds[column + 1]]
-        for row in range(values.shape[1]):
-            value, home, left = values[column, row], 0, len(lowest)
-            while left > 1:  # a bisection without a branch that could be mispredicted
-                half = left >> 1
-                home += half * (lowest[np.uint64(home + half)] <= value)
-                left -= half
-            codes[column, row] = len(lowest) if math.isnan(value) else home
-
-
-@lean_kernel
-def _joint_entropies(
-    codes: np.ndarray,
-    sizes: np.ndarray,
-    columns: np.ndarray,
-    partner: np.ndarray,
-    order: np.ndarray,
-    logs: np.ndarray,
-    counts: np.ndarray,
-    entropies: np.ndarray,
-) -> None:
-    """Fill `entropies` (float64, one for each of `columns`).
-
-    `codes` is int32, (columns, rows), below `sizes`. `partner` is int32, (rows,), without
-    unused codes, and `order` sorts it. `counts` is zeroed int32 scratch of at least `rows`.
-    """
-    n_rows = len(partner)
-    partner_size = partner[order[n_rows - 1]] + 1
-    for index in range(len(columns)):
-        column, size, mixed = codes[columns[index]], sizes[columns[index]], 0.0
-        if size * partner_size <= len(counts):
-            for row in range(n_rows):
-                # An unsigned index spares the check for a negative one.
-                counts[np.uint64(partner[row] * size + column[row])] += 1
-            for cell in range(size * partner_size):
-                mixed += logs[counts[cell]]
-                counts[cell] = 0
-        else:  # too many cells for a table: count within one value of the partner at a time
-            first = 0
-            for place in range(n_rows):
-                counts[column[order[place]]] += 1
-                if place + 1 == n_rows or partner[order[place + 1]] != partner[order[place]]:
-                    for member in range(first, place + 1):
-                        mixed += logs[counts[column[order[member]]]]
-                        counts[column[order[member]]] = 0
-                    first = place + 1
-        entropies[index] = math.log2(float(n_rows)) - mixed / n_rows
 
 
 def _highest(merit: np.ndarray, among: np.ndarray) -> np.ndarray:
@@ -153,9 +54,9 @@ def score_redundancy(
     """The pick order of "mrmr", "jmi" or "cmim"."""
     table, target = data.table, data.classes
     limit = table.n_columns if n_ranked is None else check_count("n_ranked", n_ranked)
-    binned = _Binned(table.dense(method), target, check_bins(bins), n_jobs)
+    binned = BinnedColumns(table.dense(method), target, data.weights, check_bins(bins), n_jobs)
     every = np.arange(table.n_columns, dtype=np.int64)
-    class_entropy = math.log2(table.n_rows) - binned.logs[target.counts].sum() / table.n_rows
+    class_entropy = binned.class_entropy
     alone = binned.entropies(every, np.zeros(table.n_rows, np.int64))
     relevance = alone + class_entropy - binned.entropies(every, target.codes)
     relevance[relevance < _ZERO] = 0.0
@@ -209,6 +110,8 @@ def mrmr(
     X: Any,
     y: Any,
     *,
+    target_type: str = "auto",
+    sample_weight: Any = None,
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     bins: int | str = 5,
@@ -230,7 +133,15 @@ def mrmr(
     array([2., 0., 1.])
     """
     return score_table(
-        "mrmr", X, y, categorical_features, n_jobs=n_jobs, bins=bins, n_ranked=n_ranked
+        "mrmr",
+        X,
+        y,
+        target_type=target_type,
+        sample_weight=sample_weight,
+        categorical_features=categorical_features,
+        n_jobs=n_jobs,
+        bins=bins,
+        n_ranked=n_ranked,
     )
 
 
@@ -240,6 +151,8 @@ def jmi(
     X: Any,
     y: Any,
     *,
+    target_type: str = "auto",
+    sample_weight: Any = None,
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     bins: int | str = 5,
@@ -261,7 +174,15 @@ def jmi(
     array([2., 0., 1.])
     """
     return score_table(
-        "jmi", X, y, categorical_features, n_jobs=n_jobs, bins=bins, n_ranked=n_ranked
+        "jmi",
+        X,
+        y,
+        target_type=target_type,
+        sample_weight=sample_weight,
+        categorical_features=categorical_features,
+        n_jobs=n_jobs,
+        bins=bins,
+        n_ranked=n_ranked,
     )
 
 
@@ -271,6 +192,8 @@ def cmim(
     X: Any,
     y: Any,
     *,
+    target_type: str = "auto",
+    sample_weight: Any = None,
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     bins: int | str = 5,
@@ -292,5 +215,13 @@ def cmim(
     array([2., 0., 1.])
     """
     return score_table(
-        "cmim", X, y, categorical_features, n_jobs=n_jobs, bins=bins, n_ranked=n_ranked
+        "cmim",
+        X,
+        y,
+        target_type=target_type,
+        sample_weight=sample_weight,
+        categorical_features=categorical_features,
+        n_jobs=n_jobs,
+        bins=bins,
+        n_ranked=n_ranked,
     )

@@ -13,7 +13,17 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Method:
-    """A named ranker. Its `module` has `score_<name>(data, *, n_jobs, **options) -> Scores`."""
+    """A named ranker. Its `module` has `score_<name>(data, *, n_jobs, **options) -> Scores`.
+
+    `running.score_dataset` hands it the data as these two fields declare:
+
+    numeric_target
+        "direct" if the score reads numbers; "binned" if it is given them as classes.
+    weights
+        "rows" if whole-number weights equal repeated rows; "references" if they weigh reference
+        rows and class priors, but not neighbours; "ignored" if they cannot matter; None if they
+        are an error.
+    """
 
     name: str
     module: str  # in this package
@@ -22,6 +32,8 @@ class Method:
     citation: str
     takes_sparse: bool = False
     greedy: bool = False  # picks one column after another, so that its scores are only an order
+    numeric_target: str = "binned"
+    weights: str | None = None
 
     def _find(self, name: str) -> Any:
         return getattr(import_module(f"skfrank._scores.{self.module}"), name, None)
@@ -41,11 +53,13 @@ class Method:
 
 
 def _counting(name: str, detects: str, citation: str) -> Method:
-    return Method(name, "contingency", detects, "m n log n", citation, takes_sparse=True)
+    return Method(
+        name, "contingency", detects, "m n log n", citation, takes_sparse=True, weights="rows"
+    )
 
 
 def _picking(name: str, detects: str, citation: str) -> Method:
-    return Method(name, "redundancy", detects, "m² n", citation, greedy=True)
+    return Method(name, "redundancy", detects, "m² n", citation, greedy=True, weights="rows")
 
 
 _METHODS = [
@@ -55,6 +69,16 @@ _METHODS = [
     _counting("symmetrical_uncertainty", "one column, curbing many values", "Press et al. 1988"),
     _counting("gini_gain", "one column", "Breiman et al. 1984"),
     Method(
+        "f_test",
+        "anova",
+        "one column: means and straight lines",
+        "m n",
+        "Pillai 1955",
+        takes_sparse=True,
+        numeric_target="direct",
+        weights="rows",
+    ),
+    Method(
         "soap",
         "soap",
         "one column, without binning",
@@ -62,17 +86,35 @@ _METHODS = [
         "Ruiz et al. 2002",
         takes_sparse=True,
     ),
-    Method("relieff", "relief", "interactions", "m n²", "Kononenko 1994"),
+    Method(
+        "relieff",
+        "relief",
+        "interactions",
+        "m n²",
+        "Kononenko 1994",
+        numeric_target="direct",
+        weights="references",
+    ),
     Method(
         "multisurf",
         "relief",
         "interactions, with no neighbour count to set",
         "m n²",
         "Urbanowicz et al. 2018",
+        weights="references",
     ),
     _picking("mrmr", "redundancy", "Peng et al. 2005"),
     _picking("jmi", "redundancy, and pairs", "Yang and Moody 1999"),
     _picking("cmim", "redundancy, and pairs", "Fleuret 2004"),
-    Method("random", "baseline", "nothing: a baseline", "m", "", takes_sparse=True),
+    Method(
+        "random",
+        "baseline",
+        "nothing: a baseline",
+        "m",
+        "",
+        takes_sparse=True,
+        numeric_target="direct",
+        weights="ignored",
+    ),
 ]
 RANKERS = {method.name: method for method in _METHODS}

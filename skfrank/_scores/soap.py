@@ -1,27 +1,28 @@
 """SOAP: how often the class changes along each column."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from skfrank._base import check_choice, documented, public
 from skfrank._runtime.jit import lean_kernel
-from skfrank._scores.running import Scores, score_table
+from skfrank._scores.registry import RANKERS
+from skfrank._scores.running import Scores, prepare, score_table
 from skfrank._scores.sorting import SortedBlock, for_sorted_blocks
 from skfrank._table import ClassTarget, Dataset, Table, encode_dataset
 
 _PARAMETERS = """Parameters
     ----------
-    X : table of shape (n_samples, n_features)
-        An array, a list of rows, a pandas or polars frame, or a sparse matrix. Categories are
-        taken in their declared order, otherwise sorted, and the order matters.
-    y : array-like of shape (n_samples,)
-        The classes.
-    categorical_features : "from_dtype", or names, positions or a mask
-        Columns to treat as categorical beside text, category and bool ones.
-    n_jobs : int, optional
-        Threads; -1 is one for each core.
+    {X}
+        Categories are taken in their declared order, otherwise sorted, and the order matters.
+    {y} Numbers are cut into at most 5 bins of equal frequency.
+    {target_type}
+    sample_weight : None
+        Label changes have no weighted form, so anything else is an error.
+    {categorical_features}
+    {n_jobs}
     ties : {"commonest", "first"}, default="commonest"
         Which class stands for a group of equal values where classes tie: the one that is
         commoner in the whole table, or the first, as in Ruiz et al. (2005). Under "first",
@@ -38,9 +39,9 @@ def count_label_changes(
     changes = np.zeros(table.n_columns)
 
     def visit(block: SortedBlock, columns: slice) -> None:
-        _count(*block, precedence, np.zeros_like(precedence), changes[columns])
+        _count(block, precedence, np.zeros_like(precedence), changes[columns])
 
-    for_sorted_blocks(table, target, visit, n_jobs)
+    for_sorted_blocks(table, target, None, visit, n_jobs)
     return changes
 
 
@@ -52,19 +53,14 @@ def score_soap(data: Dataset, *, n_jobs: int | None = None, ties: str = "commone
 
 @lean_kernel
 def _count(
-    values: np.ndarray,
-    classes: np.ndarray,
-    weights: np.ndarray,
-    starts: np.ndarray,
-    precedence: np.ndarray,
-    counts: np.ndarray,
-    changes: np.ndarray,
+    block: SortedBlock, precedence: np.ndarray, counts: np.ndarray, changes: np.ndarray
 ) -> None:
-    """Add the label changes of a `SortedBlock` to `changes` (float64, columns).
+    """Add the label changes of a block to `changes` (float64, columns).
 
     Of a group's commonest classes, the one lowest in `precedence` (int64, classes) stands
     for it. `counts` is zeroed scratch of the same shape.
     """
+    values, classes, weights, starts = block
     for column in range(len(starts) - 1):
         first, stop, previous = starts[column], starts[column + 1], -1
         while first < stop:
@@ -93,6 +89,8 @@ def label_changes(
     X: Any,
     y: Any,
     *,
+    target_type: str = "auto",
+    sample_weight: Any = None,
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     ties: str = "commonest",
@@ -113,7 +111,10 @@ def label_changes(
     >>> label_changes([[1, 1], [2, 3], [3, 2], [4, 4]], [0, 0, 1, 1])
     array([1., 3.])
     """
-    data = encode_dataset(X, y, categorical_features)
+    data = encode_dataset(
+        X, y, categorical_features, target_type=target_type, sample_weight=sample_weight
+    )
+    data = prepare(replace(RANKERS["soap"], name="label_changes"), data)
     return count_label_changes(data.table, data.classes, n_jobs, ties)
 
 
@@ -123,6 +124,8 @@ def soap(
     X: Any,
     y: Any,
     *,
+    target_type: str = "auto",
+    sample_weight: Any = None,
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     ties: str = "commonest",
@@ -143,4 +146,13 @@ def soap(
     >>> soap([[1, 1], [2, 3], [3, 2], [4, 4]], [0, 0, 1, 1]).round(2)
     array([0.67, 0.  ])
     """
-    return score_table("soap", X, y, categorical_features, n_jobs=n_jobs, ties=ties)
+    return score_table(
+        "soap",
+        X,
+        y,
+        target_type=target_type,
+        sample_weight=sample_weight,
+        categorical_features=categorical_features,
+        n_jobs=n_jobs,
+        ties=ties,
+    )

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Callable
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import uint64
 
 from skfrank._runtime.jit import as_kernel_array, lean_kernel
 from skfrank._runtime.threads import run_chunks
+from skfrank._scores.zeros import ZerosByClass
 from skfrank._table import ClassTarget, Table
 
 BLOCK_ENTRIES = 30_000  # a block, with its sorted copies, stays in the cache
@@ -24,16 +25,17 @@ class SortedBlock(NamedTuple):
 
     values: np.ndarray  # float64, (entries,)
     classes: np.ndarray  # int64, (entries,)
-    weights: np.ndarray  # int64, (entries,): the rows that an entry stands for
+    weights: np.ndarray  # (entries,): those rows' number, as int64, or their weight, as float64
     starts: np.ndarray  # int64, (columns + 1,)
 
 
-def _sort_rows(values: np.ndarray, codes: np.ndarray) -> SortedBlock:
+def sort_rows(values: np.ndarray, codes: np.ndarray, weights: np.ndarray | None) -> SortedBlock:
+    """Dense columns, with an entry for each row."""
     order = values.argsort(axis=1)
     starts = np.arange(len(values) + 1, dtype=np.int64) * values.shape[1]
     flat = (order + starts[:-1, None]).ravel()
-    weights = np.ones(order.size, np.int64)
-    return SortedBlock(values.ravel().take(flat), codes.take(order.ravel()), weights, starts)
+    sizes = np.ones(order.size, np.int64) if weights is None else weights.take(order.ravel())
+    return SortedBlock(values.ravel().take(flat), codes.take(order.ravel()), sizes, starts)
 
 
 def _sort_by_merging(values: np.ndarray, by_class: np.ndarray, bounds: np.ndarray) -> SortedBlock:
@@ -41,34 +43,23 @@ def _sort_by_merging(values: np.ndarray, by_class: np.ndarray, bounds: np.ndarra
     runs = values.take(by_class, axis=1)
     for first, last in pairwise(bounds):
         runs[:, first:last].sort(axis=1)
-    flat = np.empty(runs.size), np.empty(runs.size, np.int64), np.empty(runs.size, np.int64)
+    values, (classes, weights) = np.empty(runs.size), np.empty((2, runs.size), np.int64)
     starts = np.zeros(len(runs) + 1, np.int64)
-    _merge(
-        runs,
-        bounds,
-        np.empty((2, len(bounds) - 1), np.int64),
-        np.empty(len(bounds) - 1),
-        *flat,
-        starts,
-    )
-    return SortedBlock(flat[0][: starts[-1]], flat[1][: starts[-1]], flat[2][: starts[-1]], starts)
+    cursors, heads = np.empty((2, len(bounds) - 1), np.int64), np.empty(len(bounds) - 1)
+    _merge(runs, bounds, cursors, heads, SortedBlock(values, classes, weights, starts))
+    size = starts[-1]
+    return SortedBlock(values[:size], classes[:size], weights[:size], starts)
 
 
 @lean_kernel
 def _merge(
-    runs: np.ndarray,
-    bounds: np.ndarray,
-    cursors: np.ndarray,
-    heads: np.ndarray,
-    values: np.ndarray,
-    classes: np.ndarray,
-    weights: np.ndarray,
-    starts: np.ndarray,
+    runs: np.ndarray, bounds: np.ndarray, cursors: np.ndarray, heads: np.ndarray, block: SortedBlock
 ) -> None:
-    """Fill a `SortedBlock` from `runs` (float64, columns x rows), sorted between `bounds`.
+    """Fill `block` from `runs` (float64, columns x rows), sorted between `bounds`.
 
     `cursors` (int64, 2 x classes) and `heads` (float64, classes) are scratch.
     """
+    values, classes, weights, starts = block
     places, ends, size = cursors[0], cursors[1], 0
     for column in range(len(runs)):
         cells, known = runs[column], 0
@@ -103,43 +94,45 @@ def _merge(
         starts[column + 1] = size
 
 
-def _sort_sparse(table: Table, target: ClassTarget, start: int, stop: int) -> SortedBlock:
-    block, n_classes = table.values[start:stop], target.n_classes
-    columns = np.repeat(np.arange(stop - start), np.diff(block.indptr))
-    classes = target.codes[block.indices]
-    stored = np.bincount(columns * n_classes + classes, minlength=(stop - start) * n_classes)
-    zeros = target.counts - stored.reshape(-1, n_classes)
-    zero_columns, zero_classes = np.nonzero(zeros)
+def _sort_sparse(
+    block: Any, codes: np.ndarray, weights: np.ndarray | None, zeros: ZerosByClass
+) -> SortedBlock:
+    """Some rows of a sparse table's values. A column's zeros are one entry for each class."""
+    n_columns = block.shape[0]
+    columns, classes = np.repeat(np.arange(n_columns), np.diff(block.indptr)), codes[block.indices]
+    stored = np.ones(block.nnz, np.int64) if weights is None else weights[block.indices]
+    zero_columns, zero_classes, zero_sizes = zeros.find(block)
+    sizes = np.concatenate([stored, zero_sizes])
     columns = np.concatenate([columns, zero_columns])
     values = np.concatenate([block.data, np.zeros(len(zero_columns))])
-    weights = np.concatenate([np.ones(block.nnz, np.int64), zeros[zero_columns, zero_classes]])
     order = np.lexsort((values, columns))
     return SortedBlock(
         values[order],
         as_kernel_array(np.concatenate([classes, zero_classes])[order], np.int64),
-        weights[order],
-        as_kernel_array(np.searchsorted(columns[order], np.arange(stop - start + 1)), np.int64),
+        sizes[order],
+        as_kernel_array(np.searchsorted(columns[order], np.arange(n_columns + 1)), np.int64),
     )
 
 
 def for_sorted_blocks(
     table: Table,
     target: ClassTarget,
+    weights: np.ndarray | None,
     visit: Callable[[SortedBlock, slice], None],
     n_jobs: int | None,
 ) -> None:
-    """Call `visit(block, its columns)` until every column has been seen."""
-
+    """Call `visit(block, its columns)` until every column has been seen. No weight is 0."""
+    zeros = ZerosByClass(target.codes, target.n_classes, weights)
     by_class = np.argsort(target.codes, kind="stable")
     bounds = as_kernel_array(np.concatenate([[0], np.cumsum(target.counts)]), np.int64)
 
     def work(start: int, stop: int) -> None:
         if table.is_sparse:
-            block = _sort_sparse(table, target, start, stop)
-        elif target.n_classes <= MOST_MERGED_CLASSES:
+            block = _sort_sparse(table.values[start:stop], target.codes, weights, zeros)
+        elif weights is None and target.n_classes <= MOST_MERGED_CLASSES:
             block = _sort_by_merging(table.values[start:stop], by_class, bounds)
         else:
-            block = _sort_rows(table.values[start:stop], target.codes)
+            block = sort_rows(table.values[start:stop], target.codes, weights)
         visit(block, slice(start, stop))
 
     entries = table.values.nnz / table.n_columns if table.is_sparse else table.n_rows

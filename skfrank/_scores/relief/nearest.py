@@ -1,6 +1,8 @@
 """ReliefF's neighbours: the screen's candidates, settled in float64."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,29 +29,70 @@ EXACT_COST = 20  # of a cell in float64
 TRIFLE = 1e7  # less than a new grid would cost
 
 
+class References(NamedTuple):
+    """The rows whose neighbours are sought."""
+
+    rows: np.ndarray  # positions; a repeat counts again
+    weights: np.ndarray  # float64, (all rows,): above 0, and 1 if the user gave none
+
+    def by_row(self) -> np.ndarray:
+        """float64, (all rows,): how much each counts as a reference."""
+        return np.bincount(self.rows, minlength=len(self.weights)) * self.weights
+
+
+class _Wanted(NamedTuple):
+    """How many neighbours to take from each class, and what they weigh."""
+
+    n_neighbors: int
+    class_sizes: np.ndarray  # int64, (classes,): in rows
+    class_weights: np.ndarray  # float64, (classes,)
+    other_weights: np.ndarray  # float64, (classes,): of all classes but this one
+    reference_weights: np.ndarray  # float64, (points,): 0 for a point that is no reference
+
+
+class _Scratch(NamedTuple):
+    """Working space for one reference's candidates in one class: float64, in whole octets."""
+
+    counts: np.ndarray  # the rows that each stands for
+    distances: np.ndarray
+
+
 def score_nearest(
-    layout: Layout, rows: np.ndarray, n_neighbors: int, n_jobs: int | None
+    layout: Layout, references: References, n_neighbors: int, n_jobs: int | None
 ) -> np.ndarray:
-    """ReliefF's score for each of the layout's columns, with `rows` as the references."""
+    """ReliefF's score for each of the layout's columns."""
+    totals = sum_over_neighbors(layout, references, n_neighbors, n_jobs, partial(sum_diffs, layout))
+    return contrast(layout, totals) / references.by_row().sum()
+
+
+def sum_over_neighbors(
+    layout: Layout,
+    references: References,
+    n_neighbors: int,
+    n_jobs: int | None,
+    add_up: Callable[[np.ndarray], np.ndarray],
+) -> np.ndarray:
+    """The sum of `add_up(pairs)` over batches of the references' weighted neighbours (PAIR)."""
     n_points, n_columns = layout.points.values.shape
-    repeats = np.bincount(layout.point_of_row[rows]).astype(np.int64)
-    references = np.flatnonzero(repeats).astype(np.int64)
+    wanted = _weigh(layout, references, n_neighbors)
+    points = np.flatnonzero(wanted.reference_weights).astype(np.int64)
     n_pairs = int(np.minimum(np.diff(layout.class_starts), n_neighbors).sum())
     screen_cost, pair_cost = n_points * (n_columns + 20), EXACT_COST * (n_columns + 100)
     # Over many columns, rounding errors add up faster than distances spread out.
     fine = n_points < n_pairs * n_columns**0.5
     grid = make_grid(layout, fine)
+    totals = add_up(np.zeros(0, PAIR))
 
     def work(start: int, stop: int) -> np.ndarray:
         nonlocal fine, grid
         screen = Screen(layout, grid, n_neighbors)
-        sums, waiting = np.zeros((2, n_columns)), []
+        sums, waiting = np.zeros(totals.shape), []
         for first in range(start, stop, LANES):
-            some = references[first : min(first + LANES, stop)]
-            pairs, rechecks = _find_pairs(layout, screen, some, repeats, n_neighbors)
+            some = points[first : min(first + LANES, stop)]
+            pairs, rechecks = _find_pairs(layout, screen, some, wanted)
             waiting.append(pairs)
             if first + LANES >= stop or sum(map(len, waiting)) > BATCH:
-                sums += sum_diffs(layout, np.concatenate(waiting))
+                sums += add_up(np.concatenate(waiting))
                 waiting.clear()
             # Outliers squash the other values into a few steps. The grid never alters a result,
             # so it does not matter which thread notices, or when.
@@ -60,40 +103,38 @@ def score_nearest(
                 screen = Screen(layout, grid, n_neighbors)
         return sums
 
-    totals = np.zeros((2, n_columns))
     run_chunks(
         work,
-        len(references),
+        len(points),
         LANES * (1 + CHUNK // (LANES * (screen_cost + n_pairs * pair_cost))),
         n_jobs,
         label="ReliefF",
         advice=[suggestion("n_samples", 1000, "fewer reference rows, such as {}")]
-        if len(rows) > 1000
+        if len(references.rows) > 1000
         else [],
         collect=lambda sums: np.add(totals, sums, out=totals),
     )
-    return contrast(layout, totals) / len(rows)
+    return totals
+
+
+def _weigh(layout: Layout, references: References, n_neighbors: int) -> _Wanted:
+    by_class = np.bincount(layout.points.classes[layout.point_of_row], references.weights)
+    # Taking a heavy class from the total could leave nothing of the light ones.
+    before = np.append(0, np.cumsum(by_class[:-1]))
+    after = np.append(np.cumsum(by_class[:0:-1])[::-1], 0)
+    by_point = np.bincount(layout.point_of_row, references.by_row())
+    return _Wanted(n_neighbors, layout.class_sizes, by_class, before + after, by_point)
 
 
 def _find_pairs(
-    layout: Layout, screen: Screen, references: np.ndarray, repeats: np.ndarray, n_neighbors: int
+    layout: Layout, screen: Screen, references: np.ndarray, wanted: _Wanted
 ) -> tuple[np.ndarray, int]:
     """The references' weighted neighbours, and how many distances in float64 that took."""
     found = screen.find(references)
     sizes = found.starts[-1]
     pairs = np.empty(sizes.sum(), PAIR)
-    n_pairs, rechecks = _settle(
-        layout.points,
-        layout.columns,
-        layout.class_sizes,
-        references,
-        repeats,
-        n_neighbors,
-        found,
-        screen.grid.margin,
-        *np.zeros((2, (sizes.max() // OCTET + 1) * OCTET)),
-        pairs,
-    )
+    scratch = _Scratch(*np.zeros((2, (sizes.max() // OCTET + 1) * OCTET)))
+    n_pairs, rechecks = _settle(layout.points, layout.columns, wanted, found, scratch, pairs)
     return pairs[:n_pairs], rechecks
 
 
@@ -126,29 +167,22 @@ def _last_distance(distances: np.ndarray, counts: np.ndarray, size: int, places:
 def _settle(
     points: Points,
     columns: Columns,
-    class_sizes: np.ndarray,
-    references: np.ndarray,
-    repeats: np.ndarray,
-    n_neighbors: int,
+    wanted: _Wanted,
     found: Candidates,
-    margin: int,
-    counts: np.ndarray,
-    distances: np.ndarray,
+    scratch: _Scratch,
     pairs: np.ndarray,
 ) -> tuple[int, int]:
     """Fill `pairs` (PAIR, (all candidates,)); return how many, and the distances rechecked.
 
-    `references` is int64, (at most LANES,), and `repeats` (int64, by point) their weights.
-    `counts` and `distances` are float64 working space for one reference's candidates.
     Rows within NOISE, relatively, of the last neighbour share the remaining places equally.
     """
     values, copies, classes = points
     _, kinds, lows, spans, scales, gap_diffs = columns
-    entries, starts, limits = found
+    n_neighbors, class_sizes, class_weights, other_weights, reference_weights = wanted
+    references, entries, starts, limits, margin = found
+    counts, distances = scratch
     n_octets = len(kinds)
-    n_rows = n_pairs = rechecks = 0
-    for code in range(len(class_sizes)):
-        n_rows += class_sizes[code]
+    n_pairs = rechecks = 0
     for lane in range(len(references)):
         reference = references[lane]
         own = classes[reference]
@@ -194,8 +228,8 @@ def _settle(
             inner, outer = (last * (1 - NOISE) if last else -1.0), last * (1 + NOISE)
             inside = _count_within(distances, counts, size, inner)
             share = (places - inside) / (_count_within(distances, counts, size, outer) - inside)
-            prior = -1.0 if code == own else class_sizes[code] / (n_rows - class_sizes[own])
-            weight = prior * repeats[reference] / places
+            prior = -1.0 if code == own else class_weights[code] / other_weights[own]
+            weight = prior * reference_weights[reference] / places
             for index in range(size):
                 if distances[index] <= outer:
                     pair, part = pairs[n_pairs], 1.0 if distances[index] <= inner else share

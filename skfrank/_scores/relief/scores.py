@@ -1,25 +1,38 @@
 """ReliefF and MultiSURF: the public functions, and their options."""
 
-import reprlib
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_random_state
 
-from skfrank._base import check_count, public
+from skfrank._base import check_count, documented, public
 from skfrank._runtime.threads import count_threads
-from skfrank._scores.relief.nearest import score_nearest
+from skfrank._scores.references import choose_references
+from skfrank._scores.relief.nearest import References, score_nearest
 from skfrank._scores.relief.points import arrange
 from skfrank._scores.relief.radius import score_radius
+from skfrank._scores.relief.regression import score_regression
 from skfrank._scores.running import Scores, score_table
-from skfrank._table import Dataset
+from skfrank._scores.weights import in_safe_range
+from skfrank._table import Dataset, NumericTarget
+
+_COMMON = """{X}
+        A sparse matrix is made dense, unless that is too large.
+    {y}
+    {target_type}
+    {sample_weight}
+        It weighs the row as a reference and in ReliefF's class sizes, but not as a neighbour.
+    {categorical_features}
+    {n_jobs}"""
 
 
 @public
+@documented(common=_COMMON)
 def relieff(
     X: Any,
     y: Any,
     *,
+    target_type: str = "auto",
+    sample_weight: Any = None,
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     n_neighbors: int = 10,
@@ -35,18 +48,16 @@ def relieff(
     together. Rows tied with the last neighbour share the remaining places, so row order never
     matters. Time grows with references x rows x columns, and memory with the table.
 
+    For a numeric target it is RReliefF. Each reference takes its nearest rows of all, and one
+    whose target differs by a share dy of the range counts as dy of another class and 1 - dy of
+    the same.
+
     Parameters
     ----------
-    X : array-like or frame of shape (n_rows, n_columns)
-        Numbers, categories and gaps. A sparse matrix is made dense, unless that is too large.
-    y : array-like of shape (n_rows,)
-        The classes.
-    categorical_features : "from_dtype" or list, default="from_dtype"
-        Names, positions or a mask of further columns to treat as categorical.
-    n_jobs : int, optional
-        Threads: None is one, and -1 is one a core. The scores do not depend on it.
+    {common}
     n_neighbors : int, default=10
-        Neighbours in each class; a smaller class gives all its rows.
+        Neighbours in each class, or for a numeric target in all. A smaller class gives all
+        its rows.
     n_samples : int, optional
         Draw this many reference rows, without replacement. By default, or if there are no more
         rows than this, every row is a reference. Neighbours always come from all rows.
@@ -57,7 +68,7 @@ def relieff(
 
     Returns
     -------
-    ndarray of shape (n_columns,)
+    ndarray of shape (n_features,)
         Scores from -1 to 1; higher is better. An empty column scores 0, and so does a constant
         one without gaps.
 
@@ -76,6 +87,9 @@ def relieff(
     ----------
     I. Kononenko, "Estimating attributes: analysis and extensions of RELIEF", ECML 1994.
 
+    M. Robnik-Šikonja and I. Kononenko, "An adaptation of Relief for attribute estimation in
+    regression", ICML 1997.
+
     Examples
     --------
     The class is the exclusive or of the first two columns:
@@ -90,7 +104,9 @@ def relieff(
         "relieff",
         X,
         y,
-        categorical_features,
+        target_type=target_type,
+        sample_weight=sample_weight,
+        categorical_features=categorical_features,
         n_jobs=n_jobs,
         n_neighbors=n_neighbors,
         n_samples=n_samples,
@@ -100,8 +116,15 @@ def relieff(
 
 
 @public
+@documented(common=_COMMON)
 def multisurf(
-    X: Any, y: Any, *, categorical_features: Any = "from_dtype", n_jobs: int | None = None
+    X: Any,
+    y: Any,
+    *,
+    target_type: str = "auto",
+    sample_weight: Any = None,
+    categorical_features: Any = "from_dtype",
+    n_jobs: int | None = None,
 ) -> np.ndarray:
     """Score columns as Relief does, with a neighbourhood that each row sets for itself.
 
@@ -110,22 +133,16 @@ def multisurf(
     A column loses its mean diff to the near rows of the same class, and gains its mean diff to
     the near rows of all other classes together; an empty set adds nothing. The score is the mean
     over all rows as references. Diffs and distances are those of `relieff`. Time grows with
-    rows x rows x columns, and memory with the table.
+    rows x rows x columns, and memory with the table. A numeric target is cut into at most 5 bins
+    of equal frequency.
 
     Parameters
     ----------
-    X : array-like or frame of shape (n_rows, n_columns)
-        Numbers, categories and gaps. A sparse matrix is made dense, unless that is too large.
-    y : array-like of shape (n_rows,)
-        The classes.
-    categorical_features : "from_dtype" or list, default="from_dtype"
-        Names, positions or a mask of further columns to treat as categorical.
-    n_jobs : int, optional
-        Threads: None is one, and -1 is one a core. The scores do not depend on it.
+    {common}
 
     Returns
     -------
-    ndarray of shape (n_columns,)
+    ndarray of shape (n_features,)
         Scores from -1 to 1; higher is better. An empty column scores 0, and so does a constant
         one without gaps.
 
@@ -149,7 +166,15 @@ def multisurf(
     >>> multisurf(X, y).tolist()
     [0.5, 0.5, -1.0]
     """
-    return score_table("multisurf", X, y, categorical_features, n_jobs=n_jobs)
+    return score_table(
+        "multisurf",
+        X,
+        y,
+        target_type=target_type,
+        sample_weight=sample_weight,
+        categorical_features=categorical_features,
+        n_jobs=n_jobs,
+    )
 
 
 def score_relieff(
@@ -161,48 +186,31 @@ def score_relieff(
     rows: Any = None,
     random_state: Any = 0,
 ) -> Scores:
-    table, target = data.table, data.classes
+    table, target = data.table, data.target
     count_threads(n_jobs)
     n_neighbors = min(check_count("n_neighbors", n_neighbors), table.n_rows)
-    references = _reference_rows(table.n_rows, n_samples, rows, random_state)
+    chosen = choose_references(table.n_rows, n_samples, rows, random_state)
+    references = References(chosen, _row_weights(data))
     layout, scores = arrange(table.dense("relieff"), target), np.zeros(table.n_columns)
-    if len(layout.positions):
-        scores[layout.positions] = score_nearest(layout, references, n_neighbors, n_jobs)
+    if not len(layout.positions):
+        return Scores(scores)
+    if isinstance(target, NumericTarget):
+        found = score_regression(layout, target.values, references, n_neighbors, n_jobs)
+    else:
+        found = score_nearest(layout, references, n_neighbors, n_jobs)
+    scores[layout.positions] = found
     return Scores(scores)
 
 
 def score_multisurf(data: Dataset, *, n_jobs: int | None = None) -> Scores:
-    table, target = data.table, data.classes
+    table, target, weights = data.table, data.classes, _row_weights(data)
     count_threads(n_jobs)
     layout, scores = arrange(table.dense("multisurf"), target), np.zeros(table.n_columns)
     if len(layout.positions):
-        scores[layout.positions] = score_radius(layout, n_jobs)
+        scores[layout.positions] = score_radius(layout, weights, n_jobs)
     return Scores(scores)
 
 
-def _reference_rows(n_rows: int, n_samples: Any, rows: Any, random_state: Any) -> np.ndarray:
-    generator = check_random_state(random_state)
-    if rows is not None:
-        if n_samples is not None:
-            raise ValueError("n_samples and rows both choose the reference rows. Pass only one.")
-        return _checked_rows(rows, n_rows)
-    if n_samples is None or check_count("n_samples", n_samples) >= n_rows:
-        return np.arange(n_rows)
-    return generator.choice(n_rows, n_samples, replace=False)
-
-
-def _checked_rows(rows: Any, n_rows: int) -> np.ndarray:
-    positions = np.asarray(rows)
-    if positions.ndim != 1 or positions.size == 0 or positions.dtype.kind not in "iu":
-        hint = " For a mask, pass numpy.flatnonzero(mask)." if positions.dtype == bool else ""
-        raise ValueError(
-            "rows must be a list of one or more row positions (whole numbers); "
-            f"got {reprlib.repr(rows)}.{hint}"
-        )
-    outside = positions[(positions < 0) | (positions >= n_rows)]
-    if outside.size:
-        raise ValueError(
-            f"rows holds the position {outside[0]}, but X has {n_rows:,} rows. "
-            f"Use positions from 0 to {n_rows - 1}."
-        )
-    return positions.astype(np.int64)
+def _row_weights(data: Dataset) -> np.ndarray:
+    weights = in_safe_range(data.weights)
+    return np.ones(data.table.n_rows) if weights is None else weights
