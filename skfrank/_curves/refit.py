@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import cross_val_score
@@ -69,9 +70,9 @@ def as_outputs(response: np.ndarray, method: str, data: Dataset) -> np.ndarray |
         is_usual = response.dtype == np.float64 and response.ndim <= (1 if data.is_numeric else 2)
         return response if is_usual and np.isfinite(response).all() else None
     classes = np.sort(data.classes.classes)
-    if response.ndim != 1 or not np.isin(response, classes).all():
+    if response.ndim != 1 or (places := pd.Index(classes).get_indexer(response)).min() < 0:
         return None
-    return np.asarray(classes.searchsorted(response))
+    return np.asarray(places)
 
 
 def _stand_in(model: Any, data: Dataset, train: np.ndarray) -> Any:
@@ -125,30 +126,23 @@ def _respond_in_folds(
     data = data.take_columns(columns)
     X, y = model_inputs(model, data)
     parts = [
-        fit_and_respond(model, data, X, y, fold.train(data.table.n_rows), fold.test, methods)
+        respond_in_fold(model, data, X, y, fold.train(data.table.n_rows), fold.test, methods)
         for fold in folds
     ]
     return {method: np.concatenate([part[method] for part in parts]) for method in methods}
 
 
-def fit_and_respond(
-    model: Any,
-    data: Dataset,
-    X: Any,
-    y: Any,
-    train: np.ndarray,
-    test: np.ndarray,
-    methods: list[str],
-) -> Responses:
-    """Fit a clone on the `train` rows of X and y, and ask it about the `test` rows."""
+def respond_in_fold(model: Any, data: Dataset, X: Any, y: Any, train: np.ndarray, test: np.ndarray, methods: list[str]) -> Responses:
+    seen, asked = frames.take_rows(X, train), frames.take_rows(X, test)
+    return fit_and_respond(model, data, train, seen, y.take(train), asked, methods)
+
+
+def fit_and_respond(model: Any, data: Dataset, train: np.ndarray, X: Any, y: Any, asked: Any, methods: list[str]) -> Responses:
+    """Fit a clone on X and y, which stand for the `train` rows of `data`; then ask it."""
     fitted = clone(_stand_in(model, data, train))
-    metadata = {
-        name: values[train]
-        for name, values in fit_metadata(fitted, data.groups, data.weights).items()
-    }
+    metadata = fit_metadata(fitted, data.groups, data.weights)
     with explaining_failure(name_of(model), data), without_routing(metadata):
-        fitted.fit(frames.take_rows(X, train), y.take(train), **metadata)
-        asked = frames.take_rows(X, test)
+        fitted.fit(X, y, **{name: values[train] for name, values in metadata.items()})
         return {method: _respond(fitted, method, asked, data) for method in methods}
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -18,6 +19,7 @@ from skfrank._curves.prefixes import LOG_POINTS, check_prefixes, list_prefixes
 from skfrank._curves.refit import refit
 from skfrank._curves.result import DeferredRanking, RankingCurve
 from skfrank._curves.shortcuts.engine import find_shortcut, run_shortcut
+from skfrank._curves.shortcuts.doubts import UnusualResponseError
 from skfrank._curves.task import CurveTask
 from skfrank._models.given import model_for, name_of
 from skfrank._models.handover import fit_metadata
@@ -145,8 +147,7 @@ class CurveSetup:
             seed=self.seed,
             advice=self.advice(),
         )
-        shortcut = find_shortcut(task) if is_auto else None
-        scores, errors = refit(task) if shortcut is None else run_shortcut(task, shortcut)
+        scores, errors = _run(task) if is_auto else refit(task)
         if not np.isfinite(scores).all():
             cause = "be too small for it" if data.is_numeric else "lack a class that it needs"
             raise ValueError(
@@ -187,6 +188,13 @@ class CurveSetup:
                 progress.step()
         whole, _ = quiet.evaluate(model, [every], np.array([len(every)], np.int64))
         return np.array(curves), float(whole[0])
+
+
+def _run(task: CurveTask) -> Measured:
+    if (shortcut := find_shortcut(task)) is not None:
+        with suppress(UnusualResponseError):
+            return run_shortcut(task, shortcut)
+    return refit(task)
 
 
 def _whole_ranking(ranker: Ranker, data: Dataset) -> Ranking:

@@ -40,7 +40,7 @@ class NamedRanker(Ranker):
                 f"The ranker {name} has no option {listing(unknown)}. "
                 f"It takes {listing(self.method.options, most=10)}."
             )
-        self.params = params
+        self.params, self.names_rows = params, params.get("rows") is not None
         if "random_state" in self.method.options:
             self.params = {"random_state": seed} | params
 

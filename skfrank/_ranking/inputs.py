@@ -41,5 +41,5 @@ def encode_for(
         regressor=regressor,
         groups=groups,
         sample_weight=sample_weight,
-        for_folds=for_folds,
+        keep_rows=for_folds or any(ranker.names_rows for ranker in rankers),
     )

@@ -31,6 +31,7 @@ class Ranker:
     categorical_features: Any = None
     target_type = "auto"
     predicts_numbers = False
+    names_rows = False  # by position, so that none may be dropped before it runs
 
     def _rank(self, data: Dataset) -> RankingRecord:
         raise NotImplementedError

@@ -107,7 +107,6 @@ class RankingSelector(Stored, SelectorMixin, BaseEstimator):
         self
         """
         X, ranker, models = frames.as_container(X), self._ranker(), self._models()
-        validate_data(BaseEstimator(), X, skip_check_array=True)  # bad names, before any work
         data = encode_for(
             [ranker],
             models,
@@ -119,6 +118,7 @@ class RankingSelector(Stored, SelectorMixin, BaseEstimator):
             sample_weight=sample_weight,
             for_folds=bool(models),
         )
+        validate_data(BaseEstimator(), X, skip_check_array=True)  # bad names, before any work
         ranking, support = self._select(data)
         self._ranking = with_fingerprint(ranking, ranker, data).as_dict()
         unranked = np.setdiff1d(np.arange(len(support)), ranking.order)

@@ -182,11 +182,11 @@ def encode_dataset(
     regressor: bool = False,
     groups: Any = None,
     sample_weight: Any = None,
-    for_folds: bool = False,
+    keep_rows: bool = False,
 ) -> Dataset:
     """Encode a user's data for ranking. Each declaration is a value of `categorical_features`.
 
-    Rows of weight 0 are dropped, unless the data is `for_folds`, which count on their positions.
+    Rows of weight 0 are dropped, unless `keep_rows`: folds count on their positions.
     """
     X = frames.as_container(X)
     names, n_rows = frames.column_names(X), X.shape[0]
@@ -195,7 +195,7 @@ def encode_dataset(
         per_row.read_groups(groups, n_rows),
         per_row.read_weights(sample_weight, n_rows),
     )
-    if weights is not None and not for_folds:
+    if weights is not None and not keep_rows:
         groups = None if groups is None else groups[weights > 0]
         X, series, weights = per_row.drop_weightless_rows(X, series, weights)
     named = sorted({p for given in declarations for p in frames.named_categorical(given, names)})

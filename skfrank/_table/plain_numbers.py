@@ -44,6 +44,11 @@ def rounding_unit(data: Dataset, allow_gaps: bool = False) -> float | None:
     return max(float(np.finfo(dtype if dtype.kind == "f" else float).eps) for dtype in dtypes)
 
 
+def is_float64(data: Dataset, allow_gaps: bool = False) -> bool:
+    """Whether X is plain numbers that scikit-learn computes with in float64."""
+    return rounding_unit(data, allow_gaps) == np.finfo(np.float64).eps
+
+
 def as_plain_numbers(table: Table) -> np.ndarray:
     """The values (columns, rows), with categories as the numbers that they are, not as codes."""
     values = table.values.copy() if table.categories else table.values

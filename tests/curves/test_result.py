@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 from skfrank import RankingCurve, SelectionBiasWarning, aurc
-from skfrank._curves.metrics import _roc_auc
+from skfrank._curves.metrics.ranks import roc_auc
 
 SCORES = [0.5, 0.78, 0.8, 0.8, 0.6]
 
@@ -51,7 +51,7 @@ def test_performance_runs_from_the_step_to_1():
 @given(st.lists(st.tuples(st.integers(0, 4), st.booleans())))
 def test_the_quick_roc_auc_is_scikit_learns(pairs):
     scores, is_positive = map(np.array, zip(*pairs, (2, True), (2, False), strict=True))
-    assert _roc_auc(scores, is_positive) == pytest.approx(
+    assert roc_auc(scores[None], is_positive, np.ones((len(scores), 1)))[0, 0] == pytest.approx(
         roc_auc_score(is_positive, scores), abs=1e-14
     )
 

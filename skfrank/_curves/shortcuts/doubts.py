@@ -4,11 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._curves.refit import as_outputs, fit_and_respond
+from skfrank._curves.refit import as_outputs, respond_in_fold
 from skfrank._curves.shortcuts.protocol import in_doubt
 from skfrank._models.given import model_inputs, name_of
 from skfrank._runtime.progress import Advice, track_progress
 from skfrank._table import Dataset
+
+
+class UnusualResponseError(Exception):
+    """A model gave what only its scorer can judge, such as float32 or a label of its own."""
 
 
 def settle_doubts(
@@ -38,17 +42,12 @@ def settle_doubts(
                 X, y = model_inputs(model, part)
             places = slice(place, place + 1) if train is None else slice(None)
             seen = np.delete(every, test[place]) if train is None else train
-            response = fit_and_respond(model, part, X, y, seen, test[places], [method])[method]
-            outputs[at, places] = checked_outputs(response, model, method, data)
+            response = respond_in_fold(model, part, X, y, seen, test[places], [method])[method]
+            outputs[at, places] = checked_outputs(response, method, data)
             progress.step()
 
 
-def checked_outputs(response: np.ndarray, model: Any, method: str, data: Dataset) -> np.ndarray:
-    if response.dtype.kind == "f" and (data.is_numeric or method != "predict"):
-        response = response.astype(np.float64)
+def checked_outputs(response: np.ndarray, method: str, data: Dataset) -> np.ndarray:
     if (outputs := as_outputs(response, method, data)) is None:
-        raise ValueError(
-            f"{name_of(model)}.{method} gave something other than one finite answer for each row. "
-            'Check the model, or pass engine="sklearn".'
-        )
+        raise UnusualResponseError
     return outputs

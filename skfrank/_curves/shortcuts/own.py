@@ -11,7 +11,7 @@ from skfrank._models.bayes import prefixes as bayes_prefixes
 from skfrank._models.c45 import prefixes as c45_prefixes
 from skfrank._models.c45.estimator import options_of
 from skfrank._models.neighbors import prefixes as neighbor_prefixes
-from skfrank._table import ClassTarget, Dataset
+from skfrank._table import ClassTarget, Dataset, NumericTarget
 
 
 class _Classifier(Shortcut):
@@ -46,6 +46,21 @@ class _Classifier(Shortcut):
         )
 
 
+class _NearestMean(Shortcut):
+    def __init__(self, model: Any, request: Request) -> None:
+        self.name, self.n_neighbors = type(model).__name__, model.n_neighbors
+        self.n_jobs = model.n_jobs if request.n_jobs is None else request.n_jobs
+
+    def split(self, data: Dataset, train: np.ndarray, test: np.ndarray, prefixes: np.ndarray) -> np.ndarray:
+        table, target = data.table.dense(self.name), NumericTarget(data.target.as_numbers[train])
+        sides = table.take_rows(train), target, table.take_rows(test)
+        return neighbor_prefixes.predict_split_means(*sides, prefixes, self.n_jobs, n_neighbors=self.n_neighbors)
+
+    def leave_one_out(self, data: Dataset, rows: np.ndarray, prefixes: np.ndarray) -> np.ndarray:
+        given = data.table.dense(self.name), NumericTarget(data.target.as_numbers), rows, prefixes
+        return neighbor_prefixes.predict_held_out_means(*given, self.n_jobs, n_neighbors=self.n_neighbors)
+
+
 def c45(model: Any, request: Request) -> Shortcut:
     return _Classifier(model, request, c45_prefixes, options=options_of(model))
 
@@ -56,3 +71,7 @@ def naive_bayes(model: Any, request: Request) -> Shortcut:
 
 def nearest_class(model: Any, request: Request) -> Shortcut:
     return _Classifier(model, request, neighbor_prefixes, n_neighbors=model.n_neighbors)
+
+
+def nearest_mean(model: Any, request: Request) -> Shortcut:
+    return _NearestMean(model, request)

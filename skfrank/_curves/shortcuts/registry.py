@@ -3,22 +3,28 @@
 from collections.abc import Callable
 from typing import Any
 
+from sklearn.linear_model import Ridge, RidgeClassifier
+from sklearn.pipeline import Pipeline
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 
-from skfrank._curves.shortcuts import gaussian, knn, own
+from skfrank._curves.shortcuts import gaussian, knn, own, pipeline, ridge
 from skfrank._curves.shortcuts.protocol import Request, Shortcut
 from skfrank._models.bayes.estimator import NaiveBayesClassifier
 from skfrank._models.c45 import C45Classifier
-from skfrank._models.neighbors.estimator import NearestNeighborClassifier
+from skfrank._models.neighbors.estimator import NearestNeighborClassifier, NearestNeighborRegressor
 
 # Each gives the shortcut, or None if the model's options or the data rule it out.
 SHORTCUTS: dict[type, Callable[[Any, Request], Shortcut | None]] = {
     C45Classifier: own.c45,
     NaiveBayesClassifier: own.naive_bayes,
     NearestNeighborClassifier: own.nearest_class,
+    NearestNeighborRegressor: own.nearest_mean,
     GaussianNB: gaussian.gaussian_nb,
     KNeighborsClassifier: knn.k_neighbors,
+    Ridge: ridge.ridge_model,
+    RidgeClassifier: ridge.ridge_model,
+    Pipeline: lambda model, request: pipeline.pipeline(shortcut_for, model, request),
 }
 
 

@@ -1,0 +1,99 @@
+"""The shortcuts for scikit-learn's `Ridge` and `RidgeClassifier`."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from skfrank._curves.shortcuts.protocol import Request, Shortcut, blank_outputs
+from skfrank._models import ridge
+from skfrank._models.neighbors.search import DOUBT
+from skfrank._runtime.progress import track_progress
+from skfrank._table import Dataset
+from skfrank._table.plain_numbers import as_plain_numbers, is_float64
+
+MOST_NOISE = 1e-8  # a predicted number that rounding could move by more than this share is refitted
+
+Solve = Callable[[np.ndarray], Iterator[ridge.Answer]]  # from the training rows' y
+
+
+class _Ridge(Shortcut):
+    allows_for_rounding = True
+
+    def __init__(self, model: Any, request: Request) -> None:
+        self.options = ridge.Options(float(model.alpha), bool(model.fit_intercept))
+        self.method = request.method
+
+    def split(self, data: Dataset, train: np.ndarray, test: np.ndarray, prefixes: np.ndarray) -> np.ndarray:
+        values = as_plain_numbers(data.table)
+        solve = partial(ridge.predict_split, values.take(train, axis=1), test=values.take(test, axis=1), widths=prefixes, options=self.options)
+        return self._outputs(solve, data, train, len(test), len(prefixes))
+
+    def leave_one_out(self, data: Dataset, rows: np.ndarray, prefixes: np.ndarray) -> np.ndarray:
+        values, every = as_plain_numbers(data.table), np.arange(data.table.n_rows)
+        solve = partial(ridge.predict_held_out, values, rows=rows, widths=prefixes, options=self.options)
+        outputs = self._outputs(solve, data, every, len(rows), len(prefixes))
+        if not data.is_numeric:  # without its only row, a class has no output at all
+            outputs[:, data.classes.counts[data.classes.codes[rows]] == 1] = DOUBT
+        return outputs
+
+    def _outputs(self, solve: Solve, data: Dataset, train: np.ndarray, n_rows: int, n_prefixes: int) -> np.ndarray:
+        outputs, truth = blank_outputs(self.method, data, n_prefixes, n_rows), data.target.as_numbers[train]
+        read: Callable[[ridge.Answer], np.ndarray]
+        if data.is_numeric:
+            y, read = truth[:, None], _numbers
+        elif len(classes := np.unique(truth)) > 1:
+            # One output of 1 or -1 for each class; of two classes, only for the second.
+            y = np.where(truth[:, None] == (classes if len(classes) > 2 else classes[1:]), 1.0, -1.0)
+            read = partial(_labels, classes) if self.method == "predict" else _leanings
+        else:
+            return outputs
+        with track_progress([1] * n_prefixes, "Ridge") as progress:
+            for at, answer in enumerate(solve(y)):
+                outputs[at] = read(answer)
+                progress.step()
+        return outputs
+
+
+def _numbers(answer: ridge.Answer) -> np.ndarray:
+    return np.where(answer.noise < MOST_NOISE, answer.predicted, np.nan)[:, 0]
+
+
+def _errors(answer: ridge.Answer) -> np.ndarray:
+    return np.asarray(answer.noise * (1 + np.abs(answer.predicted).max(axis=1, keepdims=True)))[:, 0]
+
+
+def _labels(classes: np.ndarray, answer: ridge.Answer) -> np.ndarray:
+    scores = answer.predicted
+    if scores.shape[1] == 1:
+        winners, leads = (scores[:, 0] > 0).astype(np.int64), np.abs(scores[:, 0])
+    else:
+        best_two = np.partition(scores, -2, axis=1)[:, -2:]
+        winners, leads = scores.argmax(axis=1), (best_two[:, 1] - best_two[:, 0]) / 2
+    return np.where(leads > _errors(answer), classes[winners], DOUBT)
+
+
+def _leanings(answer: ridge.Answer) -> np.ndarray:
+    """The decision function. Even equal rows may tie or not by rounding, which moves a ROC AUC."""
+    scores = answer.predicted[:, 0]
+    are_apart = (np.diff(np.sort(scores)) > 2 * _errors(answer).max()).all()
+    return scores if are_apart and np.max(answer.noise) < MOST_NOISE else np.full(len(scores), np.nan)
+
+
+def ridge_model(model: Any, request: Request) -> Shortcut | None:
+    is_covered = (
+        isinstance(model.alpha, Real)
+        and 0 < float(model.alpha) < np.inf
+        and isinstance(model.fit_intercept, bool | np.bool_)
+        and model.solver in ("auto", "cholesky")
+        and not model.positive
+        and getattr(model, "class_weight", None) is None
+        and (request.input_error is not None or is_float64(request.data))
+    )
+    # Near ties between the rows of different folds cannot be seen from one fold.
+    can_answer = request.method == "predict" or (
+        request.data.classes.n_classes == 2 and not request.single_rows
+    )
+    return _Ridge(model, request) if is_covered and can_answer else None

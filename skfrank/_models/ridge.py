@@ -1,0 +1,135 @@
+"""Ridge regression on every prefix of the columns, from one factorisation.
+
+Let A be the inverse of XᵀX + alpha I for the centred columns so far, rows by rows. A block B of
+further columns takes UᵀU from it, where U = L⁻¹BA and LLᵀ = I + BABᵀ. The first j rows of a
+Cholesky factor depend only on the first j columns, so row j of U is what column j takes: every
+prefix follows from running sums. Leaving row i out, its residual is (Ay)ᵢ / Aᵢᵢ.
+
+Before the first block A is 1 / alpha, and this is the usual primal form, with no rows x rows
+matrix. A table with more columns than rows goes on in the dual form, a block of about as many
+columns as rows at a time, so its time is in step with the columns.
+
+All tables here are (columns, rows), and targets are (rows, outputs).
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy import linalg
+
+Array = np.ndarray
+
+_NOISE = 8 * np.finfo(np.float64).eps  # of a result, for each unit of its condition number
+_NARROWEST_BLOCK = 32
+
+
+class Options(NamedTuple):
+    alpha: float  # above 0
+    fit_intercept: bool
+
+
+class Answer(NamedTuple):
+    """One prefix's predictions."""
+
+    predicted: Array  # (rows, outputs)
+    noise: Array | float  # how far, relatively, rounding may move these or scikit-learn's
+
+
+class _Block(NamedTuple):
+    start: int
+    means: Array  # (columns, 1)
+    centred: Array  # B
+    weighed: Array  # BA
+    whitening: Array  # L⁻¹
+    dual: Array  # Ay, before this block
+    diagonal: Array  # of A, before this block
+    noise: Array  # (columns,): of the prefix that ends at each
+
+
+def predict_split(train: Array, y: Array, test: Array, widths: Array, options: Options) -> Iterator[Answer]:
+    """An answer for each of `widths`. They end early if the columns are too ill-conditioned."""
+    level = y.mean(axis=0) if options.fit_intercept else np.zeros(y.shape[1])
+    y, products = y - level, None  # of the training rows with the test rows, over earlier blocks
+    for block in _blocks(train, y, options):
+        stop = block.start + len(block.centred)
+        asked = test[block.start : stop] - block.means
+        predicted, news = np.tile(level, (test.shape[1], 1)), asked
+        if products is not None:
+            predicted, news = predicted + products.T @ block.dual, asked - block.weighed @ products
+        effects, amounts = block.whitening @ news, block.whitening @ (block.weighed @ y)
+        for span in _spans(block, widths):
+            predicted = predicted + effects[span].T @ amounts[span]
+            yield Answer(predicted, block.noise[span.stop - 1])
+        if stop < len(train):
+            products = block.centred.T @ asked + (0.0 if products is None else products)
+
+
+def predict_held_out(table: Array, y: Array, rows: Array, widths: Array, options: Options) -> Iterator[Answer]:
+    """The same for each of `rows`, from all the others."""
+    centred = y - y.mean(axis=0) if options.fit_intercept else y
+    for block in _blocks(table, centred, options):
+        taken = block.whitening @ block.weighed[:, rows]
+        amounts = block.whitening @ (block.weighed @ centred)
+        dual, diagonal, own = block.dual[rows], block.diagonal[rows], y[rows]
+        at_first, least = diagonal.copy(), _NOISE * diagonal
+        for span in _spans(block, widths):
+            dual -= taken[span].T @ amounts[span]
+            diagonal -= np.einsum("ij,ij->j", taken[span], taken[span])
+            # As a row's leverage nears 1, its diagonal is a difference of nearly equal numbers.
+            safe = np.maximum(diagonal, least)
+            noise = block.noise[span.stop - 1] * at_first / safe
+            yield Answer(own - dual / safe[:, None], noise[:, None])
+
+
+def _spans(block: _Block, widths: Array) -> Iterator[slice]:
+    """The block's columns up to each of `widths` that ends in it."""
+    first, stop = 0, block.start + len(block.centred)
+    for width in widths[(widths > block.start) & (widths <= stop)].tolist():
+        yield slice(first, width - block.start)
+        first = width - block.start
+
+
+def _blocks(table: Array, y: Array, options: Options) -> Iterator[_Block]:
+    (n_columns, n_rows), alpha = table.shape, options.alpha
+    start, kernel, offsets = 0, None, 0.0
+    while start < n_columns:
+        columns = table[start : start + (max(n_rows, _NARROWEST_BLOCK) if start else max(1, n_rows - 1))]
+        means = columns.mean(axis=1, keepdims=True) * options.fit_intercept
+        centred = columns - means
+        squares = np.einsum("ij,ij->i", centred, centred)
+        if kernel is None:
+            weighed, dual, condition = centred / alpha, y / alpha, 0.0
+            diagonal = np.full(n_rows, (1 - options.fit_intercept / n_rows) / alpha)
+        else:
+            inverse, smallest, largest = _inverse(kernel, options)
+            weighed, dual, diagonal = centred @ inverse, inverse @ y, inverse.diagonal()
+            condition = (largest + np.maximum.accumulate(squares)) / smallest
+        gram = weighed @ centred.T + np.eye(len(columns))
+        try:
+            factor = linalg.cholesky(gram, lower=True)
+        except (linalg.LinAlgError, ValueError):
+            return
+        whitening = linalg.solve_triangular(factor, np.eye(len(columns)), lower=True)
+        # Cholesky's accuracy depends on the columns' correlations, not on their units.
+        condition = condition + np.cumsum(whitening**2 @ gram.diagonal())
+        # scikit-learn predicts from columns that are not centred, so large means cost it digits.
+        offset = offsets + np.cumsum(np.abs(means[:, 0]) * np.sqrt(n_rows / (squares + alpha)))
+        noise = _NOISE * (condition + 8 * np.sqrt(n_rows) + np.sqrt(condition) * offset)
+        yield _Block(start, means, centred, weighed, whitening, dual, diagonal, noise)
+        start, offsets = start + len(columns), offset[-1]
+        if start < n_columns:
+            kernel = centred.T @ centred + (0.0 if kernel is None else kernel)
+
+
+def _inverse(kernel: Array, options: Options) -> tuple[Array, float, float]:
+    """A, afresh so that errors do not pile up; and its inverse's extreme eigenvalues."""
+    n_rows = len(kernel)
+    # Centred columns say nothing along the constant. A typical eigenvalue there does no harm.
+    typical = np.trace(kernel) / n_rows * options.fit_intercept
+    values, vectors = linalg.eigh(kernel + typical / n_rows, driver="evd")
+    values = np.maximum(values, 0) + options.alpha
+    inverse = (vectors / values) @ vectors.T
+    if options.fit_intercept:
+        inverse -= 1 / (n_rows * (typical + options.alpha))
+    return inverse, values[0], values[-1]
