@@ -20,6 +20,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from skfrank._base import Stored
 from skfrank._table import ClassTarget, Table, encode_like, encode_table, frames, per_row
 
+CLASSES_DOC = """classes_ : ndarray of shape (n_classes,)
+        The sorted labels seen in `fit`."""
+FEATURES_IN_DOC = """n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if X had names that are all text."""
+
 
 class Predictions(NamedTuple):
     """What a classifier says of some rows, for each of some prefixes of the columns."""

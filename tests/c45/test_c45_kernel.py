@@ -1,9 +1,11 @@
 """The kernel against the slow reference, and the shortcuts against refitting."""
 
 import _thread
+import doctest
 import threading
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -149,6 +151,12 @@ def test_a_split_is_refitting(data, options, seed):
     arguments = table.take_rows(rows), target.take_rows(rows), table, lengths
     found = predict_split(C45Classifier(**options), *arguments, True, None)
     assert_same(found, *refit(*arguments, options))
+
+
+def test_the_maintainers_example_prints_what_it_shows():
+    note = Path(forest.__file__).with_name("README.md")
+    outcome = doctest.testfile(str(note), module_relative=False)
+    assert outcome.attempted and not outcome.failed
 
 
 def test_a_held_out_row_does_not_set_the_threshold():

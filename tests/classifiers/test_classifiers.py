@@ -74,6 +74,14 @@ def test_naive_bayes_gives_the_same_bits_in_any_column_order(table):
     assert_array_equal(forward, backward)
 
 
+def test_naive_bayes_reads_its_stored_arrays_by_name():
+    X, y = mixed_frame()
+    model = NaiveBayesClassifier().fit(X, y)
+    expected = model.predict_proba(X)
+    model._model = dict(reversed(model._model.items()))
+    assert_array_equal(model.predict_proba(X), expected)
+
+
 @given(awkward_tables(), st.sampled_from([1, 2, 5]))
 def test_neighbors_match_the_slow_ones(table, k):
     assert_agrees(

@@ -4,11 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._models.base import Predictions, TableClassifier
+from skfrank._base import documented
+from skfrank._models.base import CLASSES_DOC, FEATURES_IN_DOC, Predictions, TableClassifier
 from skfrank._models.bayes.prefixes import fit_model, predict_new
 from skfrank._table import ClassTarget, Table
 
 
+@documented(classes=CLASSES_DOC, features_in=FEATURES_IN_DOC)
 class NaiveBayesClassifier(TableClassifier):
     """Naive Bayes for mixed tables with gaps, with the predictions of Weka's `NaiveBayes`.
 
@@ -17,16 +19,12 @@ class NaiveBayesClassifier(TableClassifier):
 
     Parameters
     ----------
-    categorical_features : "from_dtype", or names, positions or a mask
-        Columns to treat as categorical beside text, category and bool ones.
+    {categorical_features}
 
     Attributes
     ----------
-    classes_ : ndarray of shape (n_classes,)
-        The sorted labels seen in `fit`.
-    n_features_in_ : int
-    feature_names_in_ : ndarray of str
-        Only if X had column names.
+    {classes}
+    {features_in}
 
     Examples
     --------

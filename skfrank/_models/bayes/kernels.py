@@ -5,15 +5,42 @@ whole numbers are exact, so taking a row out loses no precision.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from skfrank._base import NOISE
+from skfrank._models.base import Predictions
 from skfrank._runtime.jit import helper, lean_kernel
 
 SAME, INNER, LOWEST, HIGHEST = range(4)  # which unique value, if any, a row takes with it
 LEAST_LIKELIHOOD = 1e-75
 CONSTANT_PRECISION = 0.01
+
+
+class Model(NamedTuple):
+    """Counts of categories, and moments of numbers at each of a column's precisions (its cases).
+
+    Pickles hold these arrays in a dict, under these names.
+    """
+
+    class_counts: np.ndarray  # (classes,)
+    # int64. A column is categorical if it owns rows offsets[column]:offsets[column + 1] of
+    # `category_counts`.
+    offsets: np.ndarray
+    precisions: np.ndarray  # (columns, cases)
+    centres: np.ndarray  # (columns, cases), in steps
+    known: np.ndarray  # (columns, classes): the rows without a gap
+    sums: np.ndarray  # (columns, cases, classes, 2): of steps from the centre, and of their squares
+    category_counts: np.ndarray  # (categories, classes)
+
+
+class Queries(NamedTuple):
+    """Rows to predict."""
+
+    values: np.ndarray  # float64, (columns, rows)
+    own_classes: np.ndarray  # int64, (rows,): the class that a row is first taken out of, or -1
+    cases: np.ndarray  # int8, (columns, rows); read only for rows that are taken out
 
 
 @helper
@@ -51,24 +78,13 @@ def find_precisions(
 
 
 @lean_kernel
-def gather(
-    values: np.ndarray,
-    classes: np.ndarray,
-    offsets: np.ndarray,
-    precisions: np.ndarray,
-    centres: np.ndarray,
-    known: np.ndarray,
-    sums: np.ndarray,
-    category_counts: np.ndarray,
-) -> None:
-    """Fill the zeroed arrays from `centres` on.
+def gather(values: np.ndarray, classes: np.ndarray, model: Model) -> None:
+    """Fill the model's zeroed arrays, from `centres` on.
 
-    A column is categorical if it owns rows `offsets[column]:offsets[column + 1]` of
-    `category_counts` (int32, categories x classes). `known` is (columns, classes), `centres`
-    (columns, cases) and `sums` (columns, cases, classes, 2), of steps and their squares.
     The lowest and highest row are left out of their own cases here and not later, since an
     outlier's square would swamp the others' for good.
     """
+    _, offsets, precisions, centres, known, sums, category_counts = model
     for column in range(len(values)):
         cells, is_categorical = values[column], offsets[column + 1] > offsets[column]
         low, high, lowest, highest = np.inf, -np.inf, -1, -1
@@ -135,29 +151,21 @@ def _total(posteriors: np.ndarray, index: int, label: int) -> float:
 
 @lean_kernel
 def predict(
-    values: np.ndarray,
-    own_classes: np.ndarray,
-    cases: np.ndarray,
-    class_counts: np.ndarray,
-    offsets: np.ndarray,
-    precisions: np.ndarray,
-    centres: np.ndarray,
-    known: np.ndarray,
-    sums: np.ndarray,
-    category_counts: np.ndarray,
+    model: Model,
+    queries: Queries,
     prefixes: np.ndarray,
     start: int,
     posteriors: np.ndarray,
     normals: np.ndarray,
-    codes: np.ndarray,
-    proba: np.ndarray,
+    out: Predictions,
 ) -> None:
-    """Fill `codes` and `proba` for as many rows from `start` as `posteriors` has.
+    """Fill `out` for as many queries from `start` as `posteriors` has.
 
-    `values` and `cases` are (columns, rows). A row is taken out of the class that
-    `own_classes` gives, unless that is -1. `posteriors` (rows, classes, 2) and `normals`
-    (4, classes, 3) are scratch. Log-posteriors equal up to noise go to the first class.
+    `posteriors` (rows, classes, 2) and `normals` (4, classes, 3) are scratch. Log-posteriors
+    equal up to noise go to the first class.
     """
+    class_counts, offsets, precisions, centres, known, sums, category_counts = model
+    values, own_classes, cases = queries
     n_rows, n_classes, _ = posteriors.shape
     for index in range(n_rows):
         for label in range(n_classes):
@@ -197,7 +205,7 @@ def predict(
                     whole, rest, sharpness = _normal(others, total, squares, centre)
                 _add(posteriors, index, label, _log_likelihood(steps - whole - rest, sharpness))
         if column + 1 == prefixes[prefix]:
-            _decide(posteriors, prefix, start, codes, proba)
+            _decide(posteriors, prefix, start, out.codes, out.proba)
             prefix += 1
 
 

@@ -31,40 +31,35 @@ def _grids(table: Table, without_one: bool) -> tuple[np.ndarray, np.ndarray]:
     return precisions, cases
 
 
-def _gather(table: Table, target: ClassTarget, precisions: np.ndarray) -> dict[str, np.ndarray]:
-    """The model: counts of categories, and moments of numbers at each of `precisions`."""
+def _gather(table: Table, target: ClassTarget, precisions: np.ndarray) -> kernels.Model:
     offsets = as_kernel_array(np.concatenate([[0], np.cumsum(table.n_categories)]), np.int64)
-    model = {
-        "class_counts": target.counts,
-        "offsets": offsets,
-        "precisions": as_kernel_array(precisions, np.float64),
-        "centres": np.zeros(precisions.shape),
-        "known": np.zeros((table.n_columns, target.n_classes)),
-        "sums": np.zeros((*precisions.shape, target.n_classes, 2)),
-        "category_counts": np.zeros((offsets[-1], target.n_classes), np.int32),
-    }
-    kernels.gather(table.values, target.codes, *list(model.values())[1:])
+    model = kernels.Model(
+        class_counts=target.counts,
+        offsets=offsets,
+        precisions=as_kernel_array(precisions, np.float64),
+        centres=np.zeros(precisions.shape),
+        known=np.zeros((table.n_columns, target.n_classes)),
+        sums=np.zeros((*precisions.shape, target.n_classes, 2)),
+        category_counts=np.zeros((offsets[-1], target.n_classes), np.int32),
+    )
+    kernels.gather(table.values, target.codes, model)
     return model
 
 
 def _predict(
-    model: dict[str, np.ndarray],
-    values: np.ndarray,
-    own_classes: np.ndarray,
-    cases: np.ndarray,
+    model: kernels.Model,
+    queries: kernels.Queries,
     prefixes: np.ndarray,
     proba: bool,
     n_jobs: int | None,
 ) -> Predictions:
-    """Predict `values`; a row whose entry in `own_classes` is not -1 is first taken out."""
-    arrays = [as_kernel_array(array, array.dtype) for array in model.values()]
-    (n_columns, n_rows), n_classes = values.shape, len(model["class_counts"])
+    (n_columns, n_rows), n_classes = queries.values.shape, len(model.class_counts)
     out = Predictions.empty(len(prefixes), n_rows, n_classes, proba)
 
     def work(start: int, stop: int) -> None:
         sums = np.empty((stop - start, n_classes, 2))
         normals = np.empty((4, n_classes, 3))
-        kernels.predict(values, own_classes, cases, *arrays, prefixes, start, sums, normals, *out)
+        kernels.predict(model, queries, prefixes, start, sums, normals, out)
 
     size = min(_CHUNK_TERMS / n_columns, _MOST_SUMS) / n_classes
     run_chunks(work, n_rows, size, n_jobs, label="Naive Bayes")
@@ -72,18 +67,21 @@ def _predict(
 
 
 def predict_new(
-    model: dict[str, np.ndarray],
+    stored: dict[str, np.ndarray],
     table: Table,
     prefixes: np.ndarray,
     proba: bool,
     n_jobs: int | None,
 ) -> Predictions:
+    """Predict with a model from `fit_model`, which may have been through a pickle."""
+    arrays = {name: as_kernel_array(array, array.dtype) for name, array in stored.items()}
     outsiders, no_cases = np.full(table.n_rows, -1, np.int64), np.zeros((0, 0), np.int8)
-    return _predict(model, table.values, outsiders, no_cases, prefixes, proba, n_jobs)
+    queries = kernels.Queries(table.values, outsiders, no_cases)
+    return _predict(kernels.Model(**arrays), queries, prefixes, proba, n_jobs)
 
 
 def fit_model(table: Table, target: ClassTarget) -> dict[str, np.ndarray]:
-    return _gather(table, target, _grids(table, without_one=False)[0][:, :1])
+    return _gather(table, target, _grids(table, without_one=False)[0][:, :1])._asdict()
 
 
 def predict_split(
@@ -107,5 +105,7 @@ def predict_held_out(
 ) -> Predictions:
     precisions, cases = _grids(table, without_one=True)
     model = _gather(table, target, precisions)
-    values, cases = table.values.take(rows, axis=1), cases.take(rows, axis=1)
-    return _predict(model, values, target.codes[rows], cases, prefixes, proba, n_jobs)
+    queries = kernels.Queries(
+        table.values.take(rows, axis=1), target.codes[rows], cases.take(rows, axis=1)
+    )
+    return _predict(model, queries, prefixes, proba, n_jobs)

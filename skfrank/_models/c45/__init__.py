@@ -1,6 +1,8 @@
 """C4.5, grown for many held-out rows and many prefixes of the columns at once.
 
-- `records` explains the terms and lays out the memory. Read it first.
+README.md, beside this file, has the idea and a worked example. Read it first.
+
+- `records` lays out the memory.
 - `walk` is the kernel. Its steps are in `nodes`, `branches` and `pruning`, and it finds splits
   with `sorting`, `bits`, `gains` and `choice`.
 - `forest` drives the kernel from Python, and `prefixes` turns forests into predictions.

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from skfrank._base import check_count, check_number
-from skfrank._models.base import Predictions, TableClassifier
+from skfrank._base import check_count, check_number, documented
+from skfrank._models.base import CLASSES_DOC, FEATURES_IN_DOC, Predictions, TableClassifier
 from skfrank._models.c45.forest import Options, finish, whole_forest
 from skfrank._models.c45.prefixes import settled
 from skfrank._models.c45.records import NOTHING
@@ -15,6 +15,7 @@ from skfrank._models.c45.tree import predict
 from skfrank._table import ClassTarget, Table
 
 
+@documented(classes=CLASSES_DOC, features_in=FEATURES_IN_DOC)
 class C45Classifier(TableClassifier):
     """Quinlan's C4.5 decision tree, release 8, as Weka's J48 builds it.
 
@@ -30,17 +31,12 @@ class C45Classifier(TableClassifier):
         A split needs two branches with at least this many rows.
     prune : bool, default=True
         Whether to prune. Subtrees that save no training error are collapsed either way.
-    categorical_features : "from_dtype", or names, positions or a mask, default="from_dtype"
-        Columns to treat as categorical, besides those of text, category or bool dtype.
+    {categorical_features}
 
     Attributes
     ----------
-    classes_ : ndarray of shape (n_classes,)
-        The labels seen in `fit`, sorted.
-    n_features_in_ : int
-        The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        Their names, if X had names that are all text.
+    {classes}
+    {features_in}
 
     Notes
     -----

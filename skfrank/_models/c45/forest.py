@@ -195,16 +195,18 @@ class Forest:
         )
         root["end"], root["other"] = 2 * len(rows), 1
         self.states["depth"] = 0
-        while outcome := advance(
-            self.states, self.columns, table.positions, table.values, table.whole_bits,
-            self.prefixes, self.words, self.entries, self.cuts, self.tallies, self.frames,
-            self.members, self.pieces, self.searches, self.cells, self.contenders, self.notes,
-            self.votes, BUDGET,
-        ):  # fmt: skip
+        problem = records.Problem(
+            self.columns, table.positions, table.values, table.whole_bits, self.prefixes
+        )
+        while outcome := advance(problem, self._memory(), BUDGET):
             if outcome == records.PAUSED:
                 yield
             else:
                 self._enlarge(outcome)
+
+    def _memory(self) -> records.Memory:
+        """The arrays as they are now: enlarging one replaces it."""
+        return records.Memory(*(getattr(self, name) for name in records.Memory._fields))
 
     def _enlarge(self, which: int) -> None:
         for name in _GROWING[which]:

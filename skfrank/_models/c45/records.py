@@ -1,14 +1,10 @@
 """The constants and record types that the kernels share.
 
-A *node* is a weighted set of rows. A *question* put to it asks for the subtree on those rows,
-less one held-out row, for a range of prefixes. Its answer is a chain of *pieces*, one for each
-stretch of prefixes that has the same subtree. A subtree is only a shape, made of *cells* that
-never change once written, so any number of trees can share it.
-
+The README beside this file explains the terms: node, question, piece, search and cell.
 Few arrays of records compile much sooner than many arrays of numbers.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -212,3 +208,31 @@ TALLY = _record(
 NOTE = _record(
     weight="f8", node="i4", parent="i4", branch="i4", column="i4", last_left="i4", label="u4"
 )
+
+
+class Problem(NamedTuple):
+    """What the kernel reads and never changes."""
+
+    columns: np.ndarray  # COLUMN records
+    positions: np.ndarray  # uint32, (columns, rows): each row's place in its sorted column
+    values: np.ndarray  # float64, (columns, rows): each column sorted, gaps last
+    whole_bits: np.ndarray  # float64, (rows + 2,): i x log2(i)
+    prefixes: np.ndarray  # int64, rising
+
+
+class Memory(NamedTuple):
+    """All of the kernel's progress. Each but the last is an array of the records of its name."""
+
+    states: np.ndarray  # only one
+    words: np.ndarray
+    entries: np.ndarray
+    cuts: np.ndarray
+    tallies: np.ndarray
+    frames: np.ndarray  # these, up to the notes, grow on demand
+    members: np.ndarray
+    pieces: np.ndarray
+    searches: np.ndarray
+    cells: np.ndarray
+    contenders: np.ndarray
+    notes: np.ndarray
+    votes: np.ndarray  # float64, (slots, classes): under PREDICT, the held-out rows' probabilities

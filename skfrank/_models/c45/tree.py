@@ -1,18 +1,9 @@
 """One fitted tree, as a dict of plain arrays, and predicting with it.
 
-Pickles hold this form, so it must stay readable. Nodes are numbered depth first from the root,
-and a branch that no training row took has no node.
-
-column : int32, (nodes,). The column tested; -1 in a leaf.
-threshold, slack : float64, (nodes,). A number takes branch 0 if value - threshold < slack, and
-    otherwise branch 1. NaN where a category names the branch, and in a leaf.
-branch : int32, (nodes,). The branch of its parent that leads to a node.
-weight : float64, (nodes,). Of the training rows.
-child_start : int64, (nodes + 1,), and children : int32. Node i's children, by rising branch,
-    are children[child_start[i]:child_start[i + 1]].
-class_start : int64, (nodes + 1,), class_code : int32, and class_weight : float64. In the same
-    way, the classes that have weight in a node, by rising code.
+Pickles hold this form, so it must stay readable. Its keys are the fields of `Nodes`.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +13,30 @@ from skfrank._runtime.jit import as_kernel_array, lean_kernel
 Array = np.ndarray
 Tree = dict[str, np.ndarray]
 
-_FIELDS = {
+
+class Nodes(NamedTuple):
+    """A tree as the kernel reads it.
+
+    Nodes are numbered depth first from the root, and a branch that no training row took has none.
+    """
+
+    column: Array  # (nodes,): the column tested; -1 in a leaf
+    # A number takes branch 0 if value - threshold < slack, and otherwise branch 1. Both are NaN
+    # where a category names the branch, and in a leaf.
+    threshold: Array
+    slack: Array
+    branch: Array  # the branch of its parent that leads to a node
+    weight: Array  # of the training rows
+    # Node i's children, by rising branch, are children[child_start[i]:child_start[i + 1]].
+    child_start: Array
+    children: Array
+    # In the same way, the classes that have weight in a node, by rising code.
+    class_start: Array
+    class_code: Array
+    class_weight: Array
+
+
+_DTYPES = {
     "column": np.int32,
     "threshold": np.float64,
     "slack": np.float64,
@@ -65,18 +79,21 @@ def assemble(notes: Array, columns: Array, values: Array) -> Tree:
         "class_code": notes["label"][order],
         "class_weight": notes["weight"][order],
     }
-    return {name: as_kernel_array(tree[name], dtype) for name, dtype in _FIELDS.items()}
+    return _for_kernel(tree)
+
+
+def _for_kernel(tree: Tree) -> Tree:
+    return {name: as_kernel_array(tree[name], dtype) for name, dtype in _DTYPES.items()}
 
 
 def predict(tree: Tree, values: Array, n_classes: int, codes: Array, proba: Array | None) -> None:
     """Fill `codes` (rows,) and `proba` (rows, classes) for `values` (columns, rows)."""
-    arrays = [as_kernel_array(tree[name], dtype) for name, dtype in _FIELDS.items()]
-    values = as_kernel_array(values, np.float64)
+    arrays, values = Nodes(**_for_kernel(tree)), as_kernel_array(values, np.float64)
     nodes, shares = np.empty(len(tree["column"]), np.int64), np.empty(len(tree["column"]))
     step = max(1, min(_ROWS_AT_ONCE, _CELLS_AT_ONCE // n_classes))
     for start in range(0, len(codes), step):
         votes = np.zeros((min(step, len(codes) - start), n_classes))
-        _descend(*arrays, values, start, nodes, shares, votes)
+        _descend(arrays, values, start, nodes, shares, votes)
         codes[start : start + step] = first_best(votes)
         if proba is not None:
             proba[start : start + step] = votes
@@ -98,27 +115,15 @@ def first_best(votes: Array) -> Array:
 
 @lean_kernel
 def _descend(
-    column: Array,
-    threshold: Array,
-    slack: Array,
-    branch: Array,
-    weight: Array,
-    child_start: Array,
-    children: Array,
-    class_start: Array,
-    class_code: Array,
-    class_weight: Array,
-    values: Array,
-    start: int,
-    nodes: Array,
-    shares: Array,
-    votes: Array,
+    tree: Nodes, values: Array, start: int, nodes: Array, shares: Array, votes: Array
 ) -> None:
     """Add to `votes`, float64 (rows, classes), the probabilities of the rows from `start` on.
 
     `values` is float64, (columns, all rows). `nodes` (int64) and `shares` (float64) are a stack
     with room for every node. A value at the threshold goes left.
     """
+    column, threshold, slack, branch = tree.column, tree.threshold, tree.slack, tree.branch
+    weight, child_start, children = tree.weight, tree.child_start, tree.children
     for row in range(len(votes)):
         nodes[0], shares[0] = 0, 1.0
         height = 1
@@ -149,5 +154,6 @@ def _descend(
                     nodes[height] = child
                     height += 1
                     continue
-            for index in range(class_start[node], class_start[node + 1]):
-                votes[row, class_code[index]] += share * class_weight[index] / weight[node]
+            for index in range(tree.class_start[node], tree.class_start[node + 1]):
+                label, in_class = tree.class_code[index], tree.class_weight[index]
+                votes[row, label] += share * in_class / weight[node]

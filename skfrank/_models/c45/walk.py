@@ -34,49 +34,25 @@ from skfrank._models.c45.records import (
     SEND,
     WEIGH,
     Index,
+    Memory,
+    Problem,
 )
 from skfrank._models.c45.sorting import locate_rows, sort_members
 from skfrank._runtime.jit import lean_kernel
 
-Array = np.ndarray
-
 
 @lean_kernel
-def advance(
-    states: Array,
-    columns: Array,
-    positions: Array,
-    values: Array,
-    whole_bits: Array,
-    prefixes: Array,
-    words: Array,
-    entries: Array,
-    cuts: Array,
-    tallies: Array,
-    frames: Array,
-    members: Array,
-    pieces: Array,
-    searches: Array,
-    cells: Array,
-    contenders: Array,
-    notes: Array,
-    votes: Array,
-    budget: int,
-) -> int:
-    """Work on the stack of `frames` until it is empty, or about `budget` rows have been visited.
+def advance(problem: Problem, memory: Memory, budget: int) -> int:
+    """Work on the stack of frames until it is empty, or about `budget` rows have been visited.
 
-    Returns DONE, PAUSED, or the code of an array that must grow before the next call. All
-    progress is in the arguments, which are arrays of the types in `records`, except for:
-
-    positions : uint32, (columns, rows). Each row's place in its sorted column.
-    values : float64, (columns, rows). Each column sorted, gaps last.
-    whole_bits : float64, (rows + 2,). i x log2(i).
-    prefixes : int64, rising.
-    votes : float64, (slots, classes). Under PREDICT, the held-out rows' probabilities.
-
+    Returns DONE, PAUSED, or the code of an array that must grow before the next call.
     Within the tolerance the first cut and the first column win, and the last heaviest child.
     """
-    state = states[0]
+    columns, positions, values, whole_bits, prefixes = problem
+    words, entries, cuts, tallies = memory.words, memory.entries, memory.cuts, memory.tallies
+    frames, members, pieces, cells = memory.frames, memory.members, memory.pieces, memory.cells
+    searches, contenders, notes = memory.searches, memory.contenders, memory.notes
+    state = memory.states[0]
     while state.depth >= 0:
         if budget < 0:
             return PAUSED
@@ -133,7 +109,7 @@ def advance(
                 if state.n_searches == 0:
                     frame.step, frame.column = QUEUE, 0
         elif step == QUEUE:
-            queue_splits(state, frame, columns, positions, values, tallies, pieces, votes)
+            queue_splits(state, frame, columns, positions, values, tallies, pieces, memory.votes)
         elif step == GROUP:
             group_pieces(frame, about, positions, values, members, entries, pieces)
         elif step == SEND:

@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._base import check_count
-from skfrank._models.base import Predictions, TableClassifier
+from skfrank._base import check_count, documented
+from skfrank._models.base import CLASSES_DOC, FEATURES_IN_DOC, Predictions, TableClassifier
 from skfrank._models.neighbors.prefixes import predict_split
 from skfrank._runtime.threads import count_threads
 from skfrank._table import ClassTarget, Table
 
 
+@documented(classes=CLASSES_DOC, features_in=FEATURES_IN_DOC)
 class NearestNeighborClassifier(TableClassifier):
     """Nearest neighbours for mixed tables with gaps, with the predictions of Weka's `IBk`.
 
@@ -21,18 +22,13 @@ class NearestNeighborClassifier(TableClassifier):
     Parameters
     ----------
     n_neighbors : int, default=1
-    categorical_features : "from_dtype", or names, positions or a mask
-        Columns to treat as categorical beside text, category and bool ones.
-    n_jobs : int, optional
-        Threads for predicting; -1 is one for each core.
+    {categorical_features}
+    {n_jobs}
 
     Attributes
     ----------
-    classes_ : ndarray of shape (n_classes,)
-        The sorted labels seen in `fit`.
-    n_features_in_ : int
-    feature_names_in_ : ndarray of str
-        Only if X had column names.
+    {classes}
+    {features_in}
 
     Examples
     --------
