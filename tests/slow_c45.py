@@ -59,7 +59,10 @@ def first_best(shares):
 
 
 class SlowC45:
-    def __init__(self, table, target, confidence=0.25, min_samples_leaf=2, prune=True):
+    def __init__(
+        self, table, target, confidence=0.25, min_samples_leaf=2, prune=True, weights=None
+    ):
+        weights = [1.0] * table.n_rows if weights is None else weights.tolist()
         self.confidence, self.min_leaf = confidence, min_samples_leaf
         self.n_classes, self.n_declared = target.n_classes, len(target.declared)
         self.n_categories = table.n_categories.tolist()
@@ -67,10 +70,10 @@ class SlowC45:
             sorted({x for x in column if not isnan(x)}) for column in table.values.tolist()
         ]
         self.scales = [min(1.0, (seen[-1] - seen[0]) / 0.01) if seen else 1.0 for seen in self.seen]
-        many = [count >= 0.3 * table.n_rows - TOLERANCE for count in self.n_categories]
+        many = [count >= 0.3 * sum(weights) - TOLERANCE for count in self.n_categories]
         self.averaged = [all(many) or not flag for flag in many]
-        rows = zip(table.values.T.tolist(), target.codes.tolist(), strict=True)
-        self.root = self.collapse(self.grow([(values, label, 1.0) for values, label in rows]))
+        rows = zip(table.values.T.tolist(), target.codes.tolist(), weights, strict=True)
+        self.root = self.collapse(self.grow(list(rows)))
         if prune:
             self.root = self.prune(self.root)
 
@@ -175,7 +178,7 @@ class SlowC45:
         node.children = [self.prune(child) for child in node.children]
         heaviest = node.children[0]
         for child in node.children:
-            if weight(child.cases) > weight(heaviest.cases) - TOLERANCE:
+            if weight(child.cases) >= weight(heaviest.cases) - TOLERANCE:
                 heaviest = child
         raised = self.refill(heaviest, node.cases)
         leaf, tree, branch = map(self.estimate, (Node(node.cases), node, raised))

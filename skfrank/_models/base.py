@@ -1,24 +1,29 @@
-"""What skfrank's classifiers share.
+"""What skfrank's own models share.
 
-Beside its estimator, each one has two functions that predict with every prefix of the columns
-at once: `predict_split` for a test set, and `predict_held_out` for rows that are left out one by
-one. They take dense tables whose columns are in rank order, and `prefixes` (int64) that rise to
-the table's width. Each must predict what `fit` and `predict` would, prefix by prefix. A class
-without a training row has probability 0.
+Beside its estimator, each classifier has two functions that predict with every prefix of the
+columns at once: `predict_split` for a test set, and `predict_held_out` for rows that are left out
+one by one. They take dense tables whose columns are in rank order, and `prefixes` (int64) that
+rise to the table's width. Each must predict what an unweighted `fit` and `predict` would, prefix
+by prefix. A class without a training row has probability 0. The regressor has such a pair too.
 """
 
 from __future__ import annotations
 
 from abc import ABCMeta, abstractmethod
-from typing import Any, NamedTuple, Self
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from skfrank._base import Stored
+from skfrank._base import Stored, documented, option
 from skfrank._table import ClassTarget, Table, encode_like, encode_table, frames, per_row
+
+MOST_WEIGHT = 1e200  # of all rows together; it leaves room for weighted sums of squares
 
 CLASSES_DOC = """classes_ : ndarray of shape (n_classes,)
         The sorted labels seen in `fit`."""
@@ -26,6 +31,8 @@ FEATURES_IN_DOC = """n_features_in_ : int
         The number of columns seen in `fit`.
     feature_names_in_ : ndarray of shape (n_features_in_,)
         Their names, if X had names that are all text."""
+Y_CLASSES_DOC = """y : array-like of shape (n_samples,)
+        The classes. Ties go to the first: as declared if y is categorical, else sorted."""
 
 
 class Predictions(NamedTuple):
@@ -40,8 +47,20 @@ class Predictions(NamedTuple):
         return cls(np.zeros((n_prefixes, n_rows), np.int32), np.zeros(shape))
 
 
-class TableClassifier(Stored, ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
-    """A classifier of mixed tables with gaps."""
+@contextmanager
+def all_or_nothing(estimator: Any) -> Iterator[None]:
+    """If the block fails or is interrupted, the estimator is left as it was before."""
+    before = dict(vars(estimator))
+    try:
+        yield
+    except BaseException:
+        vars(estimator).clear()
+        vars(estimator).update(before)
+        raise
+
+
+class TableModel(Stored, BaseEstimator, metaclass=ABCMeta):
+    """A classifier or a regressor of mixed tables with gaps."""
 
     categorical_features: Any
 
@@ -50,47 +69,74 @@ class TableClassifier(Stored, ClassifierMixin, BaseEstimator, metaclass=ABCMeta)
         """Raise a ValueError that names any bad parameter."""
 
     @abstractmethod
-    def _fit_table(self, table: Table, target: ClassTarget) -> None:
-        """Keep the model in attributes that hold plain arrays and dicts."""
+    def _learn(self, table: Table, y: pd.Series, weights: np.ndarray | None) -> None:
+        """Encode y, and keep the model in attributes that hold plain arrays and dicts."""
+
+    def _fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        self._check_parameters()
+        X = frames.as_container(X)
+        series, weights = per_row.read_y(y, X.shape[0]), _read_weights(sample_weight, X.shape[0])
+        X, series, weights = per_row.drop_weightless_rows(X, series, weights)
+        table = encode_table(X, self.categorical_features).dense(type(self).__name__)
+        with all_or_nothing(self):
+            validate_data(self, X, skip_check_array=True)
+            self._names, self._categories = table.names, table.categories
+            self._learn(table, series, weights)
+        return self
+
+    def _encode(self, X: Any) -> Table:
+        check_is_fitted(self)
+        X = frames.as_container(X)
+        validate_data(self, X, reset=False, skip_check_array=True)
+        return encode_like(X, self._categories, type(self).__name__)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_categories")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
+        return tags
+
+
+def _read_weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
+    weights = per_row.read_weights(sample_weight, n_rows)
+    if weights is not None and weights.max() > MOST_WEIGHT / n_rows:
+        raise ValueError(
+            f"{option('sample_weight')} reaches {weights.max():.1e}, which is too much to add up. "
+            "A weight of 1 counts as one row: scale the weights down."
+        )
+    return weights
+
+
+class TableClassifier(ClassifierMixin, TableModel):
+    """A classifier of mixed tables with gaps."""
+
+    _labels: np.ndarray  # by code
+    _class_order: np.ndarray  # the codes of `classes_`
+
+    @abstractmethod
+    def _fit_table(
+        self, table: Table, target: ClassTarget, weights: np.ndarray | None = None
+    ) -> None:
+        """Fit to encoded rows. No weight is 0."""
 
     @abstractmethod
     def _predict_table(self, table: Table, proba: bool) -> Predictions:
         """Predict with all columns, as one prefix."""
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Learn from a table.
-
-        Parameters
-        ----------
-        X : table of shape (n_samples, n_features)
-            Numbers, text, categories, bools and datetimes, with or without gaps.
-        y : array-like of shape (n_samples,)
-            The classes. Ties go to the first: as declared if y is categorical, else sorted.
-
-        Returns
-        -------
-        self
-        """
-        self._check_parameters()
-        X = frames.as_container(X)
-        table = encode_table(X, self.categorical_features).dense(type(self).__name__)
-        target = per_row.encode_classes(per_row.read_y(y, table.n_rows))
-        validate_data(self, X, skip_check_array=True)
-        self._fit_table(table, target)
-        self._names = table.names
-        self._categories = table.categories
-        # NumPy's strings are predicted as they came.
-        is_text_array = isinstance(y, np.ndarray) and y.dtype.kind == "U"
-        self._labels = target.classes.astype(y.dtype) if is_text_array else target.classes
-        self._class_order = target.sorted_codes()
+    def _fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        super()._fit(X, y, sample_weight)
+        if isinstance(y, np.ndarray) and y.dtype.kind == "U":  # predicted as they came
+            self._labels = self._labels.astype(y.dtype)
         self.classes_ = self._labels[self._class_order]
         return self
 
-    def _encode(self, X: Any) -> Table:
-        check_is_fitted(self, "classes_")
-        X = frames.as_container(X)
-        validate_data(self, X, reset=False, skip_check_array=True)
-        return encode_like(X, self._categories, type(self).__name__)
+    def _learn(self, table: Table, y: pd.Series, weights: np.ndarray | None) -> None:
+        target = per_row.encode_classes(y)
+        self._fit_table(table, target, weights)
+        self._labels = target.classes
+        self._class_order = target.sorted_codes()
 
     def predict(self, X: Any) -> np.ndarray:
         """The class of each row of X."""
@@ -102,7 +148,25 @@ class TableClassifier(Stored, ClassifierMixin, BaseEstimator, metaclass=ABCMeta)
         table = self._encode(X)
         return self._predict_table(table, True).proba[0][:, self._class_order]
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
-        return tags
+
+class WeightedClassifier(TableClassifier):
+    """A classifier for which a row of weight 2 is two rows."""
+
+    # Under metadata routing, weights arrive without a call of `set_fit_request`.
+    __metadata_request__fit: ClassVar = {"sample_weight": True}
+
+    @documented(y=Y_CLASSES_DOC)
+    def fit(self, X: Any, y: Any, *, sample_weight: Any = None) -> Self:
+        """Learn from a table.
+
+        Parameters
+        ----------
+        {X}
+        {y}
+        {sample_weight}
+
+        Returns
+        -------
+        self
+        """
+        return self._fit(X, y, sample_weight)

@@ -91,11 +91,11 @@ def some_prefixes(table, rng):
     return np.flatnonzero(np.append(rng.random(table.n_columns - 1) < 0.7, True)) + 1
 
 
-def assert_like_the_reference(table, target, n_training, options):
+def assert_like_the_reference(table, target, n_training, options, weights=None):
     rows = np.arange(n_training)
     train, classes = table.take_rows(rows), target.take_rows(rows)
-    model, slow = C45Classifier(**options), SlowC45(train, classes, **options)
-    model._fit_table(train, classes)
+    model, slow = C45Classifier(**options), SlowC45(train, classes, **options, weights=weights)
+    model._fit_table(train, classes, weights)
     splits = zip(model._tree["column"], model._tree["threshold"], strict=True)
     assert [(at, None if np.isnan(x) else x) for at, x in splits if at >= 0] == slow.splits()
     values = table.values.copy()
@@ -110,6 +110,15 @@ def test_a_fit_is_the_slow_references(data, options, seed):
     table, target = encode(*data)
     table = near_the_tolerances(table, np.random.default_rng(seed))
     assert_like_the_reference(table, target, table.n_rows * 4 // 5, options)
+
+
+@given(awkward_tables(max_rows=80), OPTIONS, SEEDS, st.sampled_from([1, 0.3, 40, 1e5]))
+def test_a_weighted_fit_is_the_slow_references(data, options, seed, scale):
+    rng = np.random.default_rng(seed)
+    table, target = encode(*data)
+    n_training = table.n_rows * 4 // 5
+    weights = scale * rng.choice([1e-9, 0.5, 1, 3, *rng.random(4)], n_training)
+    assert_like_the_reference(table, target, n_training, options, weights)
 
 
 @pytest.mark.parametrize("gaps", [0, 0.1])

@@ -151,3 +151,25 @@ def test_a_fitted_model_does_not_share_the_users_array():
     model = NearestNeighborClassifier().fit(X, [0, 1])
     X[:] = X[::-1]
     assert model.predict([[0.0]]).tolist() == [0]
+
+
+@pytest.mark.parametrize("kind", CLASSIFIERS.values())
+def test_a_fit_that_fails_late_changes_nothing(kind):
+    model, too_wide = kind(), pd.DataFrame({"a": [-1.7e308, 1.7e308]})
+    with pytest.raises(ValueError, match="spans more"):
+        model.fit(too_wide, [0, 1])
+    assert vars(model) == vars(kind())
+    X, y = mixed_frame()
+    expected = model.fit(X, y).predict_proba(X)
+    with pytest.raises(ValueError, match="spans more"):
+        model.fit(too_wide, [0, 1])
+    assert_array_equal(model.predict_proba(X), expected)
+
+
+@every_classifier
+def test_a_fit_that_fails_on_column_names_leaves_it_unfitted(kind):
+    model = kind()
+    with pytest.raises(TypeError, match="string names"):
+        model.fit(pd.DataFrame({"a": [0, 1], 1: [0, 1]}), [0, 1])
+    assert not model.__sklearn_is_fitted__()
+    assert model.fit([[0], [1]], [0, 1]).__sklearn_is_fitted__()

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from skfrank._base import documented
-from skfrank._models.base import CLASSES_DOC, FEATURES_IN_DOC, Predictions, TableClassifier
+from skfrank._models.base import CLASSES_DOC, FEATURES_IN_DOC, Predictions, WeightedClassifier
 from skfrank._models.bayes.prefixes import fit_model, predict_new
 from skfrank._table import ClassTarget, Table
 
 
 @documented(classes=CLASSES_DOC, features_in=FEATURES_IN_DOC)
-class NaiveBayesClassifier(TableClassifier):
+class NaiveBayesClassifier(WeightedClassifier):
     """Naive Bayes for mixed tables with gaps, with the predictions of Weka's `NaiveBayes`.
 
     Priors and categories use Laplace counts. A number is rounded to its column's mean spacing
@@ -40,8 +40,10 @@ class NaiveBayesClassifier(TableClassifier):
     def _check_parameters(self) -> None:
         """The table layer checks the only one."""
 
-    def _fit_table(self, table: Table, target: ClassTarget) -> None:
-        self._model = fit_model(table, target)
+    def _fit_table(
+        self, table: Table, target: ClassTarget, weights: np.ndarray | None = None
+    ) -> None:
+        self._model = fit_model(table, target, weights)
 
     def _predict_table(self, table: Table, proba: bool) -> Predictions:
         return predict_new(self._model, table, np.array([table.n_columns], np.int64), proba, None)

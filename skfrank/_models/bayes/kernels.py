@@ -1,7 +1,8 @@
 """Kernels of naive Bayes.
 
 A number is held as a whole count of its column's precision, taken about a centre. Sums of
-whole numbers are exact, so taking a row out loses no precision.
+whole numbers are exact, so taking a row out loses no precision. Only rows of weight 1 are taken
+out.
 """
 
 import math
@@ -21,7 +22,7 @@ CONSTANT_PRECISION = 0.01
 class Model(NamedTuple):
     """Counts of categories, and moments of numbers at each of a column's precisions (its cases).
 
-    Pickles hold these arrays in a dict, under these names.
+    A count is a sum of weights. Pickles hold these arrays in a dict, under these names.
     """
 
     class_counts: np.ndarray  # (classes,)
@@ -78,7 +79,7 @@ def find_precisions(
 
 
 @lean_kernel
-def gather(values: np.ndarray, classes: np.ndarray, model: Model) -> None:
+def gather(values: np.ndarray, classes: np.ndarray, weights: np.ndarray, model: Model) -> None:
     """Fill the model's zeroed arrays, from `centres` on.
 
     The lowest and highest row are left out of their own cases here and not later, since an
@@ -90,9 +91,10 @@ def gather(values: np.ndarray, classes: np.ndarray, model: Model) -> None:
         low, high, lowest, highest = np.inf, -np.inf, -1, -1
         for row in range(len(cells)):
             if not math.isnan(cells[row]):
-                known[column, classes[row]] += 1
+                known[column, classes[row]] += weights[row]
                 if is_categorical:
-                    category_counts[offsets[column] + int(cells[row]), classes[row]] += 1
+                    category = offsets[column] + int(cells[row])
+                    category_counts[category, classes[row]] += weights[row]
                 if cells[row] < low:
                     low, lowest = cells[row], row
                 if cells[row] > high:
@@ -106,8 +108,8 @@ def gather(values: np.ndarray, classes: np.ndarray, model: Model) -> None:
             for row in range(len(cells)):
                 if row != absent and not math.isnan(cells[row]):
                     steps = np.rint(cells[row] / precision) - centre
-                    sums[column, case, classes[row], 0] += steps
-                    sums[column, case, classes[row], 1] += steps * steps
+                    sums[column, case, classes[row], 0] += weights[row] * steps
+                    sums[column, case, classes[row], 1] += weights[row] * steps * steps
 
 
 @helper

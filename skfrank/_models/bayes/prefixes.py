@@ -31,18 +31,21 @@ def _grids(table: Table, without_one: bool) -> tuple[np.ndarray, np.ndarray]:
     return precisions, cases
 
 
-def _gather(table: Table, target: ClassTarget, precisions: np.ndarray) -> kernels.Model:
+def _gather(
+    table: Table, target: ClassTarget, precisions: np.ndarray, weights: np.ndarray | None = None
+) -> kernels.Model:
+    weights = np.ones(table.n_rows) if weights is None else as_kernel_array(weights, np.float64)
     offsets = as_kernel_array(np.concatenate([[0], np.cumsum(table.n_categories)]), np.int64)
     model = kernels.Model(
-        class_counts=target.counts,
+        class_counts=np.bincount(target.codes, weights, target.n_classes),
         offsets=offsets,
         precisions=as_kernel_array(precisions, np.float64),
         centres=np.zeros(precisions.shape),
         known=np.zeros((table.n_columns, target.n_classes)),
         sums=np.zeros((*precisions.shape, target.n_classes, 2)),
-        category_counts=np.zeros((offsets[-1], target.n_classes), np.int32),
+        category_counts=np.zeros((offsets[-1], target.n_classes)),
     )
-    kernels.gather(table.values, target.codes, model)
+    kernels.gather(table.values, target.codes, weights, model)
     return model
 
 
@@ -74,14 +77,20 @@ def predict_new(
     n_jobs: int | None,
 ) -> Predictions:
     """Predict with a model from `fit_model`, which may have been through a pickle."""
-    arrays = {name: as_kernel_array(array, array.dtype) for name, array in stored.items()}
+    arrays = {  # older pickles hold the counts as integers
+        name: as_kernel_array(array, np.int64 if name == "offsets" else np.float64)
+        for name, array in stored.items()
+    }
     outsiders, no_cases = np.full(table.n_rows, -1, np.int64), np.zeros((0, 0), np.int8)
     queries = kernels.Queries(table.values, outsiders, no_cases)
     return _predict(kernels.Model(**arrays), queries, prefixes, proba, n_jobs)
 
 
-def fit_model(table: Table, target: ClassTarget) -> dict[str, np.ndarray]:
-    return _gather(table, target, _grids(table, without_one=False)[0][:, :1])._asdict()
+def fit_model(
+    table: Table, target: ClassTarget, weights: np.ndarray | None = None
+) -> dict[str, np.ndarray]:
+    precisions, _ = _grids(table, without_one=False)
+    return _gather(table, target, precisions[:, :1], weights)._asdict()
 
 
 def predict_split(

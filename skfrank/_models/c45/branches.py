@@ -30,6 +30,8 @@ from skfrank._runtime.jit import helper
 
 Array = np.ndarray
 
+_LEAST_WEIGHT = 1e-300  # a share must not round to 0: a node finds its classes by their weight
+
 
 @helper
 def group_pieces(
@@ -131,7 +133,7 @@ def send_branch(
             while index < frame.stop:
                 old, new = members[index], members[free]
                 new.row, new.label = old.row, old.label
-                new.weight = old.weight if index < stop else old.weight * share
+                new.weight = old.weight if index < stop else max(old.weight * share, _LEAST_WEIGHT)
                 index = frame.known_stop if index + 1 == stop else index + 1
                 free += 1
             child.stop = child.free = free
@@ -173,7 +175,7 @@ def merge_branch(state: Any, frame: Any, pieces: Array, cells: Array) -> None:
             cut_piece(frame, piece, np.int64(answer.stop), pieces)
         piece.errors += answer.errors
         piece.estimate += answer.estimate
-        if answer.total > piece.heavy_weight - TOLERANCE:  # the last on a tie
+        if answer.total >= piece.heavy_weight - TOLERANCE:  # the last on a tie
             piece.heavy_weight, piece.heavy_tree = answer.total, answer.tree
         if answer.tree != LEAF and frame.task <= PRUNE_AGAIN:
             entry = cells[state.n_cells]

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from skfrank._base import check_count, check_number, documented
-from skfrank._models.base import CLASSES_DOC, FEATURES_IN_DOC, Predictions, TableClassifier
+from skfrank._models.base import CLASSES_DOC, FEATURES_IN_DOC, Predictions, WeightedClassifier
 from skfrank._models.c45.forest import Options, finish, whole_forest
 from skfrank._models.c45.prefixes import settled
 from skfrank._models.c45.records import NOTHING
@@ -16,7 +16,7 @@ from skfrank._table import ClassTarget, Table
 
 
 @documented(classes=CLASSES_DOC, features_in=FEATURES_IN_DOC)
-class C45Classifier(TableClassifier):
+class C45Classifier(WeightedClassifier):
     """Quinlan's C4.5 decision tree, release 8, as Weka's J48 builds it.
 
     Splits are chosen by gain ratio, with one branch for each category or two for a number. A row
@@ -28,7 +28,7 @@ class C45Classifier(TableClassifier):
     confidence : float, default=0.25
         Above 0 and at most 0.5. A smaller value prunes more.
     min_samples_leaf : int, default=2
-        A split needs two branches with at least this many rows.
+        A split needs two branches with at least this many rows, or this much weight.
     prune : bool, default=True
         Whether to prune. Subtrees that save no training error are collapsed either way.
     {categorical_features}
@@ -86,14 +86,17 @@ class C45Classifier(TableClassifier):
             One line for each branch. A leaf shows its class, the weight of its training rows
             and, after a slash, the weight of those in other classes.
         """
-        check_is_fitted(self, "classes_")
+        check_is_fitted(self)
         return tree_text(self._tree, self._names, self._categories, self._labels)
 
     def _check_parameters(self) -> None:
         options_of(self)
 
-    def _fit_table(self, table: Table, target: ClassTarget) -> None:
-        forest = whole_forest(table, target, options_of(self), np.array([table.n_columns]))
+    def _fit_table(
+        self, table: Table, target: ClassTarget, weights: np.ndarray | None = None
+    ) -> None:
+        every = np.array([table.n_columns])
+        forest = whole_forest(table, target, options_of(self), every, weights)
         _, _, trees = finish(forest.grow(np.array([NOTHING])))
         self._tree = finish(forest.describe(trees[0]))
         self._n_classes = target.n_classes

@@ -97,8 +97,10 @@ class Forest:
     ----------
     scales : float64, (columns,)
         From `SortedTable.scales`, for the rows that are trained on.
-    n_training : int
-        How many those are.
+    n_training : float
+        How many those are, or what they weigh.
+    weights : float64, (rows,), optional
+        Above 0. No row may be held out of a weighted table.
     """
 
     def __init__(
@@ -107,9 +109,11 @@ class Forest:
         options: Options,
         prefixes: np.ndarray,
         scales: np.ndarray,
-        n_training: int,
+        n_training: float,
+        weights: np.ndarray | None = None,
     ) -> None:
         self.table, self.prefixes = table, as_kernel_array(prefixes, np.int64)
+        self.weights = 1.0 if weights is None else weights
         n_columns, n_rows = table.values.shape
         categorical = table.n_categories > 0
         many = records.MANY_CATEGORIES * n_training - records.TOLERANCE
@@ -124,7 +128,7 @@ class Forest:
         self.columns["averaged"] = ordinary | (np.arange(n_columns) < first_ordinary)
 
         self.states = np.zeros(1, records.STATE)
-        self.states["min_leaf"] = min(options.min_samples_leaf, n_rows)
+        self.states["min_leaf"] = min(options.min_samples_leaf, math.ceil(n_training) + 1)
         self.states["log_confidence"] = math.log(options.confidence)
         self.states["deviate"] = -NormalDist().inv_cdf(options.confidence)
         self.states["prune"] = options.prune
@@ -185,7 +189,8 @@ class Forest:
         questions["first"], questions["stop"] = 0, len(self.prefixes)
         questions["tree"], questions["slot"] = trees, np.arange(len(rows))
         members = self.members[: len(codes)]
-        members["row"], members["label"], members["weight"] = np.arange(len(codes)), codes, 1.0
+        members["row"], members["label"] = np.arange(len(codes)), codes
+        members["weight"] = self.weights
         root = self.frames[:1]
         root["task"], root["step"], root["stop"], root["free"] = (
             task,
@@ -217,8 +222,13 @@ class Forest:
 
 
 def whole_forest(
-    table: Table, target: ClassTarget, options: Options, prefixes: np.ndarray
+    table: Table,
+    target: ClassTarget,
+    options: Options,
+    prefixes: np.ndarray,
+    weights: np.ndarray | None = None,
 ) -> Forest:
     """A forest that trains on every row of `table`."""
     ordered = SortedTable.of(table, target)
-    return Forest(ordered, options, prefixes, ordered.scales(False, False), table.n_rows)
+    total = table.n_rows if weights is None else float(weights.sum())
+    return Forest(ordered, options, prefixes, ordered.scales(False, False), total, weights)

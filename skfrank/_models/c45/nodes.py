@@ -38,7 +38,7 @@ def _estimate(state: Any, total: float, errors: float) -> float:
         bound = total * (rate + square / 2 + spread) / (1 + square)
     if errors >= 1.0:
         return bound
-    flawless = total * (1 - math.exp(state.log_confidence / total))
+    flawless = -total * math.expm1(state.log_confidence / total)
     return flawless + errors * (bound - flawless)
 
 

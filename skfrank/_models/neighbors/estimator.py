@@ -1,11 +1,17 @@
 """The nearest-neighbour classifier as Weka has it."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from skfrank._base import check_count, documented
-from skfrank._models.base import CLASSES_DOC, FEATURES_IN_DOC, Predictions, TableClassifier
+from skfrank._models.base import (
+    CLASSES_DOC,
+    FEATURES_IN_DOC,
+    Y_CLASSES_DOC,
+    Predictions,
+    TableClassifier,
+)
 from skfrank._models.neighbors.prefixes import predict_split
 from skfrank._runtime.threads import count_threads
 from skfrank._table import ClassTarget, Table
@@ -49,11 +55,28 @@ class NearestNeighborClassifier(TableClassifier):
         self.categorical_features = categorical_features
         self.n_jobs = n_jobs
 
+    @documented(y=Y_CLASSES_DOC)
+    def fit(self, X: Any, y: Any) -> Self:
+        """Keep the rows of a table.
+
+        Parameters
+        ----------
+        {X}
+        {y}
+
+        Returns
+        -------
+        self
+        """
+        return self._fit(X, y)
+
     def _check_parameters(self) -> None:
         check_count("n_neighbors", self.n_neighbors)
         count_threads(self.n_jobs)
 
-    def _fit_table(self, table: Table, target: ClassTarget) -> None:
+    def _fit_table(
+        self, table: Table, target: ClassTarget, weights: np.ndarray | None = None
+    ) -> None:
         table.check_ranges("the nearest neighbour")
         self._values, self._codes = table.values, target.codes
 

@@ -1,0 +1,40 @@
+"""Slow, obvious versions of weighted naive Bayes, the neighbours' mean and the encoder."""
+
+from math import erfc, log, sqrt
+
+import numpy as np
+import pandas as pd
+from slow import cells, neighbor_votes
+
+
+def weighted_naive_bayes(X, y, weights, query):
+    """The probability of each label that occurs, for a one-row frame. No weight is 0."""
+    logs = {label: log(weights[y == label].sum() + 1) for label in y.unique()}
+    for name in X:
+        (values, n_categories), (asked,) = cells(X[name]), cells(query[name])[0]
+        if asked is None:
+            continue
+        values = np.array(values, float)
+        distinct = np.unique(values[~np.isnan(values)])
+        step = np.ptp(distinct) / (len(distinct) - 1) if len(distinct) > 1 else 0.01
+        for label in logs:
+            rows = (y == label).to_numpy() & ~np.isnan(values)
+            own, shares = values[rows], weights[rows]
+            if n_categories:
+                logs[label] += log((shares[own == asked].sum() + 1) / (shares.sum() + n_categories))
+                continue
+            rounded, mean, variance = np.rint(own / step) * step, 0.0, 0.0
+            if rows.any():
+                mean = np.average(rounded, weights=shares)
+                variance = np.average((rounded - mean) ** 2, weights=shares)
+            away, width = round(asked / step) * step - mean, max(sqrt(variance), step / 6) * sqrt(2)
+            mass = (erfc(-(away + step / 2) / width) - erfc(-(away - step / 2) / width)) / 2
+            logs[label] += log(max(mass, 1e-75))
+    shares = np.exp(pd.Series(logs) - max(logs.values()))
+    return shares / shares.sum()
+
+
+def neighbor_mean(X, y, query, n_neighbors):
+    """With each row as a class of its own, the classes that get a vote are the voters."""
+    voters = neighbor_votes(X, range(len(X)), query, n_neighbors).index
+    return np.asarray(y)[voters].mean()
