@@ -11,7 +11,10 @@ if TYPE_CHECKING:
     from skfrank._curves import AURCScorer, RankingCurve, aurc
     from skfrank._models.bayes.estimator import NaiveBayesClassifier
     from skfrank._models.c45 import C45Classifier
-    from skfrank._models.neighbors.estimator import NearestNeighborClassifier
+    from skfrank._models.neighbors.estimator import (
+        NearestNeighborClassifier,
+        NearestNeighborRegressor,
+    )
     from skfrank._ranking import Ranking, rank_features
     from skfrank._scores.contingency import (
         chi_squared,
@@ -58,7 +61,7 @@ _EXPORTS = {
     "_ranking": ["Ranking", "rank_features"],
     "_models.c45": ["C45Classifier"],
     "_models.bayes.estimator": ["NaiveBayesClassifier"],
-    "_models.neighbors.estimator": ["NearestNeighborClassifier"],
+    "_models.neighbors.estimator": ["NearestNeighborClassifier", "NearestNeighborRegressor"],
     "_curves": ["AURCScorer", "RankingCurve", "aurc"],
     "_selection": [
         "ChiSquaredSelector",

@@ -1,8 +1,10 @@
-"""The nearest-neighbour classifier as Weka has it."""
+"""The nearest-neighbour classifier as Weka has it, and its twin for numeric targets."""
 
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
+from sklearn.base import RegressorMixin
 
 from skfrank._base import check_count, documented
 from skfrank._models.base import (
@@ -11,10 +13,11 @@ from skfrank._models.base import (
     Y_CLASSES_DOC,
     Predictions,
     TableClassifier,
+    TableModel,
 )
-from skfrank._models.neighbors.prefixes import predict_split
+from skfrank._models.neighbors.prefixes import predict_split, predict_split_means
 from skfrank._runtime.threads import count_threads
-from skfrank._table import ClassTarget, Table
+from skfrank._table import ClassTarget, NumericTarget, Table, per_row
 
 
 @documented(classes=CLASSES_DOC, features_in=FEATURES_IN_DOC)
@@ -87,3 +90,74 @@ class NearestNeighborClassifier(TableClassifier):
         return predict_split(
             train, target, table, every, proba, self.n_jobs, n_neighbors=self.n_neighbors
         )
+
+
+@documented(features_in=FEATURES_IN_DOC)
+class NearestNeighborRegressor(RegressorMixin, TableModel):
+    """The mean target of the nearest neighbours, for mixed tables with gaps.
+
+    The neighbours are those that vote in `NearestNeighborClassifier`, so all rows tied with the
+    last one count.
+
+    Parameters
+    ----------
+    n_neighbors : int, default=1
+    {categorical_features}
+    {n_jobs}
+
+    Attributes
+    ----------
+    {features_in}
+
+    Examples
+    --------
+    >>> from skfrank import NearestNeighborRegressor
+    >>> X = [["flat", 40.0], ["flat", 60.0], ["house", 60.0], ["house", 120.0]]
+    >>> model = NearestNeighborRegressor().fit(X, [100, 150, 200, 400])
+    >>> model.predict([["house", 110.0], ["boat", 60.0]])
+    array([400., 175.])
+    """
+
+    def __init__(
+        self,
+        n_neighbors: int = 1,
+        *,
+        categorical_features: Any = "from_dtype",
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.categorical_features = categorical_features
+        self.n_jobs = n_jobs
+
+    @documented()
+    def fit(self, X: Any, y: Any) -> Self:
+        """Keep the rows of a table.
+
+        Parameters
+        ----------
+        {X}
+        y : array-like of shape (n_samples,)
+            Finite numbers.
+
+        Returns
+        -------
+        self
+        """
+        return self._fit(X, y)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The mean target of the neighbours of each row of X."""
+        table = self._encode(X)
+        train = Table(self._values, self._names, self._categories)
+        target, every = NumericTarget(self._amounts), np.array([table.n_columns], np.int64)
+        return predict_split_means(
+            train, target, table, every, self.n_jobs, n_neighbors=self.n_neighbors
+        )[0]
+
+    def _check_parameters(self) -> None:
+        check_count("n_neighbors", self.n_neighbors)
+        count_threads(self.n_jobs)
+
+    def _learn(self, table: Table, y: pd.Series, weights: np.ndarray | None) -> None:
+        table.check_ranges("the nearest neighbour")
+        self._values, self._amounts = table.values, per_row.encode_target(y, "numeric").labels
