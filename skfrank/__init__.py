@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from skfrank._curves import AURCScorer, RankingCurve, aurc
     from skfrank._models.bayes.estimator import NaiveBayesClassifier
     from skfrank._models.c45 import C45Classifier
+    from skfrank._models.encoder import TableEncoder, with_encoder
     from skfrank._models.neighbors.estimator import (
         NearestNeighborClassifier,
         NearestNeighborRegressor,
@@ -62,6 +63,7 @@ _EXPORTS = {
     "_models.c45": ["C45Classifier"],
     "_models.bayes.estimator": ["NaiveBayesClassifier"],
     "_models.neighbors.estimator": ["NearestNeighborClassifier", "NearestNeighborRegressor"],
+    "_models.encoder": ["TableEncoder", "with_encoder"],
     "_curves": ["AURCScorer", "RankingCurve", "aurc"],
     "_selection": [
         "ChiSquaredSelector",

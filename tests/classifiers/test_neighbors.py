@@ -1,5 +1,7 @@
 """The two neighbour searches, and the regressor."""
 
+import pickle
+import pickletools
 from unittest.mock import patch
 
 import numpy as np
@@ -143,6 +145,15 @@ def test_the_regressor_takes_mixed_frames(as_frame):
     X, y = mixed_frame()
     y = 10 * (y == "yes")
     assert NearestNeighborRegressor(3).fit(as_frame(X), y).score(as_frame(X), y) > 0.7
+
+
+def test_the_regressors_pickle_names_nothing_private():
+    X, _ = mixed_frame()
+    model = NearestNeighborRegressor(3).fit(X, amounts(0, len(X)))
+    stored = pickle.dumps(model)
+    words = {word for _, word, _ in pickletools.genops(stored) if isinstance(word, str)}
+    assert not [word for word in words if word.startswith(("skfrank.", "pandas", "numba"))]
+    assert_array_equal(pickle.loads(stored).predict(X), model.predict(X))
 
 
 def test_the_order_of_the_rows_does_not_move_a_mean():

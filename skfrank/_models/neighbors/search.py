@@ -15,7 +15,7 @@ from skfrank._runtime.threads import count_threads, run_chunks
 
 __all__ = ["DOUBT", "average", "raw_space", "vote"]
 
-_CHUNK_NANOSECONDS = 5e7
+_CHUNK_NANOSECONDS = 1e7  # short, since a table full of ties takes many times the estimate
 _ALWAYS_FEW = 8  # neighbours; the usual numbers then compile only one kernel
 
 

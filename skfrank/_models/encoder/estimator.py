@@ -1,0 +1,143 @@
+"""The scikit-learn face of the encoder."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from skfrank._base import Stored, documented
+from skfrank._models.base import FEATURES_IN_DOC, all_or_nothing
+from skfrank._models.encoder.encoding import (
+    Encoding,
+    apply_encoding,
+    count_codes,
+    learn_encoding,
+    output_names,
+)
+from skfrank._table import encode_like, encode_table, frames
+
+
+class _FloatOutput(Stored, TransformerMixin, BaseEstimator):
+    """scikit-learn wraps this `transform` for `set_output`, so a subclass sees the container."""
+
+    _encoding: Encoding
+    _categories: dict[int, np.ndarray]
+
+    def transform(self, X: Any) -> Any:
+        check_is_fitted(self)
+        X = frames.as_container(X)
+        validate_data(self, X, reset=False, skip_check_array=True)
+        return apply_encoding(self._encoding, encode_like(X, self._categories, "TableEncoder"))
+
+
+@documented(features_in=FEATURES_IN_DOC)
+class TableEncoder(_FloatOutput):
+    """Turn any table into floats: text, categories, bools, dates and gaps included.
+
+    Each column is encoded by itself, into one or more neighbouring outputs. Dates are their
+    seconds. A column with no known value gives zeros. `with_encoder` sets one up for a model.
+
+    Parameters
+    ----------
+    categories : {"onehot", "ordinal"}, default="onehot"
+        "onehot" suits linear models and distances. Numbers are standardised, and a gap becomes
+        the mean. A category is a column of 0 and 1. A column that had gaps in `fit` also gets an
+        indicator of them.
+        "ordinal" suits trees, and gives one output a column. A category is a code below 255, and
+        of `category` dtype under `set_output(transform="pandas")`. Numbers stay as they are,
+        unless float32 would lose them: then they are shifted and scaled.
+    max_categories : int, default=50
+        The most outputs or codes for a column's categories. If it has more, the rarest share the
+        last one with any that `fit` never met. Otherwise those are all zeros if one-hot, and gaps
+        if ordinal.
+    keep_gaps : bool, default=True
+        Whether "ordinal" leaves gaps as NaN. If not, they get a value of their own, or a typical
+        one in a column that had none in `fit`. "onehot" always fills them.
+    {categorical_features}
+
+    Attributes
+    ----------
+    source_columns_ : ndarray of shape (n_features_out,)
+        The position in X of the column that each output comes from.
+    {features_in}
+
+    See Also
+    --------
+    with_encoder : A model behind the encoder that suits it.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from skfrank import TableEncoder
+    >>> X = pd.DataFrame({"sky": ["sun", "rain", "sun"], "wind": [2.0, None, 6.0]})
+    >>> encoder = TableEncoder().set_output(transform="pandas")
+    >>> encoder.fit_transform(X)
+       sky_rain  sky_sun  wind  wind_missing
+    0       0.0      1.0  -1.0           0.0
+    1       1.0      0.0   0.0           1.0
+    2       0.0      1.0   1.0           0.0
+    >>> encoder.source_columns_
+    array([0, 0, 1, 1])
+    """
+
+    def __init__(
+        self,
+        categories: str = "onehot",
+        *,
+        max_categories: int = 50,
+        keep_gaps: bool = True,
+        categorical_features: Any = "from_dtype",
+    ) -> None:
+        self.categories = categories
+        self.max_categories = max_categories
+        self.keep_gaps = keep_gaps
+        self.categorical_features = categorical_features
+
+    @documented()
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn each column's categories, or its scale.
+
+        Parameters
+        ----------
+        {X}
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
+        X = frames.as_container(X)
+        table = encode_table(X, self.categorical_features)
+        encoding = learn_encoding(table, self)
+        with all_or_nothing(self):
+            validate_data(self, X, skip_check_array=True)
+            self._encoding, self._categories = encoding, table.categories
+            self.source_columns_ = encoding["sources"].copy()
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """X as float64 of shape (n_samples, n_features_out), or as `set_output` says."""
+        out = super().transform(X)
+        if isinstance(out, pd.DataFrame):
+            for position, n_codes in count_codes(self._encoding).items():
+                codes = np.nan_to_num(out.iloc[:, position].to_numpy(), nan=-1).astype(np.int64)
+                out.isetitem(position, pd.Categorical.from_codes(codes, np.arange(n_codes)))
+        return out
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The outputs' names, such as "wind", "wind_missing", "sky_sun" and "sky_other"."""
+        # The mixin checks `input_features` as every scikit-learn transformer does.
+        names = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
+        found = output_names(self._encoding, [str(name) for name in names], self._categories)
+        return np.array(found, dtype=object)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "source_columns_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
+        return tags
