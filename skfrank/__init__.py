@@ -11,7 +11,11 @@ if TYPE_CHECKING:
     from skfrank._curves import AURCScorer, RankingCurve, aurc
     from skfrank._models.bayes.estimator import NaiveBayesClassifier
     from skfrank._models.c45 import C45Classifier
-    from skfrank._models.neighbors.estimator import NearestNeighborClassifier
+    from skfrank._models.encoder import TableEncoder, with_encoder
+    from skfrank._models.neighbors.estimator import (
+        NearestNeighborClassifier,
+        NearestNeighborRegressor,
+    )
     from skfrank._ranking import Ranking, rank_features
     from skfrank._scores.anova import f_test
     from skfrank._scores.contingency import (
@@ -60,7 +64,8 @@ _EXPORTS = {
     "_ranking": ["Ranking", "rank_features"],
     "_models.c45": ["C45Classifier"],
     "_models.bayes.estimator": ["NaiveBayesClassifier"],
-    "_models.neighbors.estimator": ["NearestNeighborClassifier"],
+    "_models.neighbors.estimator": ["NearestNeighborClassifier", "NearestNeighborRegressor"],
+    "_models.encoder": ["TableEncoder", "with_encoder"],
     "_curves": ["AURCScorer", "RankingCurve", "aurc"],
     "_selection": [
         "ChiSquaredSelector",

@@ -1,9 +1,11 @@
 """The kernel against the slow reference, and the shortcuts against refitting."""
 
 import _thread
+import doctest
 import threading
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -89,11 +91,11 @@ def some_prefixes(table, rng):
     return np.flatnonzero(np.append(rng.random(table.n_columns - 1) < 0.7, True)) + 1
 
 
-def assert_like_the_reference(table, target, n_training, options):
+def assert_like_the_reference(table, target, n_training, options, weights=None):
     rows = np.arange(n_training)
     train, classes = table.take_rows(rows), target.take_rows(rows)
-    model, slow = C45Classifier(**options), SlowC45(train, classes, **options)
-    model._fit_table(train, classes)
+    model, slow = C45Classifier(**options), SlowC45(train, classes, **options, weights=weights)
+    model._fit_table(train, classes, weights)
     splits = zip(model._tree["column"], model._tree["threshold"], strict=True)
     assert [(at, None if np.isnan(x) else x) for at, x in splits if at >= 0] == slow.splits()
     values = table.values.copy()
@@ -108,6 +110,15 @@ def test_a_fit_is_the_slow_references(data, options, seed):
     table, target = encode(*data)
     table = near_the_tolerances(table, np.random.default_rng(seed))
     assert_like_the_reference(table, target, table.n_rows * 4 // 5, options)
+
+
+@given(awkward_tables(max_rows=80), OPTIONS, SEEDS, st.sampled_from([1, 0.3, 40, 1e5]))
+def test_a_weighted_fit_is_the_slow_references(data, options, seed, scale):
+    rng = np.random.default_rng(seed)
+    table, target = encode(*data)
+    n_training = table.n_rows * 4 // 5
+    weights = scale * rng.choice([1e-9, 0.5, 1, 3, *rng.random(4)], n_training)
+    assert_like_the_reference(table, target, n_training, options, weights)
 
 
 @pytest.mark.parametrize("gaps", [0, 0.1])
@@ -149,6 +160,12 @@ def test_a_split_is_refitting(data, options, seed):
     arguments = table.take_rows(rows), target.take_rows(rows), table, lengths
     found = predict_split(C45Classifier(**options), *arguments, True, None)
     assert_same(found, *refit(*arguments, options))
+
+
+def test_the_maintainers_example_prints_what_it_shows():
+    note = Path(forest.__file__).with_name("README.md")
+    outcome = doctest.testfile(str(note), module_relative=False)
+    assert outcome.attempted and not outcome.failed
 
 
 def test_a_held_out_row_does_not_set_the_threshold():
