@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._base import NOISE, check_count, documented, public, suggestion
-from skfrank._runtime.progress import track_progress
-from skfrank._runtime.threads import more_cores
+from skfrank._base import NOISE, check_count, documented, public
 from skfrank._scores.binning import check_bins
 from skfrank._scores.entropies import BinnedColumns
+from skfrank._scores.greedy import run_picks
 from skfrank._scores.ordering import best_first, order_scores
 from skfrank._scores.running import Scores, score_table
-from skfrank._table import Dataset
+from skfrank._table import ClassTarget, Dataset
 
 _ZERO = 1e-13  # what rounding leaves of a sum of entropies that is 0
 
@@ -30,6 +29,7 @@ _PARAMETERS = """Parameters
         The most bins of equal frequency for a numeric column, or Fayyad and Irani's rule.
     n_ranked : int, optional
         Pick only this many columns greedily. The rest follow by their own information gain.
+        Ordering all columns takes time in step with the square of their number.
 
     Returns
     -------
@@ -43,6 +43,53 @@ def _highest(merit: np.ndarray, among: np.ndarray) -> np.ndarray:
     return among[merit[among] >= best - NOISE * max(1.0, abs(best))]
 
 
+class _Picker:
+    """The picks so far, and the merit of each column that is left."""
+
+    def __init__(
+        self, method: str, binned: BinnedColumns, target: ClassTarget, first: np.ndarray
+    ) -> None:
+        self._method, self._binned, self._target, self._first = method, binned, target, first
+        every = np.arange(len(binned.sizes), dtype=np.int64)
+        self._alone = binned.entropies(every, np.zeros(len(target.codes), np.int64))
+        self.relevance = self._alone + binned.class_entropy - binned.entropies(every, target.codes)
+        self.relevance[self.relevance < _ZERO] = 0.0
+        self.picks: list[int] = []
+        self.left = every[(binned.sizes > 1) | np.isin(every, first)]
+        self._merit = self.relevance
+        self._running = np.full(len(every), np.inf if method == "cmim" else 0.0)
+        self._overlap = np.zeros(len(every))  # with the picks; of tied columns the least goes first
+
+    def pick(self) -> None:
+        """Take the next of the columns that come first, or else the best."""
+        if self.picks:
+            self._update_merits(self.picks[-1])
+        if len(self.picks) < len(self._first):
+            chosen = self._first[len(self.picks)]
+        else:
+            chosen = _highest(-self._overlap, among=_highest(self._merit, among=self.left))[0]
+        self.picks.append(int(chosen))
+        self.left = self.left[self.left != chosen]
+
+    def _update_merits(self, pick: int) -> None:
+        binned, left, alone, running = self._binned, self.left, self._alone, self._running
+        pair = binned.entropies(left, binned.codes[pick])
+        if self._method == "mrmr":
+            running[left] += alone[left] + alone[pick] - pair
+            self._overlap = running / len(self.picks)
+            self._merit = self.relevance - self._overlap
+            return
+        self._overlap[left[2 * pair - alone[left] - alone[pick] < NOISE]] = 1  # a copy
+        with_class = binned.codes[pick].astype(np.int64) * self._target.n_classes
+        with_class += self._target.codes
+        together = pair + binned.class_entropy - binned.entropies(left, with_class)
+        if self._method == "jmi":
+            running[left] += together
+        else:
+            running[left] = np.minimum(running[left], together - self.relevance[pick])
+        self._merit = running
+
+
 def score_redundancy(
     method: str,
     data: Dataset,
@@ -51,51 +98,23 @@ def score_redundancy(
     bins: Any = 5,
     n_ranked: int | None = None,
 ) -> Scores:
-    """The pick order of "mrmr", "jmi" or "cmim"."""
+    """The pick order of "mrmr", "jmi" or "cmim".
+
+    The columns that must stay are the first picks, and count toward `n_ranked`.
+    """
     table, target = data.table, data.classes
     limit = table.n_columns if n_ranked is None else check_count("n_ranked", n_ranked)
     binned = BinnedColumns(table.dense(method), target, data.weights, check_bins(bins), n_jobs)
-    every = np.arange(table.n_columns, dtype=np.int64)
-    class_entropy = binned.class_entropy
-    alone = binned.entropies(every, np.zeros(table.n_rows, np.int64))
-    relevance = alone + class_entropy - binned.entropies(every, target.codes)
-    relevance[relevance < _ZERO] = 0.0
-
-    left = every[binned.sizes > 1]
-    picks: list[int] = []
-    merit = relevance.copy()
-    running = np.full(table.n_columns, np.inf if method == "cmim" else 0.0)
-    overlap = np.zeros(table.n_columns)  # with the picks; of tied columns the least goes first
-    work_left = range(len(left), max(len(left) - limit, 0), -1)
-    advice = [
-        suggestion("n_ranked", phrase="a small {}, to pick only the first few columns"),
-        more_cores(n_jobs),
-    ]
-    with track_progress(work_left, f"Ranking by {method}", advice) as progress:
-        for remaining in work_left:
-            pick = int(_highest(-overlap, among=_highest(merit, among=left))[0])
-            picks.append(pick)
-            left = left[left != pick]
-            if remaining == work_left[-1]:
-                break
-            pair = binned.entropies(left, binned.codes[pick])
-            if method == "mrmr":
-                running[left] += alone[left] + alone[pick] - pair
-                overlap = running / len(picks)
-                merit = relevance - overlap
-            else:
-                overlap[left[2 * pair - alone[left] - alone[pick] < NOISE]] = 1  # a copy
-                with_class = binned.codes[pick].astype(np.int64) * target.n_classes + target.codes
-                together = pair + class_entropy - binned.entropies(left, with_class)
-                if method == "jmi":
-                    running[left] += together
-                else:
-                    running[left] = np.minimum(running[left], together - relevance[pick])
-                merit = running
-            progress.step()
-    flat = every[binned.sizes == 1]
+    picker = _Picker(method, binned, target, data.always_keep)
+    if n_columns := len(picker.left):
+        n_picks = min(max(limit, len(data.always_keep)), n_columns)
+        picker.pick()  # the first costs nothing, and so says nothing of the pace
+        costs = range(n_columns - 1, n_columns - n_picks, -1)
+        run_picks(picker.pick, costs, method=method, n_ranked=n_ranked, n_jobs=n_jobs)
+    rest = picker.left[best_first(picker.relevance[picker.left])]
+    flat = np.setdiff1d(np.flatnonzero(binned.sizes == 1), data.always_keep)
     empty_last = flat[np.argsort(np.isin(flat, table.empty_columns()), kind="stable")]
-    order = np.array([*picks, *left[best_first(relevance[left])], *empty_last])
+    order = np.array([*picker.picks, *rest, *empty_last])
     return Scores(order_scores(order, table.n_columns) - 1)
 
 

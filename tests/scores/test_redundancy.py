@@ -3,10 +3,13 @@ import pandas as pd
 import pytest
 import slow
 from hypothesis import given
+from hypothesis import strategies as st
 from support import awkward_tables, shared_table
 
 import skfrank
 from skfrank import SelectAboveThreshold, SelectByElimination, info_gain, rank_features
+from skfrank._scores.running import score_dataset
+from skfrank._table import encode_dataset
 
 
 @pytest.fixture(params=["mrmr", "jmi", "cmim"])
@@ -59,6 +62,32 @@ def test_constant_columns_go_last(method):
     X, y = planted()
     X[:, 3] = 1
     assert rank_features(X, y, method).order[-1] == 3
+
+
+def order_keeping(always_keep, X, y, method, **options):
+    data = encode_dataset(X, y).keeping(always_keep)
+    return np.argsort(-score_dataset(method, data, **options).values).tolist()
+
+
+@pytest.mark.parametrize("method", ["mrmr", "jmi", "cmim"])
+@given(table=awkward_tables(max_columns=7), shuffled=st.permutations(range(7)))
+def test_picks_start_from_the_columns_that_must_stay(method, table, shuffled):
+    first = [place for place in shuffled[:3] if place < table[0].shape[1]]
+    expected = slow.pick_order(*table, method, first=first)
+    order = order_keeping(first, *table, method)
+    assert order[: len(expected)] == expected
+    assert sorted(order) == list(range(table[0].shape[1]))
+
+
+def test_a_copy_of_a_column_that_must_stay_is_not_next(method):
+    assert order_keeping([1], *planted(), method)[:2] == [1, 2]
+
+
+def test_columns_that_must_stay_count_toward_n_ranked(method):
+    X, y = planted()
+    X[:, 5] = 1
+    assert order_keeping([1], X, y, method, n_ranked=2)[:3] == [1, 2, 0]
+    assert order_keeping([5, 7, 1], X, y, method, n_ranked=1)[:5] == [5, 7, 1, 0, 2]
 
 
 def test_thresholds_are_refused(method):

@@ -1,0 +1,83 @@
+"""The loop of a greedy ranker, which says at its start if ordering every column will take long."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from time import perf_counter
+
+from skfrank._base import SlowWarning, counted, suggestion, warn
+from skfrank._runtime.progress import Advice, track_progress, warn_if_slow
+from skfrank._runtime.threads import more_cores
+
+WIDE = 10_000  # columns, from which ordering all of them is worth a word however quick it is
+TELLING_SECONDS = 0.5  # a pick that took this long needs no second one to confirm the pace
+SOME_PICKS = 100  # suggested to a user whose needs are unknown
+
+_n_kept: ContextVar[int | None] = ContextVar("skfrank_n_kept", default=None)
+
+
+@contextmanager
+def about_to_keep(n_columns: int) -> Iterator[None]:
+    """Inside, a greedy ranker that warns suggests this many columns as `n_ranked`."""
+    token = _n_kept.set(n_columns)
+    try:
+        yield
+    finally:
+        _n_kept.reset(token)
+
+
+def run_picks(
+    pick: Callable[[], None], costs: range, *, method: str, n_ranked: int | None, n_jobs: int | None
+) -> None:
+    """Call `pick` once for each of `costs`, the number of columns that it will have to judge.
+
+    Its kernels must be compiled by now, since the first calls are timed.
+    """
+    label, advice = f"Ranking by {method}", [more_cores(n_jobs)]
+    if n_ranked is None and costs:
+        advice.insert(0, _fewer_picks(len(costs)))
+        n_timed, pace = _time_first_picks(pick, costs)
+        has_warned = _warn_at_start(label, pace * sum(costs), len(costs) + 1, advice)
+        costs = costs[n_timed:]
+        if has_warned:
+            for _ in costs:
+                pick()
+            return
+    with track_progress(costs, label, advice) as progress:
+        for _ in costs:
+            pick()
+            progress.step()
+
+
+def _fewer_picks(n_picks: int) -> str:
+    if (n_kept := _n_kept.get()) is not None:
+        phrase = "{}, to pick only the columns that are kept"
+        return suggestion("n_ranked", n_kept, phrase) if n_kept <= n_picks else ""
+    example = max(1, min(SOME_PICKS, n_picks // 10))
+    return suggestion("n_ranked", example, "{} or as many columns as you will keep")
+
+
+def _time_first_picks(pick: Callable[[], None], costs: range) -> tuple[int, float]:
+    """How many were made, and the seconds for a column. Of two, one may have been held up."""
+    paces = []
+    for cost in costs[:2]:
+        started = perf_counter()
+        pick()
+        seconds = perf_counter() - started
+        paces.append(seconds / cost)
+        if seconds > TELLING_SECONDS:
+            break
+    return len(paces), min(paces)
+
+
+def _warn_at_start(label: str, seconds: float, n_columns: int, advice: Advice) -> bool:
+    label += f", which orders all {n_columns:,} columns,"
+    if warn_if_slow(label, seconds, advice):
+        return True
+    if n_columns < WIDE:
+        return False
+    message = f"{label} will take about {counted(max(1, round(seconds)), 'second')}."
+    if remedies := ", ".join(filter(None, advice)):
+        message += f" To shorten it: {remedies}."
+    warn(message, SlowWarning)
+    return True
