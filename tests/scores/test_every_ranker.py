@@ -1,19 +1,43 @@
 """What holds for each ranker in the registry."""
 
+import subprocess
+import sys
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
+import slow
+from draws import SEEDS, repeats, with_numbers
 from hypothesis import given, settings
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn.datasets import load_diabetes
 from sklearn.feature_selection import SelectKBest
-from support import awkward_tables, mixed_frame
+from support import ROOT, awkward_tables, mixed_frame
 
 from skfrank import DataWarning, SelectBestN, rank_features
 from skfrank._scores.registry import RANKERS
+from skfrank._scores.running import score_dataset
+from skfrank._table import encode_dataset
 from skfrank.datasets import load_glass2
 
 SCORED = [name for name, method in RANKERS.items() if method.function]
+BINNING = [name for name in SCORED if RANKERS[name].numeric_target == "binned"]
+WEIGHTED = [name for name in SCORED if RANKERS[name].weights]
+quiet = pytest.mark.filterwarnings("ignore::skfrank.DataWarning", "error::RuntimeWarning")
+
+
+def weighing(rule):
+    return [name for name, method in RANKERS.items() if method.weights == rule]
+
+
+def type_of(y):
+    return "numeric" if y.dtype == float else "classes"
+
+
+def either_target(**sizes):
+    return awkward_tables(**sizes) | with_numbers(awkward_tables(**sizes))
 
 
 @pytest.fixture(params=SCORED)
@@ -136,3 +160,193 @@ def test_large_sparse_input_is_never_made_dense(ranker):
     else:
         with pytest.raises(ValueError, match=r"needs dense data.*7\.2 GB"):
             rank_features(X, y, ranker)
+
+
+def test_the_registry_declares_only_known_rules():
+    assert {method.numeric_target for method in RANKERS.values()} == {"direct", "binned"}
+    assert {method.weights for method in RANKERS.values()} == {
+        "rows",
+        "references",
+        "ignored",
+        None,
+    }
+
+
+def test_the_registry_imports_nothing_heavy():
+    script = "import sys, skfrank._scores.registry; print(*sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True, cwd=ROOT
+    )
+    assert not {"numpy", "numba", "sklearn", "pandas"} & set(done.stdout.split())
+
+
+# Numeric targets
+
+
+def test_whole_numbers_that_look_like_amounts_are_pointed_out(score):
+    X, y = load_diabetes(return_X_y=True, as_frame=True)
+    with pytest.warns(DataWarning, match='214 different.*target_type="numeric"'):
+        as_classes = score(X, y)
+    assert_array_equal(score(X, y, target_type="classes"), as_classes)
+    assert_array_equal(score(X, y, target_type="numeric"), score(X, y + 0.5))
+
+
+@pytest.mark.parametrize("ranker", ["info_gain", "f_test", "relieff", "mrmr"])
+def test_bmi_and_s5_lead_on_the_diabetes_data(ranker):
+    X, y = load_diabetes(return_X_y=True, as_frame=True)
+    scores = pd.Series(RANKERS[ranker].function(X, y, target_type="numeric"), X.columns)
+    assert set(scores.nlargest(2).index) == {"bmi", "s5"}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_target_that_is_mostly_zero(score, seed):
+    X = np.random.default_rng(seed).normal(size=(300, 5))
+    assert score(X, np.maximum(0, X[:, 3] - np.quantile(X[:, 3], 0.9))).argmax() == 3
+
+
+@pytest.mark.parametrize(
+    ("y", "options", "message"),
+    [
+        ([0.5] * 60, {}, "y is constant"),
+        ([0.5, np.inf] * 30, {}, "y holds infinity"),
+        (["a", "b"] * 30, {"target_type": "numeric"}, "needs numbers"),
+        ([0, 1] * 30, {"target_type": "number"}, "target_type must be.*'numeric'"),
+    ],
+)
+def test_bad_targets_are_named(score, y, options, message):
+    with pytest.raises(ValueError, match=message):
+        score(useful_and_noise()[0], y, **options)
+
+
+@quiet
+@pytest.mark.parametrize("ranker", BINNING)
+@settings(max_examples=10)
+@given(table=with_numbers(awkward_tables()))
+def test_a_binned_target_scores_as_its_bins_do(ranker, table):
+    (X, y), score = table, RANKERS[ranker].function
+    assert_array_equal(score(X, y, target_type="numeric"), score(X, slow.binned_target(y)))
+
+
+@quiet
+@pytest.mark.parametrize("ranker", SCORED)
+@settings(max_examples=10)
+@given(table=with_numbers(awkward_tables(max_rows=70)))
+def test_row_order_and_threads_change_nothing_for_numbers(ranker, table):
+    (X, y), score = table, RANKERS[ranker].function
+    rows = np.random.default_rng(0).permutation(len(y))
+    shuffled = score(X.iloc[rows], y.iloc[rows], target_type="numeric", n_jobs=2)
+    assert_allclose(shuffled, score(X, y, target_type="numeric"), rtol=1e-9, atol=1e-12)
+
+
+@pytest.mark.parametrize("ranker", [name for name in SCORED if RANKERS[name].takes_sparse])
+def test_large_sparse_input_stays_sparse_with_numbers_and_weights(ranker):
+    X, y = sparse.eye_array(100_000, format="csr"), np.arange(100_000) / 7
+    weights = np.arange(100_000) % 3 + 0.5 if ranker in WEIGHTED else None
+    scores = RANKERS[ranker].function(X, y, sample_weight=weights)
+    assert scores.shape == (100_000,) and np.isfinite(scores).all()
+
+
+# Weights
+
+
+@quiet
+@pytest.mark.parametrize("ranker", weighing("rows"))
+@settings(max_examples=25)
+@given(table=either_target(max_rows=60), seed=SEEDS)
+def test_whole_weights_equal_repeated_rows(ranker, table, seed):
+    (X, y), score = table, RANKERS[ranker].function
+    weights = repeats(seed, y)
+    rows = np.repeat(np.arange(len(y)), weights)
+    assert_allclose(
+        score(X, y, target_type=type_of(y), sample_weight=weights),
+        score(X.iloc[rows], y.iloc[rows], target_type=type_of(y)),
+        rtol=1e-9,
+        atol=1e-12,
+    )
+
+
+@quiet
+@pytest.mark.parametrize("ranker", WEIGHTED)
+@settings(max_examples=10)
+@given(table=either_target(), seed=SEEDS)
+def test_a_weight_of_0_is_no_row_and_of_1_no_weight(ranker, table, seed):
+    (X, y), score = table, RANKERS[ranker].function
+    stays, kind = repeats(seed, y) > 0, type_of(y)
+    expected = score(X[stays], y[stays], target_type=kind)
+    found = score(X, y, target_type=kind, sample_weight=stays)
+    assert_allclose(found, expected, rtol=1e-9, atol=1e-12)
+    fold = encode_dataset(X, y, target_type=kind, sample_weight=stays, for_folds=True)
+    assert_allclose(score_dataset(ranker, fold).values, expected, rtol=1e-9, atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("ranker", "light"), [*product(WEIGHTED, [0]), *product(weighing("rows"), [0.01])]
+)
+def test_the_heavy_rows_decide(ranker, light):
+    y, noise = np.arange(200) % 2, np.random.default_rng(0).integers(0, 2, 200)
+    is_heavy = np.arange(200) < 60
+    X = np.column_stack([np.where(is_heavy, y, noise), np.where(is_heavy, noise, y)])
+    X = X + np.random.default_rng(1).normal(0, 0.3, X.shape)
+    score = RANKERS[ranker].function
+    assert score(X, y).argmax() == 1
+    assert score(X, y, sample_weight=np.where(is_heavy, 1, light)).argmax() == 0
+
+
+@pytest.mark.parametrize("ranker", weighing("references"))
+def test_only_the_shares_of_reference_weights_matter(ranker):
+    (X, y), score = useful_and_noise(), RANKERS[ranker].function
+    weights = np.random.default_rng(0).random(len(y)) + 0.5
+    found = score(X, y, sample_weight=weights)
+    assert_allclose(score(X, y, sample_weight=1e9 * weights), found)
+    assert np.abs(found - score(X, y)).min() > 1e-6
+
+
+@quiet
+@pytest.mark.parametrize("ranker", WEIGHTED)
+@pytest.mark.parametrize(
+    "extremes", [(1e9, 1e9), (1e-9, 1e-9), (1e9, 1e-9), (1, 5e-324), (1e300, 1), (1e-300, 1e-320)]
+)
+def test_extreme_weights_give_finite_scores(ranker, extremes):
+    X, labels = mixed_frame(80)
+    numbers = np.random.default_rng(0).normal(size=80)
+    matrix = sparse.csr_array(X.select_dtypes("number").to_numpy(float, na_value=np.nan).round())
+    for table, y, is_heavy in product(
+        (X, matrix), (labels, numbers), (numbers > 0, labels == "no")
+    ):
+        weights = np.where(is_heavy, *extremes)
+        assert np.isfinite(RANKERS[ranker].function(table, y, sample_weight=weights)).all()
+
+
+@pytest.mark.parametrize(
+    ("weights", "message"),
+    [
+        ([1, -1] * 30, "sample_weight is negative"),
+        ([1, np.nan] * 30, "sample_weight is missing"),
+        ([0] * 60, "Every weight in sample_weight is zero"),
+        ([1] * 59, "sample_weight has 59 entries"),
+    ],
+)
+def test_bad_weights_are_named(score, weights, message):
+    with pytest.raises(ValueError, match=message):
+        score(*useful_and_noise(), sample_weight=weights)
+
+
+@pytest.mark.parametrize("ranker", WEIGHTED)
+def test_a_fold_without_any_weight_is_named(ranker):
+    data = encode_dataset(*useful_and_noise(), sample_weight=np.arange(60) > 9, for_folds=True)
+    with pytest.raises(ValueError, match=f"sample_weight is zero in all 10 rows that {ranker}"):
+        score_dataset(ranker, data.take_rows(np.arange(10)))
+
+
+@pytest.mark.parametrize("ranker", weighing(None))
+def test_a_score_that_cannot_use_weights_says_so(ranker):
+    with pytest.raises(ValueError, match=f"{ranker} cannot use sample_weight.*such as info_gain"):
+        RANKERS[ranker].function(*useful_and_noise(), sample_weight=np.ones(60))
+
+
+@pytest.mark.parametrize("ranker", weighing("ignored"))
+def test_a_ranker_that_ignores_weights_takes_any_data(ranker):
+    X, y = useful_and_noise()
+    data = encode_dataset(X, y + 0.5, sample_weight=np.arange(60) % 3, for_folds=True)
+    expected = score_dataset(ranker, encode_dataset(X, y)).values
+    assert_array_equal(score_dataset(ranker, data).values, expected)
