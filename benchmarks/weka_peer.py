@@ -20,9 +20,13 @@ def run(driver: str, *arguments: object) -> str:
 
 
 def score(evaluator: str, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, float]:
-    """Weka's scores for two classes and its warm time, without starting Java or reading."""
+    """Weka's scores and its warm time, without starting Java or reading.
+
+    y is the classes 0 and 1, or if it holds floats, a numeric target.
+    """
+    target = "numeric" if y.dtype.kind == "f" else "{0,1}"
     columns = "".join(f"@attribute x{position} numeric\n" for position in range(X.shape[1]))
-    header = f"@relation table\n{columns}@attribute class {{0,1}}\n@data"
+    header = f"@relation table\n{columns}@attribute target {target}\n@data"
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.arff")
         np.savetxt(path, np.column_stack([X, y]), "%.17g", ",", header=header, comments="")
