@@ -12,7 +12,7 @@ from skfrank._scores.weights import in_safe_range
 from skfrank._scores.zeros import ZerosByClass, ZerosByMoments
 from skfrank._table import ClassTarget, Dataset, Table
 
-BLOCK_ENTRIES = 30_000  # a block stays in the cache
+BLOCK_ENTRIES = 60_000  # a block stays in the cache
 
 
 class Response(NamedTuple):
@@ -70,7 +70,7 @@ def for_blocks(
     visit: Callable[[Entries, np.ndarray], None],
     n_jobs: int | None,
 ) -> None:
-    """Call `visit(entries, their columns)` until each of `columns` has been seen."""
+    """Call `visit(entries, their columns)` until each of `columns`, which rise, has been seen."""
     if not len(columns):
         return
     if table.is_sparse:
@@ -92,7 +92,8 @@ def _dense_reader(table: Table, response: Response, most: int) -> Callable[[np.n
     targets, weights = np.tile(response.values, most), np.tile(response.weights, most)
 
     def read(columns: np.ndarray) -> Entries:
-        values = table.values[columns].ravel()
+        is_run = columns[-1] - columns[0] == len(columns) - 1  # and so needs no copy
+        values = table.values[slice(columns[0], columns[-1] + 1) if is_run else columns].ravel()
         starts = np.arange(len(columns) + 1, dtype=np.int64) * table.n_rows
         return Entries(values, targets[: len(values)], weights[: len(values)], starts)
 

@@ -15,11 +15,11 @@ _ROUNDING = 1e-12  # what is left, relatively, of the difference between two equ
 def fit_numbers(entries: Entries, response: Response, fewest: float) -> Fit:
     """A gap takes the column's mean. Gaps that weigh `fewest` or more are a second column too."""
     sums = np.zeros((len(entries.starts) - 1, 3))
-    centred = np.empty(np.diff(entries.starts).max())
+    units, centred = _choose_units(entries), np.empty(np.diff(entries.starts).max())
     if response.n_classes:
-        _against_classes(entries, centred, np.empty((2, response.n_classes)), sums)
+        _against_classes(entries, units, centred, np.empty((2, response.n_classes)), sums)
     else:
-        _against_numbers(entries, centred, sums)
+        _against_numbers(entries, units, centred, sums)
     between, within, gaps = sums.T
     varies = between + within > 0
     whole = np.where(varies, between + within, 1)
@@ -43,25 +43,30 @@ def _joined(values: Fit, gaps: Fit, response: Response) -> Fit:
     return Fit(widths, values.explained + gaps.explained * gaps.width, unexplained)
 
 
-@helper
-def _centre(values: np.ndarray, weights: np.ndarray, centred: np.ndarray) -> float:
-    """Fill `centred` with one column less its mean, and 0 for a gap. Return the gaps' weight.
+def _choose_units(entries: Entries) -> np.ndarray:
+    """float64, (columns, 2): a factor for each column, and what to take off after it.
 
-    A power of two keeps squares in range. Taking off one of the column's own values first keeps
-    every digit of a column near 1.7e9, and leaves a constant one at exactly 0.
+    The factor is a power of two that keeps squares in range. Taking off the point of the range
+    nearest to 0 keeps every digit of a column near 1.7e9, and leaves a constant one at exactly 0.
     """
-    largest = heaviest = origin = gaps = 0.0
+    lows = np.fmin.reduceat(entries.values, entries.starts[:-1])
+    highs = np.fmax.reduceat(entries.values, entries.starts[:-1])
+    exponents = np.frexp(np.fmax(np.maximum(-lows, highs), 0))[1]
+    scales = np.ldexp(1.0, np.minimum(-exponents, 1000))
+    return np.column_stack([scales, np.minimum(np.maximum(lows, 0), highs) * scales])
+
+
+@helper
+def _centre(
+    values: np.ndarray, weights: np.ndarray, units: np.ndarray, centred: np.ndarray
+) -> float:
+    """Fill `centred` with one column less its mean, and 0 for a gap. Return the gaps' weight."""
+    scale, origin = units[0], units[1]
+    known = total = gaps = 0.0
     for entry in range(len(values)):
         if math.isnan(values[entry]):
             gaps += weights[entry]
         else:
-            largest = max(largest, abs(values[entry]))
-            if weights[entry] > heaviest:
-                heaviest, origin = weights[entry], values[entry]
-    scale = math.ldexp(1.0, min(-math.frexp(largest)[1], 1000))
-    origin, known, total = origin * scale, 0.0, 0.0
-    for entry in range(len(values)):
-        if not math.isnan(values[entry]):
             known += weights[entry]
             total += weights[entry] * (values[entry] * scale - origin)
     mean = total / known if known else 0.0
@@ -72,7 +77,7 @@ def _centre(values: np.ndarray, weights: np.ndarray, centred: np.ndarray) -> flo
 
 @lean_kernel
 def _against_classes(
-    entries: Entries, centred: np.ndarray, scratch: np.ndarray, sums: np.ndarray
+    entries: Entries, units: np.ndarray, centred: np.ndarray, scratch: np.ndarray, sums: np.ndarray
 ) -> None:
     """Fill `sums` (columns, 3): squares between classes, squares within, and the gaps' weight.
 
@@ -82,30 +87,37 @@ def _against_classes(
     for column in range(len(sums)):
         own = slice(entries.starts[column], entries.starts[column + 1])
         classes, weights = entries.targets[own], entries.weights[own]
-        gaps = _centre(entries.values[own], weights, centred)
+        gaps = _centre(entries.values[own], weights, units[column], centred)
         for label in range(len(sizes)):
             sizes[label] = means[label] = 0.0
+        squares = between = 0.0
         for entry in range(len(classes)):
-            # An unsigned index spares the check for a negative one.
-            sizes[uint64(classes[entry])] += weights[entry]
-            means[uint64(classes[entry])] += weights[entry] * centred[entry]
-        between = within = 0.0
+            at = uint64(classes[entry])  # an unsigned index spares the check for a negative one
+            weighted = weights[entry] * centred[entry]
+            sizes[at] += weights[entry]
+            means[at] += weighted
+            squares += weighted * centred[entry]
         for label in range(len(sizes)):
             means[label] /= sizes[label]
             between += sizes[label] * means[label] * means[label]
-        for entry in range(len(classes)):
-            residual = centred[entry] - means[uint64(classes[entry])]
-            within += weights[entry] * residual * residual
+        within = squares - between
+        if within < between:  # the subtraction loses digits for a strong column
+            within = 0.0
+            for entry in range(len(classes)):
+                residual = centred[entry] - means[uint64(classes[entry])]
+                within += weights[entry] * residual * residual
         sums[column, 0], sums[column, 1], sums[column, 2] = between, within, gaps
 
 
 @lean_kernel
-def _against_numbers(entries: Entries, centred: np.ndarray, sums: np.ndarray) -> None:
+def _against_numbers(
+    entries: Entries, units: np.ndarray, centred: np.ndarray, sums: np.ndarray
+) -> None:
     """The same for a numeric target: its squares along the best line, and those about it."""
     for column in range(len(sums)):
         own = slice(entries.starts[column], entries.starts[column + 1])
         y, weights = entries.targets[own], entries.weights[own]
-        sums[column, 2] = _centre(entries.values[own], weights, centred)
+        sums[column, 2] = _centre(entries.values[own], weights, units[column], centred)
         squares = products = within = 0.0
         for entry in range(len(y)):
             squares += weights[entry] * centred[entry] * centred[entry]
