@@ -2,6 +2,7 @@
 
 import json
 import os
+import runpy
 from functools import cache
 from pathlib import Path
 
@@ -30,13 +31,20 @@ WEKA_DATA = [*PAPER_DATA, "vote", "hepatitis", "colic", "autos"]
 def required(path):
     """`path`, which lies outside the repository. Without it a test skips, except in CI."""
     if not Path(path).exists():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {path}")
+        reason = f"needs {os.path.relpath(path, ROOT)}, which is not part of the repository"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
     return Path(path)
 
 
 @cache
 def reference(name):
     return json.loads(required(SHARED / "reference" / f"{name}.json").read_text())
+
+
+@cache
+def table_1():
+    """The paper's Glass2 orders and accuracies, by ranker."""
+    return runpy.run_path(ROOT / "benchmarks" / "paper_figures.py")["TABLE_1"]
 
 
 @cache

@@ -132,12 +132,22 @@ def _respond_in_folds(
     return {method: np.concatenate([part[method] for part in parts]) for method in methods}
 
 
-def respond_in_fold(model: Any, data: Dataset, X: Any, y: Any, train: np.ndarray, test: np.ndarray, methods: list[str]) -> Responses:
+def respond_in_fold(
+    model: Any,
+    data: Dataset,
+    X: Any,
+    y: Any,
+    train: np.ndarray,
+    test: np.ndarray,
+    methods: list[str],
+) -> Responses:
     seen, asked = frames.take_rows(X, train), frames.take_rows(X, test)
     return fit_and_respond(model, data, train, seen, y.take(train), asked, methods)
 
 
-def fit_and_respond(model: Any, data: Dataset, train: np.ndarray, X: Any, y: Any, asked: Any, methods: list[str]) -> Responses:
+def fit_and_respond(
+    model: Any, data: Dataset, train: np.ndarray, X: Any, y: Any, asked: Any, methods: list[str]
+) -> Responses:
     """Fit a clone on X and y, which stand for the `train` rows of `data`; then ask it."""
     fitted = clone(_stand_in(model, data, train))
     metadata = fit_metadata(fitted, data.groups, data.weights)

@@ -6,8 +6,9 @@ from sklearn.base import BaseEstimator, is_classifier, is_regressor
 from sklearn.pipeline import Pipeline
 
 from skfrank._base import check_choice, option
-from skfrank._models.base import TableClassifier
+from skfrank._models.base import TableModel
 from skfrank._models.by_name import ModelByName
+from skfrank._models.encoder import TableEncoder
 from skfrank._models.handover import active_steps, seeded, tell_target_type
 from skfrank._models.names import MODELS, make_model
 from skfrank._table import Dataset
@@ -37,7 +38,7 @@ def table_reader(model: Any) -> Any:
     """The model or its first step, if that is one of ours that reads raw tables."""
     if isinstance(model, Pipeline) and (steps := active_steps(model)):
         return table_reader(steps[0][1])
-    return model if isinstance(model, TableClassifier) else None
+    return model if isinstance(model, TableModel | TableEncoder) else None
 
 
 def model_inputs(model: Any, data: Dataset) -> tuple[Any, Any]:

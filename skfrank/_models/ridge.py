@@ -47,7 +47,9 @@ class _Block(NamedTuple):
     noise: Array  # (columns,): of the prefix that ends at each
 
 
-def predict_split(train: Array, y: Array, test: Array, widths: Array, options: Options) -> Iterator[Answer]:
+def predict_split(
+    train: Array, y: Array, test: Array, widths: Array, options: Options
+) -> Iterator[Answer]:
     """An answer for each of `widths`. They end early if the columns are too ill-conditioned."""
     level = y.mean(axis=0) if options.fit_intercept else np.zeros(y.shape[1])
     y, products = y - level, None  # of the training rows with the test rows, over earlier blocks
@@ -65,7 +67,9 @@ def predict_split(train: Array, y: Array, test: Array, widths: Array, options: O
             products = block.centred.T @ asked + (0.0 if products is None else products)
 
 
-def predict_held_out(table: Array, y: Array, rows: Array, widths: Array, options: Options) -> Iterator[Answer]:
+def predict_held_out(
+    table: Array, y: Array, rows: Array, widths: Array, options: Options
+) -> Iterator[Answer]:
     """The same for each of `rows`, from all the others."""
     centred = y - y.mean(axis=0) if options.fit_intercept else y
     for block in _blocks(table, centred, options):
@@ -94,12 +98,14 @@ def _blocks(table: Array, y: Array, options: Options) -> Iterator[_Block]:
     (n_columns, n_rows), alpha = table.shape, options.alpha
     start, kernel, offsets = 0, None, 0.0
     while start < n_columns:
-        columns = table[start : start + (max(n_rows, _NARROWEST_BLOCK) if start else max(1, n_rows - 1))]
+        columns = table[
+            start : start + (max(n_rows, _NARROWEST_BLOCK) if start else max(1, n_rows - 1))
+        ]
         means = columns.mean(axis=1, keepdims=True) * options.fit_intercept
         centred = columns - means
         squares = np.einsum("ij,ij->i", centred, centred)
         if kernel is None:
-            weighed, dual, condition = centred / alpha, y / alpha, 0.0
+            weighed, dual, condition = centred / alpha, y / alpha, np.zeros(len(columns))
             diagonal = np.full(n_rows, (1 - options.fit_intercept / n_rows) / alpha)
         else:
             inverse, smallest, largest = _inverse(kernel, options)

@@ -9,10 +9,12 @@ from support import (
     predict_held_out,
     reference,
     shared_table,
+    table_1,
 )
 
 from skfrank import AURCScorer, C45Classifier
 from skfrank._table import encode_table
+from skfrank.datasets import load_glass2
 
 RANKERS = ["chi_squared", "info_gain", "relieff", "soap"]
 LARGE = {"anneal", "credit-g", "diabetes", "kr-vs-kp", "segment", "vehicle", "vowel"}
@@ -59,11 +61,11 @@ def test_the_shortcut_predicts_as_weka(name):
 
 @pytest.mark.parametrize("ranker", RANKERS)
 def test_table_1(ranker):
-    printed = reference("paper")["table1"][ranker]
+    printed = table_1()[ranker]
     expected = list(printed["c45"])
     if ranker == "relieff":
         expected[-1] = 76.1  # Weka 3.6.14's; the paper prints 75.5
-    curve = AURCScorer(C45Classifier()).curve(printed["order"], *shared_table("glass2"))
+    curve = AURCScorer(C45Classifier()).curve(printed["order"], *load_glass2())
     np.testing.assert_allclose(100 * curve.scores, expected, rtol=0, atol=0.11)
 
 

@@ -12,12 +12,12 @@ from sklearn.datasets import load_wine
 from sklearn.feature_selection import SelectKBest
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.metrics import f1_score, roc_auc_score
+from sklearn.metrics import f1_score, make_scorer, roc_auc_score
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
-from support import mixed_frame, reference
+from support import mixed_frame, table_1
 
 from skfrank import (
     AURCScorer,
@@ -41,7 +41,7 @@ both_engines = pytest.mark.parametrize("engine", ["auto", "sklearn"])
 
 @pytest.mark.parametrize("ranker", ["chi_squared", "info_gain", "relieff", "soap"])
 def test_table_1(ranker):
-    printed = reference("paper")["table1"][ranker]
+    printed = table_1()[ranker]
     for name, estimator in {"nb": NB, "nn": NearestNeighborClassifier()}.items():
         curve = AURCScorer(estimator).curve(printed["order"], X, Y)
         assert_allclose(100 * curve.scores, printed[name], atol=0.11)
@@ -264,3 +264,26 @@ def test_baselines():
 def test_progress_bars(capsys):
     AURCScorer(cv=3, rerank=True, progress=True).curve("soap", X, Y)
     assert "3/3" in capsys.readouterr().err
+
+
+@both_engines
+@pytest.mark.parametrize("cv", [None, 3])
+def test_a_users_metric_with_a_stock_name_is_called(engine, cv):
+    def accuracy_score(y, predicted):
+        return 0.25
+
+    scoring = make_scorer(accuracy_score, response_method="predict")
+    assert AURCScorer(NB, cv=cv, scoring=scoring, engine=engine)([0], X[:20], Y[:20]) == 0.25
+
+
+@both_engines
+def test_repeating_the_folds_does_not_narrow_the_band(engine):
+    def band(n_repeats, seed):
+        cv = ms.RepeatedStratifiedKFold(n_splits=5, n_repeats=n_repeats, random_state=seed)
+        return AURCScorer(NB, cv=cv, engine=engine).curve(["Ca"], X, Y).std_errors[0]
+
+    assert band(10, 0) == pytest.approx(np.mean([band(1, seed) for seed in range(10)]), rel=0.3)
+    cv = ms.RepeatedStratifiedKFold(n_splits=5, n_repeats=10, random_state=0)
+    folds = ms.cross_val_score(NB, X[["Al"]], Y, cv=cv)
+    found = AURCScorer(NB, cv=cv, engine=engine).curve(["Al"], X, Y).std_errors
+    assert found == pytest.approx([folds.std(ddof=1) / np.sqrt(5)])

@@ -1,12 +1,16 @@
 """scikit-learn's checks, on every estimator that the package exports."""
 
+import inspect
 import pickle
 import pickletools
 
 import pytest
 from numpy.testing import assert_array_equal
-from sklearn.base import BaseEstimator, is_classifier
+from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
+from sklearn.exceptions import NotFittedError
+from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import estimator_checks as checks
+from sklearn.utils.validation import check_is_fitted
 from support import mixed_frame
 
 import skfrank
@@ -21,15 +25,34 @@ ESTIMATORS = [
     for kind in map(skfrank.__getattr__, skfrank.__all__)
     if isinstance(kind, type) and issubclass(kind, BaseEstimator) and hasattr(kind, "fit")
 ]
-SELECTORS = [estimator for estimator in ESTIMATORS if not is_classifier(estimator)]
+SELECTORS = [estimator for estimator in ESTIMATORS if isinstance(estimator, SelectorMixin)]
+TRANSFORMERS = [estimator for estimator in ESTIMATORS if hasattr(estimator, "transform")]
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
 def test_all_are_found():
-    assert (len(ESTIMATORS), len(SELECTORS)) == (11, 8)
+    assert (len(ESTIMATORS), len(SELECTORS)) == (13, 8)
 
 
-@checks.parametrize_with_checks(ESTIMATORS)
+def relief_weight_rule(estimator):
+    if (
+        getattr(estimator, "ranker", "") != "relieff"
+        and type(estimator) is not skfrank.ReliefFSelector
+    ):
+        return {}
+    why = "Relief weighs reference rows, but a repeated row would also be its own neighbour"
+    return {f"check_sample_weight_equivalence_on_{kind}_data": why for kind in ("dense", "sparse")}
+
+
+# The same selectors with a ranker for which weights are repeated rows fail no check.
+BY_INFO_GAIN = [
+    clone(each).set_params(ranker="info_gain") for each in SELECTORS if hasattr(each, "ranker")
+]
+
+
+@checks.parametrize_with_checks(
+    ESTIMATORS + BY_INFO_GAIN, expected_failed_checks=relief_weight_rule
+)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
@@ -39,7 +62,7 @@ def test_column_names(estimator):
     checks.check_dataframe_column_names_consistency(type(estimator).__name__, estimator)
 
 
-@pytest.mark.parametrize("selector", SELECTORS, ids=repr)
+@pytest.mark.parametrize("selector", TRANSFORMERS, ids=repr)
 @pytest.mark.parametrize(
     "check",
     [
@@ -60,11 +83,28 @@ def test_output_and_feature_names(selector, check):
 @pytest.mark.parametrize("estimator", ESTIMATORS, ids=repr)
 def test_pickles_name_only_public_paths(estimator):
     X, y = mixed_frame()
-    model = build(type(estimator))
-    model = (
-        model if is_classifier(model) else skfrank.FilteredLearner(skfrank.C45Classifier(), model)
-    )
+    model, method = build(type(estimator)), "predict_proba"
+    if is_regressor(model):
+        y, method = X.flag * 1.5, "predict"
+    elif not is_classifier(model):
+        model = skfrank.FilteredLearner(skfrank.C45Classifier(), model)
     stored = pickle.dumps(model.fit(X, y))
     words = {word for _, word, _ in pickletools.genops(stored) if isinstance(word, str)}
     assert not [word for word in words if word.startswith(("skfrank.", "pandas", "numba"))]
-    assert_array_equal(pickle.loads(stored).predict_proba(X), model.predict_proba(X))
+    assert_array_equal(getattr(pickle.loads(stored), method)(X), getattr(model, method)(X))
+
+
+@pytest.mark.parametrize("name", skfrank.__all__)
+def test_the_source_of_every_public_name_is_found(name):
+    assert f" {name}(" in inspect.getsource(getattr(skfrank, name))
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS, ids=repr)
+def test_a_fit_that_fails_on_mixed_column_names_leaves_it_unfitted(estimator):
+    X, y = mixed_frame()
+    model = clone(estimator)
+    with pytest.raises(TypeError, match="string names"):
+        model.fit(X.set_axis(["a", 1, "b", 2, "c", 3], axis=1), y == "yes")
+    with pytest.raises(NotFittedError):
+        check_is_fitted(model)
+    assert vars(model).keys() == vars(clone(estimator)).keys()

@@ -1,10 +1,14 @@
 import itertools
+import re
 import warnings
+from functools import partial
 
+import numpy as np
 import pytest
 
-from skfrank import AURCScorer, SlowWarning
+from skfrank import AURCScorer, SlowWarning, relieff
 from skfrank._runtime import progress as _progress
+from skfrank._runtime import threads
 from skfrank._runtime.progress import track_progress
 from skfrank.datasets import load_glass2
 
@@ -59,7 +63,29 @@ def test_starting_workers_is_not_taken_for_the_pace(clock):
     assert not times_warned(clock, run)
 
 
-def test_a_slow_curve_names_the_options(monkeypatch):
+def advice(monkeypatch, ranker, X, y, **options):
     monkeypatch.setattr(_progress, "_clock", itertools.count(step=20).__next__)
-    with pytest.warns(SlowWarning, match=r'cv=10, prefixes="log", n_jobs.*n_samples'):
-        AURCScorer(cv=2, engine="sklearn").curve(range(9), *load_glass2())
+    monkeypatch.setattr(threads, "_cores", lambda: 2)
+    with pytest.warns(SlowWarning) as caught:
+        AURCScorer(rerank=True, **options).curve(ranker, X, y)
+    return " ".join(str(each.message) for each in caught)
+
+
+def test_a_slow_curve_names_the_options(monkeypatch):
+    X, y = load_glass2()
+    said = advice(monkeypatch, "relieff", np.tile(X, 4)[::8], y[::8])
+    assert re.search(r'cv=10, prefixes="log", n_jobs.*n_samples', said)
+
+
+def test_a_slow_curve_suggests_nothing_that_is_set(monkeypatch):
+    X, y = load_glass2()
+    said = advice(
+        monkeypatch,
+        partial(relieff, n_samples=9),
+        np.tile(X, 4),
+        y,
+        cv=10,
+        prefixes="log",
+        n_jobs=2,
+    )
+    assert "will take about" in said and "To shorten it" not in said

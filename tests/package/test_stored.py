@@ -1,16 +1,23 @@
 """Files that earlier releases wrote still open whole. They are never rewritten."""
 
+import inspect
 import json
 import pickle
 
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.base import clone
 from support import ROOT, mixed_frame
 
-from skfrank import AURCScorer, Comparison
+from skfrank import AURCScorer, Comparison, SOAPSelector
 from skfrank.datasets import load_glass2
 
 STORED = ROOT / "tests" / "stored"
+
+
+class Subclass(SOAPSelector):
+    def __init__(self):
+        super().__init__(2)
 
 
 def test_a_comparison_of_format_1():
@@ -38,3 +45,45 @@ def test_estimators_of_format_1():
         assert list(selector.transform(X)) == kept
         assert selector.get_ranking().names == ranked
     assert selector.curve_.best_k("one_se") == selector.n_features_
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+@pytest.mark.parametrize("path", sorted(STORED.glob("estimators-*.pickle")), ids=lambda p: p.name)
+def test_stored_estimators_print_clone_and_fit_again(path):
+    X, y = mixed_frame()
+    stored = pickle.loads(path.read_bytes())
+    for classifier, proba in stored["classifiers"]:
+        assert repr(clone(classifier)) == repr(classifier)
+        assert_allclose(classifier.fit(X, y).predict_proba(X), proba, atol=1e-9)
+    for selector, kept, ranked in stored["selectors"]:
+        assert (
+            selector.get_params(deep=False).keys()
+            == inspect.signature(type(selector)).parameters.keys()
+        )
+        assert repr(clone(selector)) == repr(selector)
+        assert repr(getattr(selector, "curve_", selector.get_ranking()))
+        for again in (clone(selector), selector):
+            assert list(again.fit(X, y).transform(X)) == kept
+            assert again.get_ranking().names == ranked
+
+
+def test_a_stored_selector_knows_its_rows():
+    selector = pickle.loads((STORED / "estimators-1.pickle").read_bytes())["selectors"][0][0]
+    X, y = mixed_frame()
+    assert AURCScorer(cv=2).curve(selector, X, y).optimistic
+    assert (
+        not AURCScorer(cv=2)
+        .curve(selector, X.assign(float32=X.float32 + 1, flag=~X.flag), y)
+        .optimistic
+    )
+
+
+def test_a_stored_subclass_gains_its_parents_new_parameters():
+    selector = Subclass().fit(*mixed_frame())
+    del selector.always_keep, selector.target_type
+    assert pickle.loads(pickle.dumps(selector)).fit(*mixed_frame()).n_features_ == 2
+
+
+def test_a_pickle_from_a_newer_release_says_so():
+    with pytest.raises(ValueError, match=r"newer skfrank.*Upgrade"):
+        SOAPSelector().__setstate__({"_format": 99})

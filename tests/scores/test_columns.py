@@ -8,10 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
-from support import PAPER_DATA, WEKA_DATA, awkward_tables, reference, shared_table
+from support import PAPER_DATA, WEKA_DATA, awkward_tables, reference, shared_table, table_1
 
 import skfrank
 from skfrank import chi_squared, gain_ratio, info_gain, label_changes, rank_features, soap
+from skfrank._ranking import record_of
 from skfrank._scores import sorting
 from skfrank._scores.contingency import MEASURES
 from skfrank.datasets import load_glass2
@@ -40,7 +41,7 @@ def test_label_changes_are_the_papers(name):
 @pytest.mark.parametrize("ranker", ["chi_squared", "info_gain", "relieff", "soap"])
 def test_glass2_rankings_are_the_papers_but_for_equal_scores(ranker):
     ranking = rank_features(*load_glass2(), ranker)
-    in_papers_order = ranking._scores[reference("paper")["table1"][ranker]["order"]]
+    in_papers_order = record_of(ranking).scores[table_1()[ranker]["order"]]
     assert_array_equal(in_papers_order, ranking.scores)
 
 

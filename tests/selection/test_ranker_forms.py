@@ -1,5 +1,6 @@
 """A ranker means the same everywhere."""
 
+import pickle
 from functools import partial
 
 import numpy as np
@@ -33,6 +34,7 @@ from skfrank import (
     rank_features,
     relieff,
     soap,
+    with_encoder,
 )
 
 Y = np.arange(120) % 3
@@ -58,6 +60,11 @@ FORMS = {
         make_column_transformer((StandardScaler(), ["d", "a"]), remainder="passthrough"),
         DecisionTreeClassifier(),
     ),
+    "ridge": "ridge",
+    "logistic": "logistic",
+    "forest": "forest",
+    "with_encoder": with_encoder(LogisticRegression()),
+    "permutation": GaussianNB(),
     "selector": SOAPSelector(2),
     "elimination": SelectByElimination(margin=0.05),
     "learner": FilteredLearner(GaussianNB(), SOAPSelector(2)),
@@ -140,3 +147,10 @@ def test_listing_is_strict_and_selecting_is_not(as_frame):
             ranking.select(X, **options)
     with pytest.raises(ValueError, match="4 columns"):
         ranking.select(np.zeros((2, 3)), n_features=1)
+
+
+def test_a_ranking_may_carry_a_users_note():
+    ranking = rank_features(X, Y, "soap")
+    ranking.note = "x"
+    assert SelectBestN(ranking, 1).fit(X, Y).get_feature_names_out().tolist() == ["d"]
+    assert pickle.loads(pickle.dumps(ranking)).note == "x"

@@ -1,9 +1,12 @@
 import json
 import pickle
+from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 from sklearn.model_selection import KFold, LeaveOneOut, cross_val_predict
@@ -211,3 +214,21 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(ZeroDivisionError):
         study.to_json(path)
     assert [item.read_text() for item in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize(("ties", "wins", "p_value"), [(10, 4, 0.125), (9, 5, 0.0625)])
+def test_p_values_are_exact_with_many_ties(ties, wins, p_value):
+    result = made_up([[0.5, 0.5]] * ties + [[0.6, 0.5]] * wins).friedman()["nb"]
+    assert (result.p_value, result.pairwise.iloc[0, 1]) == pytest.approx((p_value, p_value))
+
+
+@given(st.lists(st.integers(-3, 3), min_size=5, max_size=10))
+def test_wilcoxon_counts_every_way_to_flip_the_signs(gaps):
+    gaps = np.array(gaps)
+    ranks = stats.rankdata(np.abs(gaps[gaps != 0]))
+    seen = abs(ranks @ np.sign(gaps[gaps != 0]))
+    expected = np.mean(
+        [abs(ranks @ signs) >= seen for signs in product([-1, 1], repeat=len(ranks))]
+    )
+    result = made_up(np.column_stack([0.5 + gaps / 10, np.full(len(gaps), 0.5)])).friedman()["nb"]
+    assert result.pairwise.iloc[0, 1] == pytest.approx(expected)

@@ -48,7 +48,9 @@ def gives_arrays(step: Any) -> bool:
     return bool(chosen.get("transform", get_config()["transform_output"]) == "default")
 
 
-def transform_fold(steps: list[Any], data: Dataset, train: np.ndarray, test: np.ndarray, exactly: bool) -> Transformed:
+def transform_fold(
+    steps: list[Any], data: Dataset, train: np.ndarray, test: np.ndarray, exactly: bool
+) -> Transformed:
     """Unless `exactly`, scikit-learn's steps get plain arrays: quicker, but for the last bits."""
     sources, is_encoded = np.arange(data.table.n_columns), type(steps[0]) is TableEncoder
     if is_encoded and gives_arrays(steps[0]):

@@ -51,14 +51,20 @@ class _NearestMean(Shortcut):
         self.name, self.n_neighbors = type(model).__name__, model.n_neighbors
         self.n_jobs = model.n_jobs if request.n_jobs is None else request.n_jobs
 
-    def split(self, data: Dataset, train: np.ndarray, test: np.ndarray, prefixes: np.ndarray) -> np.ndarray:
+    def split(
+        self, data: Dataset, train: np.ndarray, test: np.ndarray, prefixes: np.ndarray
+    ) -> np.ndarray:
         table, target = data.table.dense(self.name), NumericTarget(data.target.as_numbers[train])
         sides = table.take_rows(train), target, table.take_rows(test)
-        return neighbor_prefixes.predict_split_means(*sides, prefixes, self.n_jobs, n_neighbors=self.n_neighbors)
+        return neighbor_prefixes.predict_split_means(
+            *sides, prefixes, self.n_jobs, n_neighbors=self.n_neighbors
+        )
 
     def leave_one_out(self, data: Dataset, rows: np.ndarray, prefixes: np.ndarray) -> np.ndarray:
         given = data.table.dense(self.name), NumericTarget(data.target.as_numbers), rows, prefixes
-        return neighbor_prefixes.predict_held_out_means(*given, self.n_jobs, n_neighbors=self.n_neighbors)
+        return neighbor_prefixes.predict_held_out_means(
+            *given, self.n_jobs, n_neighbors=self.n_neighbors
+        )
 
 
 def c45(model: Any, request: Request) -> Shortcut:

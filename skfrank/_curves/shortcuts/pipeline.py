@@ -1,7 +1,6 @@
 """The shortcut for a Pipeline of columnwise steps. Its last step keeps its own, or is refitted."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,12 @@ from sklearn.pipeline import Pipeline
 
 from skfrank._base import Stored
 from skfrank._curves.refit import fit_and_respond
-from skfrank._curves.shortcuts.columnwise import Transformed, are_columnwise, gives_arrays, transform_fold
+from skfrank._curves.shortcuts.columnwise import (
+    Transformed,
+    are_columnwise,
+    gives_arrays,
+    transform_fold,
+)
 from skfrank._curves.shortcuts.doubts import checked_outputs
 from skfrank._curves.shortcuts.protocol import Request, Shortcut, blank_outputs, in_doubt
 from skfrank._models.encoder import TableEncoder
@@ -24,21 +28,32 @@ _EPS = float(np.finfo(np.float64).eps)
 class _Pipeline(Shortcut):
     holds_out_rows = False  # each row that is left out changes the steps
 
-    def __init__(self, model: Pipeline, steps: list[Any], inner: Shortcut | None, request: Request) -> None:
+    def __init__(
+        self, model: Pipeline, steps: list[Any], inner: Shortcut | None, request: Request
+    ) -> None:
         *self.steps, self.last = steps
-        self.model, self.inner, self.method, self.n_jobs = model, inner, request.method, request.n_jobs
+        self.model, self.inner, self.method, self.n_jobs = (
+            model,
+            inner,
+            request.method,
+            request.n_jobs,
+        )
         self.only_encodes = [type(step) for step in self.steps] == [TableEncoder]
         # Whether the last step's input must be the real Pipeline's, to the last bit.
         self.is_exact = self.only_encodes or inner is None or not inner.allows_for_rounding
 
-    def split(self, data: Dataset, train: np.ndarray, test: np.ndarray, prefixes: np.ndarray) -> np.ndarray:
+    def split(
+        self, data: Dataset, train: np.ndarray, test: np.ndarray, prefixes: np.ndarray
+    ) -> np.ndarray:
         if self.is_exact and not self.only_encodes and prefixes[0] == 1 < len(prefixes):
             # NumPy sums a lone column in another order than one among several.
             first = self._split(data.take_columns(np.arange(1)), train, test, prefixes[:1])
             return np.concatenate([first, self._split(data, train, test, prefixes[1:])])
         return self._split(data, train, test, prefixes)
 
-    def _split(self, data: Dataset, train: np.ndarray, test: np.ndarray, prefixes: np.ndarray) -> np.ndarray:
+    def _split(
+        self, data: Dataset, train: np.ndarray, test: np.ndarray, prefixes: np.ndarray
+    ) -> np.ndarray:
         """What is left in doubt, the engine asks of the whole Pipeline."""
         outputs = blank_outputs(self.method, data, len(prefixes), len(test))
         try:
@@ -60,25 +75,45 @@ class _Pipeline(Shortcut):
         has_every_class = data.is_numeric or data.classes.take_rows(train).counts.all()
         return bool(has_every_class and (np.diff(fold.sources) >= 0).all())
 
-    def _by_shortcut(self, inner: Shortcut, fold: Transformed, data: Dataset, train: np.ndarray, test: np.ndarray, prefixes: np.ndarray) -> np.ndarray:
+    def _by_shortcut(
+        self,
+        inner: Shortcut,
+        fold: Transformed,
+        data: Dataset,
+        train: np.ndarray,
+        test: np.ndarray,
+        prefixes: np.ndarray,
+    ) -> np.ndarray:
         order = np.argsort(fold.sources, kind="stable")
         values = np.concatenate([fold.train.T[order], fold.test.T[order]], axis=1)
         table = Table(values, frames.default_names(len(values)), {})
-        made = Dataset(table, data.target.take_rows(np.concatenate([train, test])), False, table.values.T)
+        made = Dataset(
+            table, data.target.take_rows(np.concatenate([train, test])), False, table.values.T
+        )
         widths, spread = np.unique(fold.sources[order].searchsorted(prefixes), return_inverse=True)
         rows = np.arange(table.n_rows)
         return inner.split(made, rows[: len(train)], rows[len(train) :], widths)[spread]
 
-    def _by_refitting(self, fold: Transformed, data: Dataset, train: np.ndarray, prefixes: np.ndarray) -> np.ndarray:
+    def _by_refitting(
+        self, fold: Transformed, data: Dataset, train: np.ndarray, prefixes: np.ndarray
+    ) -> np.ndarray:
         # Only our own models read more from y than its labels.
-        y = model_inputs(self.model, data)[1] if isinstance(self.last, Stored) else data.target.labels
+        y = (
+            model_inputs(self.model, data)[1]
+            if isinstance(self.last, Stored)
+            else data.target.labels
+        )
         jobs = [(self.last, self.method, data, fold, k, y.take(train), train) for k in prefixes]
         return np.array(run_tasks(_refit_last_step, jobs, n_jobs=self.n_jobs, label="The curve"))
 
 
-def _refit_last_step(model: Any, method: str, data: Dataset, fold: Transformed, k: int, y: Any, train: np.ndarray) -> np.ndarray:
+def _refit_last_step(
+    model: Any, method: str, data: Dataset, fold: Transformed, k: int, y: Any, train: np.ndarray
+) -> np.ndarray:
     seen, asked = fold.first(k)
-    return checked_outputs(fit_and_respond(model, data, train, seen, y, asked, [method])[method], method, data)
+    return checked_outputs(
+        fit_and_respond(model, data, train, seen, y, asked, [method])[method], method, data
+    )
 
 
 def _flattened(model: Any) -> list[Any]:
@@ -87,13 +122,19 @@ def _flattened(model: Any) -> list[Any]:
     return [inner for _, step in active_steps(model) for inner in _flattened(step)]
 
 
-def pipeline(shortcut_for: Callable[[Any, Request], Shortcut | None], model: Pipeline, request: Request) -> Shortcut | None:
+def pipeline(
+    shortcut_for: Callable[[Any, Request], Shortcut | None], model: Pipeline, request: Request
+) -> Shortcut | None:
     steps = _flattened(model)
     if len(steps) == 1 or not are_columnwise(steps[:-1], request.data):
         return None
     inner = None
     if all(map(gives_arrays, steps[:-1])):
         # A scaler's sums round differently in another layout, and the more so the more rows.
-        error = _EPS if type(steps[-2]) is TableEncoder else _EPS * max(16, request.data.table.n_rows / 8)
+        error = (
+            _EPS
+            if type(steps[-2]) is TableEncoder
+            else _EPS * max(16, request.data.table.n_rows / 8)
+        )
         inner = shortcut_for(steps[-1], request._replace(input_error=error))
     return _Pipeline(model, steps, inner, request)

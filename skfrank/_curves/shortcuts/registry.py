@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from sklearn.linear_model import Ridge, RidgeClassifier
-from sklearn.pipeline import Pipeline
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import Pipeline
 
 from skfrank._curves.shortcuts import gaussian, knn, own, pipeline, ridge
 from skfrank._curves.shortcuts.protocol import Request, Shortcut

@@ -26,27 +26,44 @@ class _Ridge(Shortcut):
         self.options = ridge.Options(float(model.alpha), bool(model.fit_intercept))
         self.method = request.method
 
-    def split(self, data: Dataset, train: np.ndarray, test: np.ndarray, prefixes: np.ndarray) -> np.ndarray:
+    def split(
+        self, data: Dataset, train: np.ndarray, test: np.ndarray, prefixes: np.ndarray
+    ) -> np.ndarray:
         values = as_plain_numbers(data.table)
-        solve = partial(ridge.predict_split, values.take(train, axis=1), test=values.take(test, axis=1), widths=prefixes, options=self.options)
+        solve = partial(
+            ridge.predict_split,
+            values.take(train, axis=1),
+            test=values.take(test, axis=1),
+            widths=prefixes,
+            options=self.options,
+        )
         return self._outputs(solve, data, train, len(test), len(prefixes))
 
     def leave_one_out(self, data: Dataset, rows: np.ndarray, prefixes: np.ndarray) -> np.ndarray:
         values, every = as_plain_numbers(data.table), np.arange(data.table.n_rows)
-        solve = partial(ridge.predict_held_out, values, rows=rows, widths=prefixes, options=self.options)
+        solve = partial(
+            ridge.predict_held_out, values, rows=rows, widths=prefixes, options=self.options
+        )
         outputs = self._outputs(solve, data, every, len(rows), len(prefixes))
         if not data.is_numeric:  # without its only row, a class has no output at all
             outputs[:, data.classes.counts[data.classes.codes[rows]] == 1] = DOUBT
         return outputs
 
-    def _outputs(self, solve: Solve, data: Dataset, train: np.ndarray, n_rows: int, n_prefixes: int) -> np.ndarray:
-        outputs, truth = blank_outputs(self.method, data, n_prefixes, n_rows), data.target.as_numbers[train]
+    def _outputs(
+        self, solve: Solve, data: Dataset, train: np.ndarray, n_rows: int, n_prefixes: int
+    ) -> np.ndarray:
+        outputs, truth = (
+            blank_outputs(self.method, data, n_prefixes, n_rows),
+            data.target.as_numbers[train],
+        )
         read: Callable[[ridge.Answer], np.ndarray]
         if data.is_numeric:
             y, read = truth[:, None], _numbers
         elif len(classes := np.unique(truth)) > 1:
             # One output of 1 or -1 for each class; of two classes, only for the second.
-            y = np.where(truth[:, None] == (classes if len(classes) > 2 else classes[1:]), 1.0, -1.0)
+            y = np.where(
+                truth[:, None] == (classes if len(classes) > 2 else classes[1:]), 1.0, -1.0
+            )
             read = partial(_labels, classes) if self.method == "predict" else _leanings
         else:
             return outputs
@@ -62,7 +79,9 @@ def _numbers(answer: ridge.Answer) -> np.ndarray:
 
 
 def _errors(answer: ridge.Answer) -> np.ndarray:
-    return np.asarray(answer.noise * (1 + np.abs(answer.predicted).max(axis=1, keepdims=True)))[:, 0]
+    return np.asarray(answer.noise * (1 + np.abs(answer.predicted).max(axis=1, keepdims=True)))[
+        :, 0
+    ]
 
 
 def _labels(classes: np.ndarray, answer: ridge.Answer) -> np.ndarray:
@@ -79,7 +98,9 @@ def _leanings(answer: ridge.Answer) -> np.ndarray:
     """The decision function. Even equal rows may tie or not by rounding, which moves a ROC AUC."""
     scores = answer.predicted[:, 0]
     are_apart = (np.diff(np.sort(scores)) > 2 * _errors(answer).max()).all()
-    return scores if are_apart and np.max(answer.noise) < MOST_NOISE else np.full(len(scores), np.nan)
+    return (
+        scores if are_apart and np.max(answer.noise) < MOST_NOISE else np.full(len(scores), np.nan)
+    )
 
 
 def ridge_model(model: Any, request: Request) -> Shortcut | None:

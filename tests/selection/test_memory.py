@@ -1,0 +1,115 @@
+"""`memory=` gives new scores after any change to the user's own code or data."""
+
+import numpy as np
+import pytest
+from sklearn.base import BaseEstimator
+
+from skfrank import SelectBestN, SelectByCurve, compare_rankings
+from skfrank.datasets import load_glass2
+
+X, Y = load_glass2()
+SCRIPT = """
+import numpy as np
+from sklearn.base import BaseEstimator
+
+BEST, SETTINGS, CALLS = 1, {"shift": 0}, 0
+
+def favour(column):
+    return np.arange(9) == column + SETTINGS["shift"]
+
+def function(X, y):
+    global CALLS
+    CALLS += 1
+    return favour(BEST)
+
+class Base(BaseEstimator):
+    def fit(self, X, y):
+        self.scores_ = favour(self.best)
+        return self
+
+class Ranker(Base):
+    best = 1
+"""
+
+
+def by_selector(ranker, memory):
+    return SelectBestN(ranker, 1, memory=memory).fit(X, Y).ranking_.argmin()
+
+
+def by_curve(ranker, memory):
+    return SelectByCurve("nb", ranker, cv=2, memory=memory).fit(X, Y).ranking_.argmin()
+
+
+def by_study(ranker, memory):
+    (curve,) = compare_rankings((X, Y), [ranker], "nb", cv=2, memory=memory).curves.values()
+    return curve.ranking.order[0]
+
+
+@pytest.fixture
+def script():
+    names = {"__name__": "__main__"}
+    exec(SCRIPT, names)
+    return names
+
+
+@pytest.mark.parametrize("best", [by_selector, by_curve, by_study])
+@pytest.mark.parametrize(
+    ("ranker", "change"),
+    [
+        ("Ranker()", "Ranker.best = 4"),
+        ("Ranker()", "Base.fit = lambda self, X, y: setattr(self, 'scores_', favour(4))"),
+        ("Ranker()", "SETTINGS['shift'] = 3"),
+        ("function", "BEST = 4"),
+        ("function", "SETTINGS['shift'] = 3"),
+        ("function", "favour = lambda column: np.arange(9) == 4"),
+    ],
+)
+def test_an_edit_gives_new_scores(script, tmp_path, best, ranker, change):
+    assert best(eval(ranker, script), tmp_path) == 1
+    exec(change, script)
+    assert best(eval(ranker, script), tmp_path) == 4
+
+
+@pytest.mark.parametrize("best", [by_selector, by_curve, by_study])
+def test_a_rankers_own_bookkeeping_is_no_change(script, tmp_path, best):
+    best(script["function"], tmp_path)
+    calls = script["CALLS"]
+    best(script["function"], tmp_path)
+    assert script["CALLS"] == calls > 0
+
+
+def test_a_list_in_a_closure_counts_as_it_is_now(tmp_path):
+    favourite = [2]
+
+    def ranker(X, y):
+        return np.arange(9) == favourite[0]
+
+    assert by_selector(ranker, tmp_path) == 2
+    favourite[0] = 5
+    assert by_selector(ranker, tmp_path) == 5
+
+
+class Echo(BaseEstimator):
+    """Ranks first the column that the first row's group or weight points to."""
+
+    def fit(self, X, y, groups=(0,), sample_weight=(0,)):
+        self.scores_ = np.arange(9) == groups[0] + sample_weight[0]
+        return self
+
+
+def test_groups_weights_and_kept_columns_are_in_the_key(tmp_path):
+    def best(always_keep=None, **metadata):
+        selector = SelectBestN(Echo(), 1, memory=tmp_path, always_keep=always_keep)
+        return selector.fit(
+            X, Y, **{name: np.full(len(Y), n) for name, n in metadata.items()}
+        ).ranking_.argmin()
+
+    found = [
+        best(),
+        best(groups=2),
+        best(groups=3),
+        best(sample_weight=4),
+        best(sample_weight=5),
+        best([6]),
+    ]
+    assert found == [0, 2, 3, 4, 5, 6]
