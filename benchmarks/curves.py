@@ -15,10 +15,9 @@ import fast_select
 import numpy as np
 from harness import agreement, best, comparison, once, report
 from sklearn.datasets import make_classification
-from sklearn.model_selection import GridSearchCV, LeaveOneOut, cross_val_score
+from sklearn.model_selection import LeaveOneOut, StratifiedKFold, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.pipeline import make_pipeline
 
 import skfrank
 from skfrank.datasets import read_table
@@ -47,25 +46,37 @@ def leave_one_out(path: Path) -> Iterator[dict[str, Any]]:
     ]:
         (scores, seconds), name = loop(peer), f"`{type(peer).__name__}` loop"
         work = f"Curve, `{type(own).__name__}`"
-        yield comparison(work, name, seconds, curve(own, X, y)[1], "another classifier", 1000)
+        yield comparison(work, name, seconds, curve(own, X, y)[1], "another classifier")
         same, ours = curve(peer, X.to_numpy(), labels)
         answers = agreement(same.scores, np.array(scores))
         yield comparison(f"Curve, `{type(peer).__name__}`", name, seconds, ours, answers)
         if own is bayes:
             ours = curve(own, X, y, rerank=True)[1]
-            yield comparison(f"{work}, reranked", name, seconds, ours, "another protocol", 10)
+            yield comparison(f"{work}, reranked", name, seconds, ours, "another protocol")
 
 
 def choosing_k() -> dict[str, Any]:
     X, y = make_classification(2000, 100, n_informative=5, random_state=0)
     relief = fast_select.ReliefF(n_neighbors=10, backend="cpu", n_jobs=1).fit(X[:50], y[:50])
-    grid = {"relieff__n_features_to_select": range(1, 101)}
-    search = GridSearchCV(make_pipeline(relief, KNeighborsClassifier(1)), grid, error_score="raise")
-    _, theirs = once(lambda: search.fit(X, y))
+
+    def loop() -> int:
+        """Rank once a fold, try every k, and rank on all rows."""
+        scores = np.zeros(X.shape[1])
+        for train, test in StratifiedKFold(5).split(X, y):
+            ranked = X[:, np.argsort(-relief.fit(X[train], y[train]).feature_importances_)]
+            for k in range(1, X.shape[1] + 1):
+                model = KNeighborsClassifier(1).fit(ranked[train, :k], y[train])
+                scores[k - 1] += model.score(ranked[test, :k], y[test])
+        relief.fit(X, y)
+        return int(scores.argmax()) + 1
+
+    their_k, theirs = once(loop)
     selector = skfrank.SelectByCurve(skfrank.NearestNeighborClassifier(), "relieff", rule="best")
     _, ours = best(lambda: selector.fit(X, y))
-    chosen = f"k = {selector.n_features_}; the peer's is {search.best_index_ + 1}"
-    return comparison("`SelectByCurve`, 2,000 x 100", "`GridSearchCV`", theirs, ours, chosen, 50)
+    chosen = f"k = {selector.n_features_}; the peer's is {their_k}"
+    return comparison(
+        "`SelectByCurve`, 2,000 x 100", "a loop that ranks once a fold", theirs, ours, chosen
+    )
 
 
 def measure(folder: Path) -> Iterator[dict[str, Any]]:

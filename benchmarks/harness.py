@@ -52,19 +52,17 @@ def print_header(*names: str) -> None:
 
 def report(rows: Iterable[dict[str, Any]]) -> int:
     """Print comparisons with peers; the exit status is 1 if any answer differs."""
-    print_header("work", "peer", "peer, s", "skfrank, s", "times faster", "target", "answers")
+    print_header("work", "peer", "peer, s", "skfrank, s", "times faster", "answers")
     differs = False
     for row in rows:
-        theirs, ours, target = row["peer_seconds"], row["our_seconds"], row["target"]
-        ratio = f"{theirs / ours:,.{1 if theirs < 100 * ours else 0}f}"
-        times = f"{theirs:.3g}", f"{ours:.3g}", ratio, f"{target:,g}" if target else ""
+        theirs, ours = row["peer_seconds"], row["our_seconds"]
+        decimals = 2 if theirs < ours else 1 if theirs < 100 * ours else 0
+        times = f"{theirs:.3g}", f"{ours:.3g}", f"{theirs / ours:,.{decimals}f}"
         print_row(row["work"], row["peer"], *times, row["agreement"])
         differs |= row["agreement"].startswith("DIFFERS")
     return int(differs)
 
 
-def comparison(
-    work: str, peer: str, theirs: float, ours: float, agreement: str, target: float | None = None
-) -> dict[str, Any]:
-    keys = "work", "peer", "peer_seconds", "our_seconds", "agreement", "target"
-    return dict(zip(keys, (work, peer, theirs, ours, agreement, target), strict=True))
+def comparison(work: str, peer: str, theirs: float, ours: float, agreement: str) -> dict[str, Any]:
+    keys = "work", "peer", "peer_seconds", "our_seconds", "agreement"
+    return dict(zip(keys, (work, peer, theirs, ours, agreement), strict=True))

@@ -37,7 +37,7 @@ def information_gain() -> Iterator[dict[str, Any]]:
             best(partial(info_gain, X, y)),
         )
         work = f"`info_gain`, {shape[0]:,} x {shape[1]:,}"
-        yield comparison(work, "Weka", their_time, our_time, agreement(ours, theirs), 5)
+        yield comparison(work, "Weka", their_time, our_time, agreement(ours, theirs))
     X, y = binned((5_000, 100))
     nats, their_time = best(partial(mutual_info_classif, X, y, discrete_features=True))
     ours, our_time = best(partial(info_gain, X, y, bins=5))
@@ -54,7 +54,7 @@ def redundancy() -> Iterator[dict[str, Any]]:
         same = np.array_equal(np.argsort(-scores)[:picks], peer.top_features_)
         work = f"mRMR, {picks} of {shape[0]:,} x {shape[1]:,}"
         yield comparison(
-            work, "fast-select", their_time, our_time, "same order" if same else "DIFFERS", 1
+            work, "fast-select", their_time, our_time, "same order" if same else "DIFFERS"
         )
 
 
@@ -64,7 +64,7 @@ def threads() -> dict[str, Any]:
         best(partial(AURCScorer(n_jobs=n_jobs).curve, "soap", X, y)) for n_jobs in (1, 2)
     )
     work, same = "1-NN curve, n_jobs=2, 20,000 x 20", agreement(one.scores, two.scores)
-    return comparison(work, "our one thread", their_time, our_time, same, 1.6)
+    return comparison(work, "our one thread", their_time, our_time, same)
 
 
 def measure() -> Iterator[dict[str, Any]]:

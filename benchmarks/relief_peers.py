@@ -18,7 +18,7 @@ from skfrank import multisurf, relieff
 Score = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 FLOAT32, FLOAT64 = 1e-5, 1e-9  # how far scores may differ; fast-select's are float32
-SIZES = {(5_000, 100): 3.0, (20_000, 20): 3.0, (500, 10_000): 1.5}  # and ReliefF's target at each
+SIZES = [(5_000, 100), (20_000, 20), (500, 10_000)]
 MULTISURF_SIZES = [(5_000, 100), (8_000, 20), (500, 10_000)]
 
 
@@ -42,14 +42,13 @@ def compare(
     peer: str,
     theirs: tuple[np.ndarray, float],
     tolerance: float,
-    target: float | None = None,
 ) -> dict[str, Any]:
     scores, seconds = timed(score, shape)
     work, answers = (
         f"{method}, {shape[0]:,} x {shape[1]:,}",
         agreement(scores, theirs[0], tolerance),
     )
-    return comparison(work, peer, theirs[1], seconds, answers, target)
+    return comparison(work, peer, theirs[1], seconds, answers)
 
 
 def plain_multisurf(X: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -66,7 +65,7 @@ def plain_multisurf(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 def compare_multisurf(shape: tuple[int, int], theirs: tuple[np.ndarray, float]) -> dict[str, Any]:
     """fast-select's float32 scores drift as rows are added, so the definition decides."""
-    row = compare("MultiSURF", shape, multisurf, "fast-select", theirs, FLOAT32, 1.0)
+    row = compare("MultiSURF", shape, multisurf, "fast-select", theirs, FLOAT32)
     if row["agreement"].startswith("DIFFERS"):
         X, y = table(shape)
         exact = plain_multisurf(X, y)
@@ -77,7 +76,7 @@ def compare_multisurf(shape: tuple[int, int], theirs: tuple[np.ndarray, float]) 
 
 
 def measure() -> list[dict[str, Any]]:
-    """A row a comparison. `target` is the least speed-up wanted, or None.
+    """A row a comparison.
 
     `agreement` gives the largest difference in any score, and starts with "DIFFERS" if that is
     more than rounding, unless the definition shows the peer to be the one that is off.
@@ -87,9 +86,9 @@ def measure() -> list[dict[str, Any]]:
     numba.set_num_threads(1)
     try:
         peer = fitted(fast_select.ReliefF(n_neighbors=10, backend="cpu", n_jobs=1))
-        for shape, target in SIZES.items():
+        for shape in SIZES:
             theirs = timed(peer, shape)
-            rows.append(compare("ReliefF", shape, relieff, "fast-select", theirs, FLOAT32, target))
+            rows.append(compare("ReliefF", shape, relieff, "fast-select", theirs, FLOAT32))
         peer = fitted(fast_select.MultiSURF(backend="cpu", n_jobs=1))
         for shape in MULTISURF_SIZES:
             rows.append(compare_multisurf(shape, timed(peer, shape)))
@@ -108,5 +107,5 @@ def measure() -> list[dict[str, Any]]:
 
     shape, on_two = (20_000, 20), partial(relieff, n_jobs=2)
     theirs = timed(relieff, shape)
-    rows.append(compare("ReliefF, n_jobs=2", shape, on_two, "our one thread", theirs, 0, 1.6))
+    rows.append(compare("ReliefF, n_jobs=2", shape, on_two, "our one thread", theirs, 0))
     return rows

@@ -17,6 +17,7 @@ import numpy as np
 import pandas as pd
 from harness import once, peak_megabytes, print_header, print_row
 from scipy import sparse
+from sklearn.linear_model import Ridge
 
 import skfrank
 
@@ -53,8 +54,13 @@ def many_kinds(n_rows: int, n_columns: int) -> Data:
     return pd.DataFrame(X).add_prefix("x").assign(code=pd.Categorical(codes)), y
 
 
-def curve(estimator: Any) -> Callable[..., Any]:
-    return partial(skfrank.AURCScorer(estimator).curve, "info_gain")
+def amounts(n_rows: int, n_columns: int) -> Data:
+    X, y = array(n_rows, n_columns)
+    return X, y + np.random.default_rng(1).normal(size=n_rows)
+
+
+def curve(estimator: Any, ranker: str = "info_gain", **options: Any) -> Callable[..., Any]:
+    return partial(skfrank.AURCScorer(estimator, **options).curve, ranker)
 
 
 WORK = {
@@ -65,9 +71,19 @@ WORK = {
     "1-NN curve": curve(skfrank.NearestNeighborClassifier()),
     "naive Bayes curve": curve(skfrank.NaiveBayesClassifier()),
     "C4.5 curve": curve(skfrank.C45Classifier()),
+    "`Ridge` curve": curve(Ridge(), "f_test"),
+    "naive Bayes curve, log loss": curve("nb", "f_test", scoring="neg_log_loss"),
+    "`mrmr` curve to k = 20": curve("nb", "mrmr", prefixes=range(1, 21), cv=5, rerank=True),
     "C4.5 fit": skfrank.C45Classifier().fit,
 }
-TABLES = {"array": array, "frame": frame, "sparse": sparse_matrix, "many kinds": many_kinds}
+TABLES = {
+    "array": array,
+    "frame": frame,
+    "sparse": sparse_matrix,
+    "many kinds": many_kinds,
+    "numeric target": amounts,
+    "100 classes": partial(array, n_classes=100),
+}
 # Work, table, and the smaller and larger shape, which differ tenfold in rows or in columns.
 CASES = [
     ("`relieff`", "array", (10_000, 20), (100_000, 20)),
@@ -82,6 +98,9 @@ CASES = [
         (f"{name} curve", "array", (200, 2_000), (200, 20_000))
         for name in ("1-NN", "naive Bayes", "C4.5")
     ),
+    ("`Ridge` curve", "numeric target", (200, 2_000), (200, 20_000)),
+    ("`mrmr` curve to k = 20", "array", (200, 2_000), (200, 20_000)),
+    ("naive Bayes curve, log loss", "100 classes", (1_000, 1_000), (10_000, 1_000)),
     *(
         (work, "many kinds", (6_000, 6), (60_000, 6))
         for work in (
@@ -98,7 +117,7 @@ CASES = [
 
 def measure(work: str, table: str, shapes: list[tuple[int, int]]) -> tuple[list[float], float]:
     warnings.simplefilter("ignore")
-    WORK[work](*TABLES[table](400, 6))
+    WORK[work](*TABLES[table](400, 20))
     seconds = [once(partial(WORK[work], *TABLES[table](*shape)))[1] for shape in shapes]
     return seconds, peak_megabytes()
 

@@ -15,27 +15,33 @@ SECTIONS = {
     "Scores": "_scores",
     "Rankings": "_ranking",
     "Selectors": "_selection",
-    "Classifiers": "_models",
+    "Models": "_models",
     "Curves": "_curves",
     "Studies": "_studies",
     "Warnings": "_base",
 }
 
 
+NUMBERS = {"direct": "as it is", "binned": "in 5 bins"}
+WEIGHTS = {
+    "rows": "as repeated rows",
+    "references": "of reference rows",
+    "ignored": "no effect",
+    None: "refused",
+}
+
+
 def method_table() -> str:
-    lines = ["| ranker | sees | cost | sparse | options | source |", "|---|---|---|---|---|---|"]
+    titles = "ranker", "detects", "numeric target", "weights", "cost", "sparse", "options", "source"
+    rows = [titles, ["---"] * len(titles)]
     for name, method in RANKERS.items():
         options = ", ".join(f"`{option}`" for option in method.options if option != "n_jobs")
-        cells = (
-            f"`{name}`",
-            method.detects,
-            method.cost,
-            "yes" * method.takes_sparse,
-            options,
-            method.citation,
+        abilities = NUMBERS[method.numeric_target], WEIGHTS[method.weights]
+        sparse = "yes" if method.takes_sparse else ""
+        rows.append(
+            [f"`{name}`", method.detects, *abilities, method.cost, sparse, options, method.citation]
         )
-        lines.append("| " + " | ".join(cells) + " |")
-    return "\n".join(lines)
+    return "\n".join("| " + " | ".join(cells) + " |" for cells in rows)
 
 
 def signature(item: Any) -> str:
@@ -54,13 +60,16 @@ def as_markdown(docstring: str) -> str:
     for title, body in zip(sections[::2], map(str.strip, sections[1::2]), strict=True):
         if title == "Examples":
             parts.append(re.sub(r"^>>>.*", r"```pycon\n\g<0>\n```", body, flags=re.M | re.S))
-        elif title in ("Parameters", "Attributes", "Returns", "Raises") and body != "self":
+        elif (
+            title in ("Parameters", "Attributes", "Returns", "Raises", "See Also")
+            and body != "self"
+        ):
             entries = []
             for entry in re.split(r"\n(?=\S)", body):
                 head, _, text = entry.partition("\n")
                 name, _, kind = head.partition(" : ")
-                described = f"- `{name}`" + f" ({kind})" * bool(kind)
-                entries.append(described + f": {' '.join(text.split())}" * bool(text))
+                described = f"- `{name}` ({kind})" if kind else f"- `{name}`"
+                entries.append(f"{described}: {' '.join(text.split())}" if text else described)
             parts.append("\n".join([f"{title}:", "", *entries]))
         elif body != "self":
             parts.append(body)
@@ -79,8 +88,7 @@ def describe(name: str, item: Any) -> Iterator[str]:
             and inspect.isroutine(method)
             and (getattr(method, "__module__", "") or "").startswith("skfrank")
         ):
-            summary = " ".join(as_markdown(method.__doc__).partition("\n\nParameters:")[0].split())
-            yield f"**`.{member}{signature(method)}`** {summary}"
+            yield f"**`.{member}{signature(method)}`** {as_markdown(method.__doc__)}"
 
 
 def api_page() -> str:
@@ -89,7 +97,7 @@ def api_page() -> str:
     for title, layer in SECTIONS.items():
         parts.append(f"## {title}")
         for name, home in skfrank._HOMES.items():
-            if home.startswith(layer):
+            if home.startswith(layer) and name in skfrank.__all__:
                 parts.extend(describe(name, getattr(skfrank, name)))
     parts.append("## Data")
     for name in datasets.__all__:

@@ -157,7 +157,7 @@ def test_the_scorer_is_not_called_for_each_prefix(scoring, cv, monkeypatch):
 @pytest.mark.parametrize(
     "scoring",
     [
-        metrics.make_scorer(metrics.f1_score, average="macro", labels=["float"]),
+        metrics.make_scorer(metrics.f1_score, average="macro", labels=["float"], pos_label=None),
         metrics.make_scorer(metrics.balanced_accuracy_score, adjusted=True),
         metrics.make_scorer(metrics.accuracy_score, normalize=False),
         metrics.make_scorer(metrics.accuracy_score, greater_is_better=False),

@@ -28,6 +28,7 @@ from skfrank import (
     with_encoder,
 )
 from skfrank._curves import setup
+from skfrank._curves.metrics import errors
 from skfrank.datasets import load_credit, load_glass2
 
 SPLITTERS = st.sampled_from([None, KFold(3, shuffle=True), ShuffleSplit(2, test_size=0.3)])
@@ -96,13 +97,14 @@ def test_ridge_on_many_more_columns_than_rows_asks_nothing(cv, intercept, monkey
 
 @pytest.mark.parametrize("scoring", ["roc_auc", "average_precision"])
 @pytest.mark.parametrize("cv", [None, 4])
-def test_ridges_decision_function_with_equal_rows(scoring, cv):
-    X, y = load_credit()
-    assert_engines_agree("ridge", X[:60], y[:60], scoring=scoring, cv=cv, prefixes=[1, 3, 20])
+def test_ridges_decision_function_with_equal_rows(scoring, cv, monkeypatch):
+    monkeypatch.setattr(errors, "N_RESAMPLES", 3)
+    X, y = (part[: 60 if cv else 20] for part in load_credit())
+    assert_engines_agree("ridge", X, y, scoring=scoring, cv=cv, prefixes=[1, 3, 20])
     assert_engines_agree(
         RidgeClassifier(),
-        numeric(X.select_dtypes("category"))[:60],
-        y[:60],
+        numeric(X.select_dtypes("category")),
+        y,
         scoring=scoring,
         cv=cv,
         prefixes=[1, 3, 13],

@@ -210,7 +210,9 @@ def test_a_search_over_n_features_on_bodyfat():
     search = ms.GridSearchCV(
         FilteredLearner(Ridge(), SelectBestN()), {"selector__n_features": range(1, 8)}
     )
-    assert search.fit(table, y).best_score_ > 0.9
+    best = search.fit(table, y).best_estimator_
+    assert best["selector"].get_ranking().top(1) == ["Density"]
+    assert search.best_score_ >= ms.cross_val_score(Ridge(), table, y).mean()
 
 
 @pytest.mark.parametrize("name", ["nn", "ridge", "forest", "boosting"])

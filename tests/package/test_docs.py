@@ -1,5 +1,6 @@
 """The docs' code, the examples and the docstrings all run."""
 
+import ast
 import doctest
 import re
 import runpy
@@ -14,6 +15,7 @@ from skfrank._cli import main
 pyplot = pytest.importorskip("matplotlib.pyplot")
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+STATED = re.compile(r"# (?:(?P<number>\d+(?:\.\d+)?)|(?P<list>\[.*\]))")
 PUBLIC = {
     name: getattr(module, name)
     for module in (skfrank, datasets)
@@ -37,10 +39,36 @@ def scratch_folder(tmp_path, monkeypatch):
 @pytest.mark.slow
 @pytest.mark.parametrize("page", [p for p in PAGES if code_blocks(p)], ids=lambda page: page.name)
 def test_code_in_the_docs_runs(page):
+    """A comment that starts with a number or a list states the value of its line."""
     names = {}
     for code in code_blocks(page):
-        exec(code, names)
+        for statement in ast.parse(code).body:
+            stated = STATED.search(code.splitlines()[statement.end_lineno - 1])
+            source = ast.unparse(statement)
+            if stated is None:
+                exec(source, names)
+                continue
+            value = eval(source.removeprefix("print"), names)
+            if stated["number"]:
+                value = f"{value:.{len(stated['number'].partition('.')[2])}f}"
+            assert str(value) == (stated["number"] or stated["list"]), source
     assert len(names) > 1
+
+
+@pytest.mark.slow
+def test_the_figures_of_the_selection_bias_page(capsys, monkeypatch):
+    monkeypatch.setattr("sys.argv", ["selection_bias"])
+    runpy.run_path(ROOT / "examples" / "selection_bias.py", run_name="__main__")
+    leaked, honest = re.findall(r"AURC (0\.\d+)", capsys.readouterr().out)
+    page = " ".join((ROOT / "docs" / "selection-bias.md").read_text("utf-8").split())
+    assert f"AURC is {leaked} with the leak, and {honest} without" in page
+
+
+def test_no_message_points_to_a_file_that_the_wheel_lacks():
+    for path in (ROOT / "skfrank").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Call):
+                assert not re.search(r"docs/|README|\.md\b", ast.unparse(node)), path
 
 
 def test_the_guides_task_takes_at_most_ten_lines():

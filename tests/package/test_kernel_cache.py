@@ -88,16 +88,19 @@ def edit(path, old, new):
     path.write_text(text.replace(old, new, 1), "utf-8")
 
 
-@pytest.mark.parametrize(("suffix", "share"), [("nbi", 0), ("nbi", 0.5), ("nbc", 0), ("nbc", 0.5)])
-def test_a_damaged_cache_is_compiled_again(tmp_path, suffix, share):
-    python("-c", SOAP, NUMBA_CACHE_DIR=str(tmp_path))
-    files = list(tmp_path.rglob(f"*.{suffix}"))
-    assert files
-    for path in files:
-        os.truncate(path, int(share * path.stat().st_size))
-    again, mended = (python("-c", SOAP, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2))
-    assert again.stdout == mended.stdout == "[0.67]\n"
-    assert "compiling" in again.stderr and not mended.stderr
+def test_a_damaged_cache_is_compiled_again(tmp_path):
+    def run():
+        done = python("-c", SOAP, NUMBA_CACHE_DIR=str(tmp_path))
+        assert done.stdout == "[0.67]\n"
+        return "compiling" in done.stderr
+
+    assert run()
+    for suffix in ("nbi", "nbc"):
+        empty, short = sorted(tmp_path.rglob(f"*.{suffix}"))  # of SOAP's two kernels
+        os.truncate(empty, 0)
+        os.truncate(short, short.stat().st_size // 2)
+        assert run()
+    assert not run()
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a limit on the size of files")

@@ -29,7 +29,6 @@ KEEP = ["Fe", 7]  # the two that say least
 @pytest.mark.parametrize(
     "ranker",
     ["relieff", "f_test", "random", f_classif, "logistic", SOAPSelector(), ["Mg", "Ba"]],
-    ids=str,
 )
 def test_they_rank_first_and_keep_their_scores(ranker):
     plain, ranking = rank_features(X, Y, ranker), rank_features(X, Y, ranker, always_keep=KEEP)
