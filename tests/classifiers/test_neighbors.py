@@ -78,10 +78,11 @@ def test_a_splits_means_are_refits(kind, table, k, seed):
         assert_array_equal(found[width - 1], model.predict(X.iloc[:, :width]))
 
 
-@pytest.mark.parametrize(("seed", "k"), [(0, 1), (1, 7), (2, 200), (3, 300)])
-def test_the_searches_agree_across_tiles(seed, k):
-    data = encode_dataset(*awkward_table(seed, 300, 30, 3, 0.05))
-    numbers, rows = NumericTarget(amounts(seed, 300)), np.arange(0, 300, 4)
+@pytest.mark.parametrize(("seed", "k"), [(0, 1), (1, 7), (2, 200), (3, 800)])
+def test_the_searches_agree_across_tiles(seed, k, monkeypatch):
+    monkeypatch.setattr(few, "_RUN_ROWS", 256)  # so that the tiles come out of order
+    data = encode_dataset(*awkward_table(seed, 800, 30, 3, 0.05))
+    numbers, rows = NumericTarget(amounts(seed, 800)), np.arange(0, 800, 11)
     widths, found = np.array([1, 2, 3, 24, 25, 30]), []
     for kind in (few, many):
         with searching_with(kind):

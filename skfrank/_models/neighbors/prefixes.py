@@ -8,6 +8,8 @@ from skfrank._models.neighbors.search import average, vote
 from skfrank._models.neighbors.space import Space, scaled_space
 from skfrank._table import ClassTarget, NumericTarget, Table, Target
 
+_HALF_RANGE = np.finfo(np.float64).max / 2
+
 
 def _space(table: Table, target: Target) -> Space:
     if isinstance(target, ClassTarget):
@@ -18,12 +20,10 @@ def _space(table: Table, target: Target) -> Space:
 
 def _check_ranges(train: Table, test: Table) -> None:
     """Queries widen the columns' ranges, which must still fit in a float64."""
-    ends = [
-        end.reduce(part.values, axis=1, initial=np.nan)
-        for part in (train, test)
-        for end in (np.fmin, np.fmax)
-    ]
-    Table(np.column_stack(ends), train.names, {}).check_ranges("the nearest neighbour")
+    sides = train.values, test.values
+    if any((side > _HALF_RANGE).any() or (side < -_HALF_RANGE).any() for side in sides):
+        both = Table(np.hstack(sides), train.names, {})
+        both.check_ranges("the nearest neighbour")
 
 
 def predict_split(
