@@ -77,20 +77,21 @@ def answer(space: Space, question: Question, start: int, stop: int, out: Answers
         np.empty((n_prefixes, together, k + 3)),
         np.empty((n_prefixes, together, k + question.n_classes), np.int32),
     )
-    tops = _scattered_tiles(space.values.shape[1])
+    tiles = _scattered_tiles(space.values.shape[1])
     for first in range(start, stop, together):
         in_hand = min(together, stop - first)
         nearest[:], votes[:] = np.inf, 0
         reaches[:, :in_hand], reaches[:, in_hand:] = np.inf, -1.0
         _place(space, question.queries, first, in_hand, lanes)
-        _search(space, question, question.own_rows[first : first + in_hand], tops, lanes, found)
+        _search(space, question, question.own_rows[first : first + in_hand], tiles, lanes, found)
         _decide(space, question, found, first, in_hand, out)
 
 
 def _scattered_tiles(n_rows: int) -> np.ndarray:
-    """Each tile's first row, out of order: in a sorted table every row would be the nearest yet."""
-    tops = np.arange(0, n_rows, _TILE_ROWS, dtype=np.int64)
-    return tops[np.argsort(tops // _RUN_ROWS * _GOLDEN_RATIO % 1, kind="stable")]
+    """The tiles of rows, out of order: in a sorted table every row would be the nearest yet."""
+    runs = np.arange(0, n_rows, _TILE_ROWS) // _RUN_ROWS
+    # Unsigned, which spares the kernel its checks for a negative row.
+    return np.argsort(runs * _GOLDEN_RATIO % 1, kind="stable").astype(np.uint32)
 
 
 @lean_kernel
@@ -111,17 +112,18 @@ def _search(
     space: Space,
     question: Question,
     own_rows: np.ndarray,
-    tops: np.ndarray,
+    tiles: np.ndarray,
     lanes: Lanes,
     found: Found,
 ) -> None:
-    """Show every training row to the queries in lanes, a tile from each of `tops` at a time."""
+    """Show every training row to the queries in lanes, a tile at a time."""
     values, scaled, prefixes = space.values, space.scaled, question.prefixes
     kinds, asked, lows, spans, distances = lanes
     reaches, nearest, votes = found
     n_columns, n_rows = values.shape
     one = repeat(1.0)
-    for top in tops:
+    for tile in tiles:
+        top = int(tile) * _TILE_ROWS
         passed = 0  # the prefixes that end in earlier tiles
         for left in range(0, n_columns, _TILE_COLUMNS):
             prefix = passed
