@@ -1,6 +1,7 @@
 """The shortcut for a Pipeline of columnwise steps. Its last step keeps its own, or is refitted."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from skfrank._models.encoder import TableEncoder
 from skfrank._models.given import model_inputs
 from skfrank._models.handover import active_steps
 from skfrank._runtime.progress import run_tasks
-from skfrank._table import Dataset, Table, frames
+from skfrank._table import ClassTarget, Dataset, Table, frames
 
 _EPS = float(np.finfo(np.float64).eps)
 
@@ -97,12 +98,14 @@ class _Pipeline(Shortcut):
     def _by_refitting(
         self, fold: Transformed, data: Dataset, train: np.ndarray, prefixes: np.ndarray
     ) -> np.ndarray:
-        # Only our own models read more from y than its labels.
-        y = (
-            model_inputs(self.model, data)[1]
-            if isinstance(self.last, Stored)
-            else data.target.labels
-        )
+        if isinstance(self.last, Stored):  # our own models read more from y than its labels
+            y = model_inputs(self.model, data)[1]
+        else:
+            if self.inner is not None and not data.is_numeric:
+                # A model that has a shortcut names no class, and takes numbers twice as fast.
+                numbers = np.arange(data.classes.n_classes)
+                data = replace(data, target=ClassTarget(data.target.as_numbers, numbers, numbers))
+            y = data.target.labels
         jobs = [(self.last, self.method, data, fold, k, y.take(train), train) for k in prefixes]
         return np.array(run_tasks(_refit_last_step, jobs, n_jobs=self.n_jobs, label="The curve"))
 
