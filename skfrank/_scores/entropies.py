@@ -67,10 +67,9 @@ class BinnedColumns:
 
     def entropies(self, columns: np.ndarray, partner: np.ndarray) -> np.ndarray:
         """The joint entropy of `partner`, any codes, with each of `columns`."""
-        order = as_kernel_array(np.argsort(partner), np.int64)
-        ranks = np.concatenate([[0], np.cumsum(np.diff(partner[order]) != 0)])
-        compact = np.empty(len(order), np.int32)
-        compact[order] = ranks
+        order = as_kernel_array(partner.argsort(), np.int64)
+        rising, compact = partner[order], np.zeros(len(order), np.int32)
+        compact[order[1:]] = (rising[1:] != rising[:-1]).cumsum()
         binned, other = _Codes(self.codes, self.sizes), _Partner(compact, order)
         sums = np.empty(len(columns))
 

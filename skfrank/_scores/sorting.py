@@ -43,7 +43,7 @@ def _sort_by_merging(values: np.ndarray, by_class: np.ndarray, bounds: np.ndarra
     runs = values.take(by_class, axis=1)
     for first, last in pairwise(bounds):
         runs[:, first:last].sort(axis=1)
-    values, (classes, weights) = np.empty(runs.size), np.empty((2, runs.size), np.int64)
+    values, classes, weights = (np.empty(runs.size, kind) for kind in (float, np.int64, np.int64))
     starts = np.zeros(len(runs) + 1, np.int64)
     cursors, heads = np.empty((2, len(bounds) - 1), np.int64), np.empty(len(bounds) - 1)
     _merge(runs, bounds, cursors, heads, SortedBlock(values, classes, weights, starts))

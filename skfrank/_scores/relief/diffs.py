@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._runtime.jit import helper, kernel
+from skfrank._runtime.jit import helper, lean_kernel
 from skfrank._runtime.simd import (
     OCTET,
     absolute,
@@ -57,7 +57,7 @@ def contrast(layout: Layout, totals: np.ndarray) -> np.ndarray:
     return np.where(np.abs(misses - hits) <= ROUNDING * hits, 0.0, misses - hits)
 
 
-@kernel
+@lean_kernel
 def _add_diffs(
     values: np.ndarray,
     columns: Columns,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from skfrank._base import NOISE, suggestion
-from skfrank._runtime.jit import helper, kernel
+from skfrank._runtime.jit import helper, lean_kernel
 from skfrank._runtime.simd import (
     LANES,
     OCTET,
@@ -163,7 +163,7 @@ def _last_distance(distances: np.ndarray, counts: np.ndarray, size: int, places:
     return enough
 
 
-@kernel
+@lean_kernel
 def _settle(
     points: Points,
     columns: Columns,

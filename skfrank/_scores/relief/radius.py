@@ -3,7 +3,7 @@
 import numpy as np
 
 from skfrank._base import NOISE, suggestion
-from skfrank._runtime.jit import kernel
+from skfrank._runtime.jit import lean_kernel
 from skfrank._runtime.simd import (
     LANES,
     aligned,
@@ -55,7 +55,7 @@ def score_radius(layout: Layout, weights: np.ndarray, n_jobs: int | None) -> np.
     return contrast(layout, totals) / weights.sum()
 
 
-@kernel
+@lean_kernel
 def _measure(
     values: np.ndarray, columns: Columns, panel: np.ndarray, distances: np.ndarray
 ) -> None:
@@ -99,7 +99,7 @@ def _find_radii(copies: np.ndarray, references: np.ndarray, distances: np.ndarra
     return radii
 
 
-@kernel
+@lean_kernel
 def _sum_powers(
     distances: np.ndarray,
     copies: np.ndarray,
@@ -117,7 +117,7 @@ def _sum_powers(
     store(squares, 0, square)
 
 
-@kernel
+@lean_kernel
 def _gather(
     points: Points,
     point_weights: np.ndarray,

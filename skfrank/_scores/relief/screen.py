@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skfrank._runtime.jit import kernel
+from skfrank._runtime.jit import lean_kernel
 from skfrank._runtime.simd import (
     LANES,
     aligned,
@@ -73,7 +73,7 @@ class Screen:
             self._found = self._found._replace(entries=entries)
 
 
-@kernel
+@lean_kernel
 def _screen(
     grid: Grid,
     class_starts: np.ndarray,
