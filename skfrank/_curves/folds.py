@@ -49,10 +49,19 @@ class Folds:
         return self.single_rows is not None and all(train is None for train in self.trains)
 
     @cached_property
+    def tested_rows(self) -> np.ndarray:
+        """Fold after fold."""
+        return np.concatenate(self.tests) if self.single_rows is None else self.single_rows
+
+    @cached_property
     def repeats(self) -> float:
         """How often a tested row is tested, on average."""
-        rows = np.concatenate(self.tests)
-        return len(rows) / len(np.unique(rows))
+        return len(self.tested_rows) / np.count_nonzero(np.bincount(self.tested_rows))
+
+    def fewest_training_rows(self, n_rows: int) -> int:
+        if self.leave_one_out:
+            return n_rows - 1
+        return min(n_rows - len(test) if train is None else len(train) for test, train in self)
 
     def batches(self) -> list[list[Fold]]:
         """The folds as tasks for workers. Of very many, one each would be mostly overhead."""

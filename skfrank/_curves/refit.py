@@ -57,7 +57,7 @@ def refit(task: CurveTask) -> Measured:
             as_outputs(responses_at(at)[0][method], method, data) for at in range(len(prefixes))
         ]
         if all(each is not None for each in outputs):
-            truth = data.target.as_numbers[np.concatenate(task.folds.tests)]
+            truth = data.target.as_numbers[task.folds.tested_rows]
             return pooled_by_formula(
                 task, task.formula, task.formula.condense(np.array(outputs), truth)
             )

@@ -19,7 +19,7 @@ from skfrank._curves.prefixes import LOG_POINTS, check_prefixes, list_prefixes
 from skfrank._curves.refit import refit
 from skfrank._curves.result import DeferredRanking, RankingCurve
 from skfrank._curves.shortcuts.doubts import UnusualResponseError
-from skfrank._curves.shortcuts.engine import find_shortcut, run_shortcut
+from skfrank._curves.shortcuts.engine import find_shortcut, float32_advice, run_shortcut
 from skfrank._curves.task import CurveTask
 from skfrank._models.given import model_for, name_of
 from skfrank._models.handover import fit_metadata
@@ -145,7 +145,7 @@ class CurveSetup:
             n_jobs=self.n_jobs,
             progress=self.progress,
             seed=self.seed,
-            advice=self.advice(),
+            advice=[*self.advice(), float32_advice(model, data)],
         )
         scores, errors = _run(task) if is_auto else refit(task)
         if not np.isfinite(scores).all():

@@ -12,7 +12,7 @@ from joblib import effective_n_jobs
 from sklearn.utils.parallel import Parallel, delayed
 from tqdm.auto import tqdm
 
-from skfrank._base import SlowWarning, warn
+from skfrank._base import SlowWarning, counted, warn
 
 # Ways to shorten some work, each from `suggestion`. One that does not apply is "".
 Advice = Sequence[str]
@@ -39,18 +39,22 @@ def _spell(seconds: float) -> str:
     for unit, size in (("days", 86400), ("hours", 3600), ("minutes", 60)):
         if seconds >= 2 * size:
             return f"{seconds / size:.0f} {unit}"
-    return f"{round(seconds, -1):.0f} seconds"
+    return counted(max(1, int(round(seconds, -1 if seconds > 20 else 0))), "second")
 
 
-def warn_if_slow(label: str, seconds: float, advice: Advice) -> bool:
-    """Say so if some work will take long, and return whether it will."""
-    if seconds <= SLOW_SECONDS:
-        return False
+def warn_of_time(label: str, seconds: float, advice: Advice) -> None:
+    """Say how long some work will take. The loops around it have then had their one warning."""
+    outermost = _current.get()
+    while outermost is not None and outermost.outer is not None:
+        outermost = outermost.outer
+    if outermost is not None:
+        if outermost.has_warned:
+            return
+        outermost.has_warned = True
     message = f"{label} will take about {_spell(seconds)}."
     if remedies := ", ".join(filter(None, advice)):
         message += f" To shorten it: {remedies}."
     warn(message, SlowWarning)
-    return True
 
 
 class Progress:
@@ -59,10 +63,10 @@ class Progress:
     def __init__(self, weights: Sequence[float], label: str, advice: Advice, show: bool) -> None:
         self._weights, self._total = weights, float(sum(weights))
         self._label, self._advice = label, advice
-        self._outer = _current.get()
+        self.outer = _current.get()
         self._steps, self._done = 0, 0.0
         self._started = _clock()
-        self._warned = False
+        self.has_warned = False
         self.warms_up = False  # whether the first step also waits for workers to start
         self._bar = tqdm(total=len(weights), desc=label, unit="step") if show else None
 
@@ -89,12 +93,12 @@ class Progress:
         share = (self._done + part * self._running()) / self._total
         elapsed = _clock() - self._started
         estimate = max(elapsed / share, inner_estimate)
-        if self._outer is not None:
+        if self.outer is not None:
             # A young loop's pace says little, and a step may hold several short loops.
             if elapsed > SETTLING_SECONDS / 3:
-                self._outer.report(share, estimate)
-        elif not self._warned and elapsed >= SETTLING_SECONDS and share < 0.5:
-            self._warned = warn_if_slow(self._label, estimate, self._advice)
+                self.outer.report(share, estimate)
+        elif elapsed >= SETTLING_SECONDS and estimate > SLOW_SECONDS and share < 0.5:
+            warn_of_time(self._label, estimate, self._advice)
 
 
 @contextmanager

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from time import perf_counter
 
-from skfrank._base import SlowWarning, counted, suggestion, warn
-from skfrank._runtime.progress import Advice, track_progress, warn_if_slow
+from skfrank._base import suggestion
+from skfrank._runtime.progress import SLOW_SECONDS, track_progress, warn_of_time
 from skfrank._runtime.threads import more_cores
 
 WIDE = 10_000  # columns, from which ordering all of them is worth a word however quick it is
@@ -17,7 +17,7 @@ _n_kept: ContextVar[int | None] = ContextVar("skfrank_n_kept", default=None)
 
 
 @contextmanager
-def about_to_keep(n_columns: int) -> Iterator[None]:
+def about_to_keep(n_columns: int | None) -> Iterator[None]:
     """Inside, a greedy ranker that warns suggests this many columns as `n_ranked`."""
     token = _n_kept.set(n_columns)
     try:
@@ -34,18 +34,17 @@ def run_picks(
     Its kernels must be compiled by now, since the first calls are timed.
     """
     label, advice = f"Ranking by {method}", [more_cores(n_jobs)]
-    if n_ranked is None and costs:
-        advice.insert(0, _fewer_picks(len(costs)))
-        n_timed, pace = _time_first_picks(pick, costs)
-        has_warned = _warn_at_start(label, pace * sum(costs), len(costs) + 1, advice)
-        costs = costs[n_timed:]
-        if has_warned:
-            for _ in costs:
-                pick()
-            return
     with track_progress(costs, label, advice) as progress:
-        for _ in costs:
-            pick()
+        n_timed = 0
+        if n_ranked is None and costs:
+            advice.insert(0, _fewer_picks(len(costs)))
+            n_timed, pace = _time_first_picks(pick, costs)
+            seconds, n_columns = pace * sum(costs), len(costs) + 1
+            if seconds > SLOW_SECONDS or n_columns >= WIDE:
+                warn_of_time(f"{label}, which orders all {n_columns:,} columns,", seconds, advice)
+        for number in range(len(costs)):
+            if number >= n_timed:
+                pick()
             progress.step()
 
 
@@ -68,16 +67,3 @@ def _time_first_picks(pick: Callable[[], None], costs: range) -> tuple[int, floa
         if seconds > TELLING_SECONDS:
             break
     return len(paces), min(paces)
-
-
-def _warn_at_start(label: str, seconds: float, n_columns: int, advice: Advice) -> bool:
-    label += f", which orders all {n_columns:,} columns,"
-    if warn_if_slow(label, seconds, advice):
-        return True
-    if n_columns < WIDE:
-        return False
-    message = f"{label} will take about {counted(max(1, round(seconds)), 'second')}."
-    if remedies := ", ".join(filter(None, advice)):
-        message += f" To shorten it: {remedies}."
-    warn(message, SlowWarning)
-    return True

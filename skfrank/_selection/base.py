@@ -17,6 +17,7 @@ from skfrank._ranking.cache import Cache
 from skfrank._ranking.inputs import declared_categorical, encode_for
 from skfrank._ranking.protocol import Selection, SelectorParts
 from skfrank._ranking.provenance import with_fingerprint
+from skfrank._scores.greedy import about_to_keep
 from skfrank._table import Dataset, frames
 
 documented_selector = documented(
@@ -69,10 +70,13 @@ class RankingSelector(Stored, SelectorMixin, BaseEstimator):
     def _cut(self, ranker: Ranker, data: Dataset) -> tuple[RankingRecord, np.ndarray]:
         """The ranking, and the positions of the columns to keep."""
 
-    def _rank(self, ranker: Ranker, data: Dataset) -> RankingRecord:
+    def _rank(self, ranker: Ranker, data: Dataset, n_kept: int | None = None) -> RankingRecord:
+        """`n_kept` is how many columns will be kept, if that is known by now."""
+        data = data if n_kept is None else data.showing(n_kept)
         cache = Cache(self.memory if ranker.learns_from_data else None)
         key = cache.key(data, "ranking", ranker.identity())
-        return RankingRecord(**cache.cached(key, lambda: ranker.rank(data).as_dict()))
+        with about_to_keep(n_kept):
+            return RankingRecord(**cache.cached(key, lambda: ranker.rank(data).as_dict()))
 
     def _select(self, data: Dataset) -> Selection:
         ranking, kept = self._cut(self._ranker(), data.keeping(self.always_keep))

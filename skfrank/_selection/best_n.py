@@ -16,7 +16,7 @@ class _BestN(RankingSelector):
     def _cut(self, ranker: Ranker, data: Dataset) -> tuple[RankingRecord, np.ndarray]:
         # Counted first too, since a bad value should not wait for the ranking.
         count = count_features(self.n_features, data.table.n_columns, len(data.always_keep))
-        ranking = self._rank(ranker, data.showing(count))
+        ranking = self._rank(ranker, data, n_kept=count)
         return ranking, ranking.best(self.n_features)
 
 

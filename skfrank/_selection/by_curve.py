@@ -136,6 +136,6 @@ class SelectByCurve(RankingSelector):
         curve = setup.trace(model, found)
         curve.ranking, curve.rule = setup.ranking(ranker, found), self.rule
         count = curve.best_k(self.rule)
-        ranking = self._rank(ranker, data.showing(count))
+        ranking = self._rank(ranker, data, n_kept=count)
         self.curve_ = curve
         return ranking, ranking.order[:count]

@@ -49,6 +49,10 @@ def is_float64(data: Dataset, allow_gaps: bool = False) -> bool:
     return rounding_unit(data, allow_gaps) == np.finfo(np.float64).eps
 
 
+def has_coarse_floats(data: Dataset) -> bool:
+    return any(dtype.kind == "f" and dtype.itemsize < 8 for dtype in set(dtypes_of(data)))
+
+
 def as_plain_numbers(table: Table) -> np.ndarray:
     """The values (columns, rows), with categories as the numbers that they are, not as codes."""
     values = table.values.copy() if table.categories else table.values

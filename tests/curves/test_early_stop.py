@@ -1,6 +1,7 @@
 """Greedy rankers stop at the last pick that anyone can see."""
 
 import pickle
+import warnings
 
 import numpy as np
 import pytest
@@ -11,11 +12,13 @@ from skfrank import (
     FilteredLearner,
     SelectBestN,
     SelectByCurve,
+    SlowWarning,
     compare_rankings,
     rank_features,
     selection_stability,
 )
 from skfrank._ranking import adapters
+from skfrank._scores import greedy
 
 X, Y = np.random.default_rng(0).normal(size=(80, 25)), np.arange(80) % 2
 SHORT = {"cv": 2, "prefixes": [1, 4]}
@@ -75,3 +78,14 @@ def test_a_short_order_is_not_taken_from_the_cache_for_a_longer_curve(tmp_path):
         for memory in (tmp_path, None)
     )
     assert cached.table().equals(fresh.table())
+
+
+def test_a_selector_on_a_wide_table_names_the_n_ranked_to_pass(monkeypatch):
+    monkeypatch.setattr(greedy, "WIDE", 20)
+    with pytest.warns(SlowWarning, match="orders all 25 columns.*n_ranked=3"):
+        SelectBestN("mrmr", 3).fit(X, Y)
+    with warnings.catch_warnings(action="error", category=SlowWarning):
+        SelectBestN("mrmr", 3, ranker_params={"n_ranked": 3}).fit(X, Y)
+    with pytest.warns(SlowWarning) as caught:
+        AURCScorer("nb", cv=5, rerank=True).curve("mrmr", X, Y)
+    assert len(caught) == 1

@@ -5,8 +5,11 @@ from functools import partial
 
 import numpy as np
 import pytest
+from sklearn.linear_model import RidgeClassifier
+from sklearn.naive_bayes import GaussianNB
 
 from skfrank import AURCScorer, SlowWarning, relieff
+from skfrank._curves.shortcuts import doubts
 from skfrank._runtime import progress as _progress
 from skfrank._runtime import threads
 from skfrank._runtime.progress import track_progress
@@ -89,3 +92,16 @@ def test_a_slow_curve_suggests_nothing_that_is_set(monkeypatch):
         n_jobs=2,
     )
     assert "will take about" in said and "To shorten it" not in said
+
+
+def test_float32_is_told_to_be_cast(monkeypatch):
+    X, y = (part[:20] for part in load_glass2())
+    monkeypatch.setattr(doubts, "MANY_QUESTIONS", 5)
+    with pytest.warns(SlowWarning, match="GaussianNB.*cast to float64"):
+        AURCScorer(GaussianNB()).curve(["RI"], (X + 1e4).astype(np.float32), y)
+    assert "cast to float64" in advice(
+        monkeypatch, "soap", X.astype(np.float32), y, estimator=RidgeClassifier(), cv=2
+    )
+    assert "cast to float64" not in advice(
+        monkeypatch, "soap", X, y, estimator=RidgeClassifier(), cv=2
+    )

@@ -31,7 +31,7 @@ def pooled_by_scorer(
     task: CurveTask, responses_at: Callable[[int], tuple[Responses, Dataset]]
 ) -> Measured:
     """Each prefix's score over all the one-row folds at once. It calls the scorer."""
-    rows, metric = np.concatenate(task.folds.tests), task.metric
+    rows, metric = task.folds.tested_rows, task.metric
     resamples = _resamples(task, rows)
     scores = np.empty((len(task.prefixes), len(resamples)))
     with track_progress([1] * len(scores), _LABEL, task.advice) as progress:
@@ -46,11 +46,10 @@ def pooled_by_scorer(
 
 def pooled_by_formula(task: CurveTask, formula: Formula, condensed: np.ndarray) -> Measured:
     """The same from a formula's condensed outputs."""
-    rows = np.concatenate(task.folds.tests)
+    rows = task.folds.tested_rows
     truth = task.data.target.as_numbers[rows]
-    counts = np.column_stack(
-        [np.bincount(picks, minlength=len(rows)) for picks in _resamples(task, rows)]
-    ).astype(np.float64)
+    by_resample = [np.bincount(picks, minlength=len(rows)) for picks in _resamples(task, rows)]
+    counts = np.array(by_resample, np.int32).T.astype(np.float64, order="C")
     step = max(1, _CHUNK_CELLS // len(rows))
     starts, parts = range(0, len(condensed), step), []
     with track_progress([1] * len(starts), _LABEL, task.advice) as progress:
@@ -60,7 +59,7 @@ def pooled_by_formula(task: CurveTask, formula: Formula, condensed: np.ndarray) 
     return _over_resamples(task, task.metric.sign * np.concatenate(parts))
 
 
-def _resamples(task: CurveTask, rows: np.ndarray) -> np.ndarray:
+def _resamples(task: CurveTask, rows: np.ndarray) -> list[np.ndarray]:
     """Places in `rows`: first all of them, then each resample.
 
     Rows are resampled within their class, so that no class drops out of a resample.
@@ -69,8 +68,9 @@ def _resamples(task: CurveTask, rows: np.ndarray) -> np.ndarray:
     by_class, sizes = np.argsort(strata, kind="stable"), np.bincount(strata)
     firsts = (np.cumsum(sizes) - sizes)[strata[by_class]]
     draws = check_random_state(task.seed).random_sample((N_RESAMPLES, len(rows)))
-    picks = by_class[firsts + (draws * sizes[strata[by_class]]).astype(np.int64)]
-    return np.vstack([np.arange(len(rows)), picks])
+    lengths = sizes[strata[by_class]]
+    picks = (by_class[firsts + (draw * lengths).astype(np.int64)] for draw in draws)
+    return [np.arange(len(rows)), *picks]
 
 
 def _over_resamples(task: CurveTask, scores: np.ndarray) -> Measured:

@@ -4,11 +4,15 @@ from typing import Any
 
 import numpy as np
 
+from skfrank._base import SlowWarning, warn
 from skfrank._curves.refit import as_outputs, respond_in_fold
 from skfrank._curves.shortcuts.protocol import in_doubt
 from skfrank._models.given import model_inputs, name_of
 from skfrank._runtime.progress import Advice, track_progress
 from skfrank._table import Dataset
+from skfrank._table.plain_numbers import has_coarse_floats
+
+MANY_QUESTIONS = 1000  # a few seconds of refitting
 
 
 class UnusualResponseError(Exception):
@@ -31,6 +35,7 @@ def settle_doubts(
     questions = np.argwhere(doubts if train is None else doubts.any(axis=1, keepdims=True))
     if not len(questions):
         return
+    _warn_of_float32(len(questions), model, data)
     every, width = np.arange(data.table.n_rows), 0
     with track_progress(
         [1] * len(questions), f"Asking {name_of(model)} about ties", advice
@@ -45,6 +50,15 @@ def settle_doubts(
             response = respond_in_fold(model, part, X, y, seen, test[places], [method])[method]
             outputs[at, places] = checked_outputs(response, method, data)
             progress.step()
+
+
+def _warn_of_float32(n_questions: int, model: Any, data: Dataset) -> None:
+    if n_questions > MANY_QUESTIONS and has_coarse_floats(data):
+        warn(
+            f"In float32, rounding could decide {n_questions:,} of {name_of(model)}'s predictions, "
+            "so it is refitted for each. To spare that, cast to float64.",
+            SlowWarning,
+        )
 
 
 def checked_outputs(response: np.ndarray, method: str, data: Dataset) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator
 from contextlib import closing
+from typing import Any
 
 import numpy as np
 
@@ -10,10 +11,12 @@ from skfrank._curves.metrics import Responses
 from skfrank._curves.metrics.errors import Measured, over_folds, pooled_by_formula, pooled_by_scorer
 from skfrank._curves.shortcuts.doubts import settle_doubts
 from skfrank._curves.shortcuts.protocol import Request, Shortcut
-from skfrank._curves.shortcuts.registry import shortcut_for
+from skfrank._curves.shortcuts.registry import SHORTCUTS, shortcut_for
 from skfrank._curves.task import CurveTask
+from skfrank._models.given import table_reader
 from skfrank._runtime.progress import track_progress
 from skfrank._table import Dataset
+from skfrank._table.plain_numbers import has_coarse_floats
 
 _PASS_CELLS = 30_000_000  # probabilities that are held at once; 240 MB
 
@@ -25,14 +28,19 @@ def find_shortcut(task: CurveTask) -> Shortcut | None:
         return None
     if _method(task) == "predict_log_proba":
         return None
-    n_rows = data.table.n_rows
-    fewest = min(n_rows - len(test) if train is None else len(train) for test, train in folds)
+    fewest = folds.fewest_training_rows(data.table.n_rows)
     used = np.unique(np.concatenate([order[: task.prefixes[-1]] for order in task.orders]))
     if len(used) < data.table.n_columns:
         data = data.take_columns(used)
     return shortcut_for(
         task.model, Request(_method(task), data, fewest, folds.single_rows is not None, task.n_jobs)
     )
+
+
+def float32_advice(model: Any, data: Dataset) -> str:
+    """The shortcuts of scikit-learn's models cover float32 less well, or not at all."""
+    is_affected = type(model) in SHORTCUTS and table_reader(model) is None
+    return "cast to float64" if is_affected and has_coarse_floats(data) else ""
 
 
 def run_shortcut(task: CurveTask, shortcut: Shortcut) -> Measured:
