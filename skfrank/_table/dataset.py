@@ -134,6 +134,15 @@ class Dataset:
             return self
         return replace(self, target=target, y_dtype=pd.CategoricalDtype(target.declared))
 
+    def with_class_numbers(self) -> Dataset:
+        """Classes as their places among the sorted labels, which scikit-learn fits far faster."""
+        if self.is_numeric:
+            return self
+        numbers = np.arange(self.classes.n_classes)
+        return replace(
+            self, target=ClassTarget(self.target.as_numbers, numbers, numbers), y_dtype=None
+        )
+
     def declared(self, method: str) -> tuple[Any, pd.Series]:
         """X and y with every category and class declared, so that any fold knows them all."""
         table, target = self.table.dense(method), self.target

@@ -122,6 +122,8 @@ def _predict(task: CurveTask, shortcut: Shortcut, data: Dataset, batch: list[int
         fold = Fold(folds.tests[batch[0]], folds.trains[batch[0]])
         train, test = fold.train(data.table.n_rows), fold.test
         outputs = shortcut.split(data, train, test, prefixes)
+    if shortcut.allows_for_rounding:
+        data = data.with_class_numbers()
     settle_doubts(outputs, task.model, _method(task), data, train, test, prefixes, task.advice)
     return outputs if len(prefixes) == len(spread) else outputs[spread]
 

@@ -1,7 +1,6 @@
 """The shortcut for a Pipeline of columnwise steps. Its last step keeps its own, or is refitted."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,7 @@ from skfrank._models.encoder import TableEncoder
 from skfrank._models.given import model_inputs
 from skfrank._models.handover import active_steps
 from skfrank._runtime.progress import run_tasks
-from skfrank._table import ClassTarget, Dataset, Table, frames
+from skfrank._table import Dataset, Table, frames
 
 _EPS = float(np.finfo(np.float64).eps)
 
@@ -39,9 +38,10 @@ class _Pipeline(Shortcut):
             request.method,
             request.n_jobs,
         )
+        self.allows_for_rounding = inner is not None and inner.allows_for_rounding
         self.only_encodes = [type(step) for step in self.steps] == [TableEncoder]
         # Whether the last step's input must be the real Pipeline's, to the last bit.
-        self.is_exact = self.only_encodes or inner is None or not inner.allows_for_rounding
+        self.is_exact = self.only_encodes or not self.allows_for_rounding
 
     def split(
         self, data: Dataset, train: np.ndarray, test: np.ndarray, prefixes: np.ndarray
@@ -70,7 +70,7 @@ class _Pipeline(Shortcut):
         return outputs
 
     def _suits_inner(self, fold: Transformed, data: Dataset, train: np.ndarray) -> bool:
-        if self.inner is not None and self.inner.allows_for_rounding:
+        if self.allows_for_rounding:
             return bool(np.isfinite(fold.train).all() and np.isfinite(fold.test).all())
         # skfrank's own models care for the columns' order, and for how many classes there are.
         has_every_class = data.is_numeric or data.classes.take_rows(train).counts.all()
@@ -98,14 +98,13 @@ class _Pipeline(Shortcut):
     def _by_refitting(
         self, fold: Transformed, data: Dataset, train: np.ndarray, prefixes: np.ndarray
     ) -> np.ndarray:
-        if isinstance(self.last, Stored):  # our own models read more from y than its labels
-            y = model_inputs(self.model, data)[1]
-        else:
-            if self.inner is not None and not data.is_numeric:
-                # A model that has a shortcut names no class, and takes numbers twice as fast.
-                numbers = np.arange(data.classes.n_classes)
-                data = replace(data, target=ClassTarget(data.target.as_numbers, numbers, numbers))
-            y = data.target.labels
+        data = data.with_class_numbers() if self.allows_for_rounding else data
+        # Only our own models read more from y than its labels.
+        y = (
+            model_inputs(self.model, data)[1]
+            if isinstance(self.last, Stored)
+            else data.target.labels
+        )
         jobs = [(self.last, self.method, data, fold, k, y.take(train), train) for k in prefixes]
         return np.array(run_tasks(_refit_last_step, jobs, n_jobs=self.n_jobs, label="The curve"))
 

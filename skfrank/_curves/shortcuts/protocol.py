@@ -32,7 +32,7 @@ class Shortcut:
     class, or NaN in place of a number, and the real model is asked.
     """
 
-    allows_for_rounding = False  # whether it leaves such doubts
+    allows_for_rounding = False  # whether it leaves such doubts; its model must then name no class
     holds_out_rows = True  # whether it has `leave_one_out`
 
     def split(
