@@ -11,6 +11,7 @@ from skfrank._base import (
     SelectionBiasWarning,
     Stored,
     check_choice,
+    check_count,
     check_number,
     public,
     warn,
@@ -29,7 +30,7 @@ OPTIMISTIC = (
 # The constructor's arguments and the attributes, but for `ranking`.
 FIELDS = (
     "k", "scores", "std_errors", "reranked", "optimistic", "random_scores", "all_columns_score",
-    "delta", "scoring", "ranker", "estimator", "rule",
+    "delta", "max_k", "scoring", "ranker", "estimator", "rule",
 )  # fmt: skip
 
 
@@ -40,7 +41,7 @@ def check_share(name: str, value: Any) -> float:
 
 
 @public
-def aurc(scores: Any, k: Any = None, *, delta: float = 1.0) -> float:
+def aurc(scores: Any, k: Any = None, *, delta: float = 1.0, max_k: int | None = None) -> float:
     """The area under a ranking's curve (Ruiz et al. 2005, Definitions 5 and 6).
 
     Parameters
@@ -51,6 +52,9 @@ def aurc(scores: Any, k: Any = None, *, delta: float = 1.0) -> float:
         The rising values of k; by default 1, 2, ...
     delta : float, default=1.0
         The share of the way from the first k to the last that counts.
+    max_k : int, optional
+        Stands for the last k, if the curve goes further. On a wide table, most of the whole area
+        lies where nobody would cut.
 
     Returns
     -------
@@ -74,8 +78,9 @@ def aurc(scores: Any, k: Any = None, *, delta: float = 1.0) -> float:
         raise ValueError(
             f"k must be {len(heights)} rising numbers, one for each score; got {k!r:.80}."
         )
-    end = places[0] + delta * (places[-1] - places[0])
-    if end == places[0]:
+    last = places[-1] if max_k is None else min(places[-1], check_count("max_k", max_k))
+    end = places[0] + delta * (last - places[0])
+    if end <= places[0]:
         return float(heights[0])
     x = np.append(places[places < end], end)
     y = np.interp(x, places, heights)
@@ -141,6 +146,7 @@ class RankingCurve(Stored):
         ranker: str = "ranking",
         estimator: str = "",
         rule: str = "best",
+        max_k: int | None = None,
     ) -> None:
         self.k = np.array(k, dtype=np.int64)
         self.scores = np.array(scores, dtype=np.float64)
@@ -149,7 +155,8 @@ class RankingCurve(Stored):
         self.random_scores = np.array(random_scores, dtype=np.float64).reshape(-1, len(self.k))
         self.all_columns_score = all_columns_score
         self.scoring, self.ranker, self.estimator = scoring, ranker, estimator
-        self.delta, self.rule = delta, rule  # what `aurc` and `plot` take unless they are told
+        # What `aurc` and `plot` take unless they are told.
+        self.delta, self.max_k, self.rule = delta, max_k, rule
 
     @property
     def ranking(self) -> Ranking | None:
@@ -164,11 +171,18 @@ class RankingCurve(Stored):
 
     def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
         renamed = {f"_{name}": name for name in FIELDS} | {"ranking": "_ranking"}
-        return {renamed.get(name, name): value for name, value in state.items()}
+        return {"max_k": None} | {renamed.get(name, name): value for name, value in state.items()}
 
-    def aurc(self, delta: float | None = None) -> float:
-        """The area under the first share `delta` of the curve; by default the scorer's share."""
-        return aurc(self.scores, self.k, delta=self.delta if delta is None else delta)
+    def aurc(self, delta: float | None = None, *, max_k: int | None = None) -> float:
+        """The area under the first share `delta` of the curve up to `max_k`.
+
+        Each is the scorer's unless it is given.
+        """
+        delta, max_k = (
+            self.delta if delta is None else delta,
+            self.max_k if max_k is None else max_k,
+        )
+        return aurc(self.scores, self.k, delta=delta, max_k=max_k)
 
     def performance(self, step: float = 0.05) -> pd.Series:
         """AURC by delta, from `step` to 1: the paper's feature-ranking performance."""
@@ -206,6 +220,8 @@ class RankingCurve(Stored):
         rule = check_choice("rule", rule or self.rule, RULES)
         ax = plots.axes(ax)
         draw_line(self, ax, label or self.ranker, rule, band_alpha=0.15)
+        chosen = choose_k(self, rule)
+        plots.label_ring(ax, chosen, Scale.of(self.scoring).sign * self.scores[self.k == chosen][0])
         draw_frame(self, ax, self.estimator, rule, self.optimistic)
         plots.legend(ax)
         return ax
@@ -214,9 +230,8 @@ class RankingCurve(Stored):
         who = self.ranker + (f" with {self.estimator}" if self.estimator else "")
         protocol = ", reranked in each fold" if self.reranked else ""
         scale = Scale.of(self.scoring)
-        return (
-            f"RankingCurve of {who}{protocol}: AURC {scale.sign * self.aurc():.4f} ({scale.label})"
-        )
+        area = f"{area_name(self.max_k)} {scale.sign * self.aurc():.4f}"
+        return f"RankingCurve of {who}{protocol}: {area} ({scale.label})"
 
     def _note(self) -> str:
         return OPTIMISTIC if self.optimistic else ""
@@ -244,12 +259,14 @@ def choose_k(curve: RankingCurve, rule: str) -> int:
     return int(curve.k[passes(curve.scores, curve.scores[best] - allowance, True).argmax()])
 
 
+def area_name(max_k: int | None) -> str:
+    return "AURC" if max_k is None else f"AURC[1..{max_k}]"
+
+
 def draw_line(curve: RankingCurve, ax: Any, label: str, rule: str, band_alpha: float) -> None:
-    sign = Scale.of(curve.scoring).sign
-    label = f"{label} (AURC {plots.short(sign * curve.aurc())})"
-    plots.curve(
-        ax, curve.k, sign * curve.scores, curve.std_errors, label, choose_k(curve, rule), band_alpha
-    )
+    sign, chosen = Scale.of(curve.scoring).sign, choose_k(curve, rule)
+    label = f"{label} ({area_name(curve.max_k)} {plots.short(sign * curve.aurc())}, k = {chosen})"
+    plots.curve(ax, curve.k, sign * curve.scores, curve.std_errors, label, chosen, band_alpha)
 
 
 def draw_frame(curve: RankingCurve, ax: Any, title: str, rule: str, optimistic: bool) -> None:

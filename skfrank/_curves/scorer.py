@@ -1,10 +1,11 @@
 """`AURCScorer`: judge a ranking by a model's curve."""
 
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from sklearn.base import BaseEstimator
 
-from skfrank._base import Stored, documented
+from skfrank._base import Stored, check_count, documented
 from skfrank._curves.folds import lasting
 from skfrank._curves.result import RankingCurve, check_share
 from skfrank._curves.setup import CurveSetup, count_baselines
@@ -45,6 +46,8 @@ class AURCScorer(Stored, BaseEstimator):
         folds, a metric that needs many rows is computed once on the pooled predictions.
     delta : float, default=1.0
         The share of the curve, from its start, that the area covers.
+    max_k : int, optional
+        The area ends at this k at the latest, and `delta` is a share of the way there.
     rerank : bool, default=False
         False is the paper's protocol, one ranking from all rows, which is optimistic. True
         ranks inside each training fold.
@@ -87,6 +90,7 @@ class AURCScorer(Stored, BaseEstimator):
         cv: Any = None,
         scoring: Any = "accuracy",
         delta: float = 1.0,
+        max_k: int | None = None,
         rerank: bool = False,
         prefixes: Any = None,
         engine: str = "auto",
@@ -101,6 +105,7 @@ class AURCScorer(Stored, BaseEstimator):
         self.cv = lasting(cv)
         self.scoring = scoring
         self.delta = delta
+        self.max_k = max_k
         self.rerank = rerank
         self.prefixes = lasting(prefixes)
         self.engine = engine
@@ -133,13 +138,13 @@ class AURCScorer(Stored, BaseEstimator):
         -------
         RankingCurve
         """
-        return self._trace(ranker, X, y, groups, sample_weight, count_baselines(self.baselines))
+        return self._trace(ranker, X, y, groups, sample_weight, area_only=False)
 
     def score(
         self, ranker: Any, X: Any, y: Any, *, groups: Any = None, sample_weight: Any = None
     ) -> float:
-        """The AURC of `curve` at `delta`. Calling the scorer does the same."""
-        return self._trace(ranker, X, y, groups, sample_weight, n_random=0).aurc()
+        """The AURC of `curve`. Calling the scorer does the same."""
+        return self._trace(ranker, X, y, groups, sample_weight, area_only=True).aurc()
 
     def __call__(
         self, ranker: Any, X: Any, y: Any, *, groups: Any = None, sample_weight: Any = None
@@ -151,9 +156,11 @@ class AURCScorer(Stored, BaseEstimator):
         return True
 
     def _trace(
-        self, given: Any, X: Any, y: Any, groups: Any, weights: Any, n_random: int
+        self, given: Any, X: Any, y: Any, groups: Any, weights: Any, area_only: bool
     ) -> RankingCurve:
         delta = check_share("delta", self.delta)
+        max_k = None if self.max_k is None else check_count("max_k", self.max_k)
+        n_random = 0 if area_only else count_baselines(self.baselines)
         ranker = as_ranker(given, n_jobs=self.n_jobs, random_state=self.random_state)
         model = ranker.model if self.estimator is None else self.estimator
         if model is not None:
@@ -173,11 +180,13 @@ class AURCScorer(Stored, BaseEstimator):
             progress=self.progress,
         )
         setup.check_model(model)
+        if area_only and self.prefixes is None:  # other prefixes may need a point past `max_k`
+            setup = replace(setup, last_k=max_k)
         found = setup.orders(ranker, self.rerank)
         if found.optimistic:
             setup.warn_if_wide()
         curve = setup.trace(model, found, delta)
-        curve.ranking = setup.ranking(ranker, found)
+        curve.ranking, curve.max_k = setup.ranking(ranker, found), max_k
         if n_random:
             curve.random_scores, curve.all_columns_score = setup.baselines(model, curve.k, n_random)
         return curve

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from sklearn.metrics import accuracy_score
 from sklearn.utils import check_random_state
 
 from skfrank._base import SelectionBiasWarning, check_choice, check_count, option, suggestion, warn
@@ -49,6 +50,7 @@ class CurveSetup:
     n_jobs: int | None
     progress: bool
     seed: Any
+    last_k: int | None = None  # where curves end, if before the last column
 
     @classmethod
     def of(
@@ -72,9 +74,14 @@ class CurveSetup:
             metric.warn_if_biased_when_pooled()
         return cls(data, folds, metric, prefixes, engine, n_jobs, progress, seed)
 
+    def _end(self) -> int:
+        """The largest k of any curve."""
+        listed = self.prefixes[-1] if isinstance(self.prefixes, list) else self.data.table.n_columns
+        return int(min(listed, self.last_k or listed))
+
     def advice(self) -> list[str]:
         """The settings that would shorten the work, and are not in use."""
-        has_many_k = self.prefixes is None and self.data.table.n_columns > LOG_POINTS
+        has_many_k = self.prefixes is None and self._end() > LOG_POINTS
         return [
             suggestion("cv", 10) if len(self.folds) > 10 else "",
             suggestion("prefixes", "log") if has_many_k else "",
@@ -93,8 +100,7 @@ class CurveSetup:
             return None
         if ranker.model is not None:
             return 0  # only those that its selector keeps, which the selector knows
-        is_short = isinstance(self.prefixes, list) and self.prefixes[-1] < self.data.table.n_columns
-        return self.prefixes[-1] if is_short else None
+        return self._end() if self._end() < self.data.table.n_columns else None
 
     def orders(self, ranker: Ranker, rerank: bool) -> Orders:
         data = replace(self.data, n_visible=self.reach(ranker))
@@ -125,15 +131,13 @@ class CurveSetup:
                 SelectionBiasWarning,
             )
 
-    def evaluate(self, model: Any, orders: list[np.ndarray], prefixes: np.ndarray) -> Measured:
-        """Scores and standard errors at `prefixes`."""
+    def _task(self, model: Any, orders: list[np.ndarray], prefixes: np.ndarray) -> CurveTask:
         data, metric = self.data.with_plain_labels(), self.metric
         model = model_for(model, data, self.seed)
         methods, formula = metric.methods_read(model, data), None
-        is_auto = self.engine == "auto"
-        if is_auto and metric.formula and methods and data.weights is None:
+        if self.engine == "auto" and metric.formula and methods and data.weights is None:
             formula = metric.formula if methods[0] in metric.formula.methods else None
-        task = CurveTask(
+        return CurveTask(
             model=model,
             data=data,
             folds=self.folds,
@@ -147,7 +151,17 @@ class CurveSetup:
             seed=self.seed,
             advice=[*self.advice(), float32_advice(model, data)],
         )
-        scores, errors = _run(task) if is_auto else refit(task)
+
+    def has_one_pass(self, model: Any) -> bool:
+        """Whether a shortcut gives every k for about the price of the last."""
+        every = np.arange(self.data.table.n_columns)
+        shortcut = find_shortcut(self._task(model, [every], np.array([len(every)], np.int64)))
+        return shortcut is not None and shortcut.is_one_pass
+
+    def evaluate(self, model: Any, orders: list[np.ndarray], prefixes: np.ndarray) -> Measured:
+        """Scores and standard errors at `prefixes`."""
+        task, data, metric = self._task(model, orders, prefixes), self.data, self.metric
+        scores, errors = _run(task) if self.engine == "auto" else refit(task)
         if not np.isfinite(scores).all():
             cause = "be too small for it" if data.is_numeric else "lack a class that it needs"
             raise ValueError(
@@ -159,8 +173,8 @@ class CurveSetup:
 
     def trace(self, model: Any, found: Orders, delta: float = 1.0) -> RankingCurve:
         """The curve, as yet without its `ranking`."""
-        lengths = list(map(len, found.orders))
-        prefixes = list_prefixes(self.prefixes, max(1, found.n_always_kept), max(lengths))
+        lengths, first = list(map(len, found.orders)), max(1, found.n_always_kept)
+        prefixes = list_prefixes(self.prefixes, first, max(first, min(max(lengths), self._end())))
         scores, errors = self.evaluate(model, found.orders, prefixes)
         is_whole = prefixes[-1] == min(lengths) == self.data.table.n_columns
         return RankingCurve(
@@ -186,8 +200,29 @@ class CurveSetup:
                 order = np.concatenate([kept, random.permutation(np.setdiff1d(every, kept))])
                 curves.append(quiet.evaluate(model, [order], prefixes)[0])
                 progress.step()
-        whole, _ = quiet.evaluate(model, [every], np.array([len(every)], np.int64))
-        return np.array(curves), float(whole[0])
+        return np.array(curves), quiet.all_columns_score(model)
+
+    def all_columns_score(self, model: Any) -> float:
+        every = np.arange(self.data.table.n_columns)
+        return float(self.evaluate(model, [every], np.array([len(every)], np.int64))[0][0])
+
+    def majority_accuracy(self) -> float | None:
+        """What always guessing the commonest class scores; None unless the metric is accuracy."""
+        if self.metric.function is not accuracy_score:
+            return None
+        codes, weights = self.data.classes.codes, self.data.weights
+        is_commonest = codes == np.bincount(codes, weights).argmax()
+        tests = self.folds.tests if self.folds.single_rows is None else [self.folds.tested_rows]
+        return float(
+            np.mean(
+                [
+                    np.average(
+                        is_commonest[rows], weights=None if weights is None else weights[rows]
+                    )
+                    for rows in tests
+                ]
+            )
+        )
 
 
 def _run(task: CurveTask) -> Measured:

@@ -1,5 +1,6 @@
 """Draws plain arrays and frames. Matplotlib is imported only when something is drawn."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 from weakref import WeakSet
@@ -9,7 +10,8 @@ import pandas as pd
 
 from skfrank._base import import_optional
 
-MOST_BARS = 30
+LOG_AXIS_FROM = 150  # features; what matters then happens in the first few
+PAGE = 11.7, 16.5  # inches: A3, which also scales to A4
 OPTIMISTIC_NOTE = "optimistic: ranked on the rows that judge it"
 _MARKERS = "osD^vPX*"
 _BASELINE = "0.45"
@@ -54,13 +56,48 @@ def grid(ax: Any, n_rows: int, n_columns: int, size: tuple[float, float] = (4.6,
     return _pyplot().subplots(n_rows, n_columns, figsize=figure_size, layout="constrained")[1]
 
 
+def page(n_rows: int, n_columns: int) -> Any:
+    """Small panels that fill one page, with the rows side by side. Returns them as `grid` does."""
+    abreast = max(1, round(math.sqrt(n_rows / n_columns * PAGE[0] / PAGE[1] * 1.2)))
+    across, down = abreast * n_columns, math.ceil(n_rows / abreast)
+    size = min(PAGE[0], 3.2 * across), min(PAGE[1], 2.4 * down + 0.8)
+    panels = _pyplot().subplots(down, across, figsize=size, layout="constrained")[1].ravel()
+    for spare in panels[n_rows * n_columns :]:
+        spare.remove()
+    return panels[: n_rows * n_columns].reshape(n_rows, n_columns).squeeze()
+
+
+def share_captions(panels: Any, labels: Sequence[str]) -> None:
+    """Give a `page` one legend and one of each caption. `labels` name each panel's curves."""
+    first = panels.flat[0]
+    artists = _key_artists(first)
+    texts = [*map(literal, labels), *(artist.get_label() for artist in artists[len(labels) :])]
+    key = first.figure.legend(
+        artists, [" "] * len(artists), loc="outside upper center", ncols=4, frameon=False
+    )
+    for text, label in zip(key.get_texts(), texts, strict=True):
+        text.set_text(label)
+    is_optimistic = any(OPTIMISTIC_NOTE in panel.get_title() for panel in panels.flat)
+    note = f" ({OPTIMISTIC_NOTE})" if is_optimistic else ""
+    first.figure.supxlabel(first.get_xlabel() + note, fontsize="medium")
+    first.figure.supylabel(first.get_ylabel(), fontsize="medium")
+    for panel in panels.flat:
+        panel.set(xlabel="", ylabel="")
+        panel.set_title(panel.get_title().partition("\n")[0], fontsize="small")
+        panel.tick_params(labelsize="x-small")
+
+
+def _key_artists(ax: Any) -> list[Any]:
+    artists = [item for item in ax.get_children() if item in _in_key]
+    return sorted(artists, key=lambda item: item not in _curves)
+
+
 def legend(ax: Any, below: bool = False) -> None:
     """A legend of every labelled artist; Matplotlib's own would drop `_names`.
 
     It goes `below` the axes only where the figure's layout will make room for it.
     """
-    artists = [item for item in ax.get_children() if item in _in_key]
-    artists.sort(key=lambda item: item not in _curves)
+    artists = _key_artists(ax)
     style: dict[str, Any] = {"fontsize": "small", "framealpha": 0.7}
     if below and ax.figure.get_constrained_layout():
         style |= {"loc": "upper center", "bbox_to_anchor": (0.5, -0.17), "ncols": 2}
@@ -76,9 +113,11 @@ def _keyed(artist: Any, label: str) -> Any:
     return artist
 
 
-def bars(ax: Any, names: Sequence[str], heights: np.ndarray, label: str, title: str = "") -> Any:
-    """Horizontal bars, the first on top; only the first `MOST_BARS` of a long list."""
-    shown = min(len(names), MOST_BARS)
+def bars(
+    ax: Any, names: Sequence[str], heights: np.ndarray, label: str, title: str, most: int
+) -> Any:
+    """Horizontal bars, the first on top; only the first `most` of a long list."""
+    shown = min(len(names), most)
     ax = axes(ax, (6.4, 1.3 + 0.24 * shown))
     ax.barh(range(shown), np.where(np.isfinite(heights), heights, np.nan)[:shown])
     ax.set_yticks(range(shown), names[:shown], parse_math=False)
@@ -114,11 +153,17 @@ def curve(
     height = scores[k == chosen]
     ax.scatter([chosen], height, s=130, facecolors="none", edgecolors=colour, lw=1.6, zorder=3)
     ax.set_xlabel("number of features, k")
-    if len(k) < k[-1] / 3:
+    if len(k) < k[-1] / 3 or k[-1] >= LOG_AXIS_FROM:
         ax.set_xscale("log")
         ax.xaxis.set_major_formatter("{x:g}")
-    else:
+    elif ax.get_xscale() != "log":  # an earlier curve may have made it so
         ax.xaxis.get_major_locator().set_params(integer=True, min_n_ticks=1)
+
+
+def label_ring(ax: Any, k: int, height: float) -> None:
+    style = {"textcoords": "offset points", "ha": "center", "fontsize": "small"}
+    ax.annotate(f"k = {k}", (k, height), (0, 10), **style)
+    ax.margins(y=0.1)
 
 
 def _has(ax: Any, label: str) -> bool:

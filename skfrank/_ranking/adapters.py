@@ -7,20 +7,18 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.pipeline import Pipeline
 
-from skfrank._base import Stored, is_ours, listing
+from skfrank._base import Stored, is_ours, listing, warn
 from skfrank._models import handover
 from skfrank._models.given import model_inputs, predicts_numbers, table_reader
-from skfrank._models.names import make_model
+from skfrank._models.names import MODELS, make_model
 from skfrank._ranking import third_party
 from skfrank._ranking.permutation import permutation_scores
 from skfrank._ranking.protocol import Order, Ranker, selector_parts
 from skfrank._ranking.record import RankingRecord
-from skfrank._scores.ordering import order_scores
 from skfrank._scores.registry import RANKERS
 from skfrank._scores.running import score_dataset
-from skfrank._table import Dataset, frames
+from skfrank._table import Dataset
 from skfrank._table.failure_hints import explaining_failure
 
 
@@ -49,13 +47,19 @@ class NamedRanker(Ranker):
         """Whether it saves work where only the start of the ranking is visible."""
         return self.method.greedy and self.params.get("n_ranked") is None
 
+    def can_take(self, data: Dataset) -> bool:
+        takes_weights = data.weights is None or self.method.weights is not None
+        return takes_weights and (self.method.takes_sparse or data.table.fits_dense)
+
     def _rank(self, data: Dataset) -> RankingRecord:
-        params = self.params
-        if self.can_stop_early and data.n_visible is not None:
-            params = params | {"n_ranked": max(1, data.n_visible)}
-        scores = score_dataset(self.label, data, n_jobs=self.n_jobs, **params)
+        scores = score_dataset(self.label, data, n_jobs=self.n_jobs, **self.params)
         return RankingRecord.of(
-            scores.values, data, self.label, order_only=self.method.greedy, pvalues=scores.pvalues
+            scores.values,
+            data,
+            self.label,
+            order_only=self.method.greedy,
+            pvalues=scores.pvalues,
+            gains=scores.gains,
         )
 
     def identity(self) -> Any:
@@ -67,7 +71,7 @@ class FunctionRanker(Ranker):
 
     def __init__(self, function: Any, params: dict[str, Any], seed: Any) -> None:
         self.label = getattr(function, "__name__", type(function).__name__)
-        self.function, self.params = function, params
+        self.function, self.params, self._has_warned = function, params, False
         option = handover.parameters_of(function).get("random_state")
         if option is not None and option.default is None:
             self.params = {"random_state": seed} | params
@@ -84,6 +88,13 @@ class FunctionRanker(Ranker):
             metadata["sample_weight"] = data.weights
         with explaining_failure(f"The ranker {self.label}", data):
             result = self.function(data.X, data.y, **metadata | self.params)
+        if not self._has_warned and third_party.looks_like_an_order(result):
+            self._has_warned = True
+            warn(
+                f"The ranker {self.label} returned each of the positions 0 to {len(result) - 1} once, "
+                "as argsort does. They are read as scores, where higher is better. If they are an "
+                "order, return the scores themselves, or the columns' names."
+            )
         return third_party.from_result(result, data, self.label)
 
     def identity(self) -> Any:
@@ -178,13 +189,25 @@ class ModelRanker(Ranker):
 
     def __init__(self, name: str, params: dict[str, Any], n_jobs: int | None, seed: Any) -> None:
         self.label, self.params, self.n_jobs, self.seed = name, params, n_jobs, seed
+        self.has_threads = name == "forest"
+
+    def can_take(self, data: Dataset) -> bool:
+        return data.table.fits_dense and (
+            MODELS[self.label].numeric is not None or not data.is_numeric
+        )
 
     def _rank(self, data: Dataset) -> RankingRecord:
-        model: Pipeline = make_model(self.label, data.target.type, **self.params)
-        if self.label == "forest" and "n_jobs" not in self.params:
-            model.set_params(model__n_jobs=self.n_jobs)
-        ranking = EstimatorRanker(model, self.seed).rank(data.without_weightless_rows())
-        return replace(ranking, ranker=self.label)
+        data, params = data.without_weightless_rows(), dict(self.params)
+        if self.label == "forest":
+            params.setdefault("n_jobs", self.n_jobs)
+            # A limit on the rows, which a small fold need not reach.
+            if (
+                isinstance(params.get("max_samples"), int)
+                and params["max_samples"] >= data.table.n_rows
+            ):
+                del params["max_samples"]
+        model = make_model(self.label, data.target.type, **params)
+        return replace(EstimatorRanker(model, self.seed).rank(data), ranker=self.label)
 
     def identity(self) -> Any:
         return self.label, self.params, self.seed
@@ -202,14 +225,7 @@ class FixedRanker(Ranker):
     def _rank(self, data: Dataset) -> RankingRecord:
         if isinstance(self.given, RankingRecord):
             return self.given.applied_to(data)
-        names = data.table.names
-        order = frames.find_columns(self.given, names, "ranker")
-        repeated = np.flatnonzero(np.bincount(order) > 1)
-        if len(repeated) or not len(order):
-            problem = f"repeats {listing(names[repeated])}" if len(order) else "is empty"
-            raise ValueError(f"The order given as ranker {problem}. List each column once.")
-        scores = order_scores(order, len(names))
-        return RankingRecord(scores, names, self.label, data.named, order, order_only=True)
+        return RankingRecord.in_order(self.given, data, self.label, "ranker")
 
     def identity(self) -> Any:
         return self.given.as_dict() if isinstance(self.given, RankingRecord) else self.given

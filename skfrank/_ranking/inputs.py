@@ -4,14 +4,21 @@ from collections.abc import Sequence
 from typing import Any
 
 from skfrank._models.given import predicts_numbers, table_reader
+from skfrank._ranking.adapters import NamedRanker
 from skfrank._ranking.protocol import Ranker
+from skfrank._ranking.provenance import origin_of
+from skfrank._scores.weaknesses import warn_of_weaknesses
 from skfrank._table import Dataset, encode_dataset
+
+
+def _members(rankers: Sequence[Ranker]) -> list[Ranker]:
+    return [member for ranker in rankers for member in ranker.members()]
 
 
 def declared_categorical(own: Any, rankers: Sequence[Ranker], models: Sequence[Any]) -> list[Any]:
     """Every value of `categorical_features` in play. Each speaks of the whole table."""
     readers = filter(None, map(table_reader, models))
-    return [own, *(each.categorical_features for each in [*rankers, *readers])]
+    return [own, *(each.categorical_features for each in [*_members(rankers), *readers])]
 
 
 def encode_for(
@@ -25,15 +32,16 @@ def encode_for(
     groups: Any,
     sample_weight: Any,
     for_folds: bool,
+    always_keep: Any = None,
 ) -> Dataset:
     """The kinds of the columns and the type of the target are settled here, once."""
-    declared = [target_type, *(each.target_type for each in rankers)]
+    declared = [target_type, *(each.target_type for each in _members(rankers))]
     declared += [getattr(model, "target_type", "auto") for model in models]
     if for_folds:  # a regressor may rank the columns for a classifier, so only the models say
         regressor = any(map(predicts_numbers, models))
     else:
         regressor = any(ranker.predicts_numbers for ranker in rankers)
-    return encode_dataset(
+    data = encode_dataset(
         X,
         y,
         *declared_categorical(categorical_features, rankers, models),
@@ -43,3 +51,15 @@ def encode_for(
         sample_weight=sample_weight,
         keep_rows=for_folds or any(ranker.names_rows for ranker in rankers),
     )
+    data = data.keeping(always_keep)
+    _warn_of_suspects(data, rankers)
+    return data
+
+
+def _warn_of_suspects(data: Dataset, rankers: Sequence[Ranker]) -> None:
+    origins = [origin_of(ranker) for ranker in rankers]
+    if not any(origin.learns_from_data for origin in origins):
+        return
+    # Among candidates, one that is misled by such a column loses to one that is not.
+    named = [(each.method, each.params) for each in origins if isinstance(each, NamedRanker)]
+    warn_of_weaknesses(data, named)

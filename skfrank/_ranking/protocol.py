@@ -56,6 +56,14 @@ class Ranker:
             varies = fold.without_weightless_rows().target.varies
             yield self.rank_and_keep(fold)[1] if varies else None
 
+    def members(self) -> list[Ranker]:
+        """Itself, or the rankers that it stands for."""
+        return [self]
+
+    def can_take(self, data: Dataset) -> bool:
+        """False if it is known to refuse these weights, or a sparse table of this size."""
+        return True
+
     def unfitted(self) -> Ranker:
         """The same ranker without what it has learnt, as far as that can be undone."""
         return self

@@ -32,7 +32,7 @@ def rank_features(
     {y}
     ranker : default="relieff"
         The name of a score function, "random", "ridge", "logistic", "forest" or "boosting"; any
-        `f(X, y)` that returns scores, (scores, p-values) or (name, score) pairs; an estimator; a
+        `f(X, y)` that returns scores, (scores, p-values), (name, score) pairs or names; an estimator; a
         `FilteredLearner`; a `Ranking`; or a fixed order of columns. A fitted estimator is used as
         it stands.
     {target_type}
@@ -71,5 +71,6 @@ def rank_features(
         groups=None,
         sample_weight=sample_weight,
         for_folds=False,
-    ).keeping(always_keep)
+        always_keep=always_keep,
+    )
     return as_ranking(with_fingerprint(method.rank(data), method, data))

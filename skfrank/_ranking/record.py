@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from skfrank._base import check_number, counted, listing, option, warn
-from skfrank._scores.ordering import best_first, passes
+from skfrank._scores.ordering import best_first, order_scores, passes
 from skfrank._table import Dataset, frames
 from skfrank._table.fingerprint import Fingerprint
 
@@ -28,11 +28,23 @@ class RankingRecord:
     fingerprint: Fingerprint | None = None  # of the rows that it was made from
     pvalues: np.ndarray | None = None
     n_always_kept: int = 0  # the first of `order`, which stand there whatever their scores
+    gains: np.ndarray | None = None  # a greedy pick's criterion; NaN if it was not picked
 
     @classmethod
     def of(cls, scores: np.ndarray, data: Dataset, ranker: str, **more: Any) -> RankingRecord:
         """The columns of `data` by falling score."""
         return cls(scores, data.table.names, ranker, data.named, best_first(scores), **more)
+
+    @classmethod
+    def in_order(cls, given: list[Any], data: Dataset, ranker: str, source: str) -> RankingRecord:
+        """Some or all of the columns of `data`, by name or position, as `source` gave them."""
+        names = data.table.names
+        order = frames.find_columns(given, names, source)
+        repeated = np.flatnonzero(np.bincount(order) > 1)
+        if len(repeated) or not len(order):
+            problem = f"repeats {listing(names[repeated])}" if len(order) else "is empty"
+            raise ValueError(f"The order given as ranker {problem}. List each column once.")
+        return cls(order_scores(order, len(names)), names, ranker, data.named, order, True)
 
     def as_dict(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
@@ -100,6 +112,7 @@ class RankingRecord:
             self,
             scores=moved(self.scores, 0.0 if self.order_only else np.nan),
             pvalues=None if self.pvalues is None else moved(self.pvalues, np.nan),
+            gains=None if self.gains is None else moved(self.gains, np.nan),
             columns=names,
             named=data.named,
             order=order,

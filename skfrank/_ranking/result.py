@@ -31,6 +31,8 @@ class Ranking(Stored):
         Their scores by name, best first.
     pvalues, qvalues : pandas.Series or None
         From `f_test`: the p-values, and the same after Benjamini and Hochberg's correction.
+    gains : pandas.Series or None
+        From a greedy ranker: each pick's criterion, and NaN for the columns that follow.
 
     Examples
     --------
@@ -56,10 +58,20 @@ class Ranking(Stored):
         fingerprint: dict[str, Any] | None = None,
         pvalues: np.ndarray | None = None,
         n_always_kept: int = 0,
+        gains: np.ndarray | None = None,
     ) -> None:
         order = best_first(scores) if order is None else order
         self._fields = RankingRecord(
-            scores, columns, ranker, named, order, order_only, fingerprint, pvalues, n_always_kept
+            scores,
+            columns,
+            ranker,
+            named,
+            order,
+            order_only,
+            fingerprint,
+            pvalues,
+            n_always_kept,
+            gains,
         ).as_dict()
 
     def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
@@ -99,6 +111,11 @@ class Ranking(Stored):
         qvalues[tested] = stats.false_discovery_control(pvalues[tested])
         return self._by_name(qvalues, "qvalue")
 
+    @property
+    def gains(self) -> pd.Series | None:
+        gains = self._record.gains
+        return None if gains is None else self._by_name(gains, "gain")
+
     def __len__(self) -> int:
         return len(self.order)
 
@@ -135,19 +152,22 @@ class Ranking(Stored):
     def to_frame(self) -> pd.DataFrame:
         """A row for each column, best first: its `feature`, `score` and `position`, by rank.
 
-        Where there are p-values, `pvalue` and `qvalue` follow.
+        Where there are p-values, `pvalue` and `qvalue` follow; where there are gains, `gain`.
         """
         columns = {"feature": self.names, "score": self.scores.to_numpy(), "position": self.order}
-        for tests in (self.pvalues, self.qvalues):
-            if tests is not None:
-                columns[tests.name] = tests.to_numpy()
+        for more in (self.pvalues, self.qvalues, self.gains):
+            if more is not None:
+                columns[more.name] = more.to_numpy()
         return pd.DataFrame(columns, index=pd.RangeIndex(1, len(self) + 1, name="rank"))
 
-    def plot(self, ax: Any = None) -> Any:
-        """Draw the scores of the best 30 columns as bars, and return the Matplotlib axes."""
+    def plot(self, ax: Any = None, *, n_features: int = 30) -> Any:
+        """Draw the best `n_features` columns' scores, or gains, and return the Matplotlib axes."""
         record = self._record
-        label = record.ranker + (" (only an order)" if record.order_only else " score")
-        return plots.bars(ax, self.names, record.scores[self.order], label, self._kept_note())
+        heights, what = record.scores, "(only an order)" if record.order_only else "score"
+        if record.gains is not None:
+            heights, what = record.gains, "gain of each pick"
+        label, most = f"{record.ranker} {what}", check_count("n_features", n_features)
+        return plots.bars(ax, self.names, heights[self.order], label, self._kept_note(), most)
 
     def _kept_note(self) -> str:
         count = self._record.n_always_kept
@@ -159,12 +179,17 @@ class Ranking(Stored):
         heading = f"Ranking of {len(self):,} features by {self._record.ranker}"
         return "; ".join(filter(None, [heading, self._kept_note()]))
 
+    def _shown(self) -> pd.DataFrame:
+        """Beside gains, scores that only count down say nothing."""
+        frame = self.to_frame()
+        return frame.drop(columns="score") if "gain" in frame else frame
+
     def __repr__(self) -> str:
-        shown = self.to_frame().drop(columns="position").rename_axis(None)
-        return f"{self._heading()}\n{shown.to_string(max_rows=40, float_format='{:.4g}'.format)}"
+        shown = self._shown().drop(columns="position").rename_axis(None)
+        return f"{self._heading()}\n{shown.to_string(max_rows=40, na_rep='', float_format='{:.4g}'.format)}"
 
     def _repr_html_(self) -> str:
-        return notebook_table(self._heading(), self.to_frame())
+        return notebook_table(self._heading(), self._shown())
 
 
 def as_ranking(record: RankingRecord) -> Ranking:

@@ -43,7 +43,7 @@ def leading_steps(pipeline: Pipeline) -> list[Any]:
 
 
 def from_result(result: Any, data: Dataset, label: str) -> RankingRecord:
-    """From scores, (scores, p-values), or names with their scores."""
+    """From scores, (scores, p-values), names with their scores, or names in order."""
     names = data.table.names
     if isinstance(result, Ranking):
         return record_of(result).applied_to(data)
@@ -51,8 +51,15 @@ def from_result(result: Any, data: Dataset, label: str) -> RankingRecord:
         isinstance(result, pd.Series) and all(isinstance(key, str) for key in result.index)
     ):
         result = result.items()
-    if not isinstance(result, np.ndarray | pd.Series) and np.iterable(result):
+    is_text = getattr(getattr(result, "dtype", None), "kind", "") in tuple("OUT")
+    if (
+        (is_text or not isinstance(result, np.ndarray | pd.Series))
+        and not isinstance(result, str)
+        and np.iterable(result)
+    ):
         result = list(result)
+        if result and all(isinstance(item, str) for item in result):
+            return RankingRecord.in_order(result, data, label, f"The ranker {label}")
         if result and all(_is_pair(item) for item in result):
             scored = frames.find_columns([name for name, _ in result], names, f"The ranker {label}")
             scores = np.full(len(names), np.nan)
@@ -61,6 +68,17 @@ def from_result(result: Any, data: Dataset, label: str) -> RankingRecord:
         elif len(result) == 2 and np.ndim(result[0]) == 1:
             result = result[0]
     return RankingRecord.of(_as_scores(result, len(names), label), data, label)
+
+
+def looks_like_an_order(result: Any) -> bool:
+    """Whether a function's result is what `argsort` gives, and too long for that to be chance."""
+    if (
+        not isinstance(result, np.ndarray | list)
+        or len(result) < 4
+        or not isinstance(result[0], int | np.integer)
+    ):
+        return False
+    return bool(np.array_equal(np.sort(result), np.arange(len(result))))
 
 
 def _is_pair(item: Any) -> bool:
@@ -75,7 +93,7 @@ def _as_scores(result: Any, n_columns: int, label: str) -> np.ndarray:
     if scores.shape != (n_columns,):
         raise ValueError(
             f"The ranker {label} must give one score for each of the {n_columns} columns, "
-            f"(scores, p-values), or (name, score) pairs; it gave {result!r:.80}."
+            f"(scores, p-values), (name, score) pairs, or names in order; it gave {result!r:.80}."
         )
     return scores
 
@@ -143,16 +161,15 @@ def _traced_back(last: RankingRecord, pipeline: Pipeline, label: str) -> Ranking
     order = pd.unique(sources[last.order])
     order = order[order >= 0]
     if len(traced) == len(names):
-        pvalues = (
-            None if last.pvalues is None else last.pvalues[traced[np.argsort(sources[traced])]]
-        )
+        places = traced[np.argsort(sources[traced])]
         return replace(
             last,
             scores=scores,
             columns=names,
             named=named,
             order=order,
-            pvalues=pvalues,
+            pvalues=None if last.pvalues is None else last.pvalues[places],
+            gains=None if last.gains is None else last.gains[places],
             fingerprint=None,
         )
     if (

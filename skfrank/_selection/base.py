@@ -70,6 +70,9 @@ class RankingSelector(Stored, SelectorMixin, BaseEstimator):
     def _cut(self, ranker: Ranker, data: Dataset) -> tuple[RankingRecord, np.ndarray]:
         """The ranking, and the positions of the columns to keep."""
 
+    def _warn_of_choice(self, ranking: RankingRecord, support: np.ndarray) -> None:
+        """Say so if something other than merit chose. It is not asked in the folds of a curve."""
+
     def _rank(self, ranker: Ranker, data: Dataset, n_kept: int | None = None) -> RankingRecord:
         """`n_kept` is how many columns will be kept, if that is known by now."""
         data = data if n_kept is None else data.showing(n_kept)
@@ -121,9 +124,11 @@ class RankingSelector(Stored, SelectorMixin, BaseEstimator):
             groups=groups,
             sample_weight=sample_weight,
             for_folds=bool(models),
+            always_keep=self.always_keep,
         )
         validate_data(BaseEstimator(), X, skip_check_array=True)  # bad names, before any work
         ranking, support = self._select(data)
+        self._warn_of_choice(ranking, support)
         self._ranking = with_fingerprint(ranking, ranker, data).as_dict()
         unranked = np.setdiff1d(np.arange(len(support)), ranking.order)
         self.scores_ = ranking.scores.copy()

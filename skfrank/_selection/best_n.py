@@ -4,8 +4,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from skfrank._base import listing, suggestion, warn
 from skfrank._ranking import Ranker, RankingRecord, as_ranker
 from skfrank._ranking.record import count_features
+from skfrank._scores.contingency import MEASURES
 from skfrank._selection.base import RankingSelector, documented_selector
 from skfrank._table import Dataset
 
@@ -18,6 +20,17 @@ class _BestN(RankingSelector):
         count = count_features(self.n_features, data.table.n_columns, len(data.always_keep))
         ranking = self._rank(ranker, data, n_kept=count)
         return ranking, ranking.best(self.n_features)
+
+    def _warn_of_choice(self, ranking: RankingRecord, support: np.ndarray) -> None:
+        is_zero = ranking.scores == 0
+        is_zero[ranking.order[: ranking.n_always_kept]] = False
+        if not ranking.order_only and (is_zero & support).any() and (is_zero & ~support).any():
+            remedy = suggestion("bins", 5, ", or {}") if ranking.ranker in MEASURES else ""
+            warn(
+                f"{is_zero.sum():,} columns score 0 under {ranking.ranker}, so only their position "
+                f"decided to keep {listing(ranking.columns[is_zero & support])}. Keep fewer, or tell "
+                f"them apart with another ranker such as f_test{remedy}."
+            )
 
 
 class _BestNByCounts(_BestN):

@@ -1,19 +1,26 @@
 """Choosing the number of features by an honest curve."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
-from skfrank._base import check_choice, documented
+from skfrank._base import NOISE, check_choice, check_count, counted, documented, option, warn
 from skfrank._curves.orders import Orders
-from skfrank._curves.result import RULES
+from skfrank._curves.result import RULES, RankingCurve
 from skfrank._curves.setup import CurveSetup
 from skfrank._models.given import check_model
 from skfrank._ranking import Ranker, RankingRecord
 from skfrank._ranking.cache import Cache
+from skfrank._ranking.candidates import Candidates, is_choice
 from skfrank._ranking.provenance import has_seen, origin_of
+from skfrank._runtime.progress import track_progress
+from skfrank._scores.ordering import best_first
 from skfrank._selection.base import RankingSelector, documented_selector
 from skfrank._table import Dataset
+
+MOST_FEATURES = 100  # where it chooses the ranker too, unless `max_features` says otherwise
+IMBALANCED = 0.75  # the commonest class's share, from which accuracy is a poor guide
 
 
 @documented_selector
@@ -27,7 +34,10 @@ class SelectByCurve(RankingSelector):
     Parameters
     ----------
     estimator : classifier, regressor or name
-    {ranker}
+    ranker : default="relieff"
+        Anything that `rank_features` takes. Or "auto", or a dict of rankers by name: each one's
+        curve is traced on the same folds, and the one with the highest AURC is used. "auto" tries
+        `f_test`, `forward`, `jmi`, `relieff` and "forest".
     cv : None, int, splitter or (train, test) pairs, default=5
         As in `AURCScorer`.
     scoring : str or callable, default="accuracy"
@@ -35,12 +45,18 @@ class SelectByCurve(RankingSelector):
     rule : {"one_se", "best"}, default="one_se"
         The smallest k within one standard error of the best score, or with the best score.
     prefixes : None, list of int or "log", default=None
-        The values of k to try.
+        The values of k to try. With several rankers, None is "log" for a model without a shortcut.
+    max_features : int, optional
+        The largest k to try. By default all columns, or 100 with several rankers.
     {ranker_params}
     {random_state}
     {common}
     curve_ : RankingCurve
         The curve that chose `n_features_`.
+    ranker_ : str
+        The name of the ranker that was used.
+    curves_ : dict
+        Each ranker's `RankingCurve`, by name.
 
     See Also
     --------
@@ -65,6 +81,7 @@ class SelectByCurve(RankingSelector):
         scoring: Any = "accuracy",
         rule: str = "one_se",
         prefixes: Any = None,
+        max_features: int | None = None,
         ranker_params: dict[str, Any] | None = None,
         random_state: Any = 0,
         always_keep: Any = None,
@@ -79,6 +96,7 @@ class SelectByCurve(RankingSelector):
         self.scoring = scoring
         self.rule = rule
         self.prefixes = prefixes
+        self.max_features = max_features
         self.ranker_params = ranker_params
         self.random_state = random_state
         self.always_keep = always_keep
@@ -106,6 +124,8 @@ class SelectByCurve(RankingSelector):
         return super().fit(X, y, groups=groups, sample_weight=sample_weight)
 
     def _ranker(self) -> Ranker:
+        if is_choice(self.ranker):
+            return Candidates(self.ranker, self.ranker_params, self.n_jobs, self.random_state)
         return super()._ranker().unfitted()
 
     def _models(self) -> list[Any]:
@@ -114,12 +134,41 @@ class SelectByCurve(RankingSelector):
 
     def _cut(self, ranker: Ranker, data: Dataset) -> tuple[RankingRecord, np.ndarray]:
         check_choice("rule", self.rule, RULES)
-        rerank = not origin_of(ranker).is_fixed
-        if not rerank and has_seen(ranker, data):
+        rankers = (
+            ranker.able_to_take(data) if isinstance(ranker, Candidates) else {ranker.label: ranker}
+        )
+        if any(origin_of(each).is_fixed and has_seen(each, data) for each in rankers.values()):
             raise ValueError(
                 "ranker is a ranking that was made from these rows, so it would flatter every k. "
                 "Pass the ranker that made it, which is then run inside each fold."
             )
+        setup = self._set_up(data, is_choice=isinstance(ranker, Candidates))
+        curves = {}
+        with track_progress([1] * len(rankers), "Choosing the columns", setup.advice()) as progress:
+            for name, each in rankers.items():
+                curves[name] = self._trace(setup, each, name)
+                progress.step()
+        # Curves may differ in length, so they are compared as far as all of them go.
+        shared = min(curve.k[-1] for curve in curves.values())
+        areas = np.array([curve.aurc(max_k=shared) for curve in curves.values()])
+        chosen = list(curves)[best_first(areas)[0]]
+        count = curves[chosen].best_k(self.rule)
+        if setup.last_k is not None:
+            data = replace(data, n_visible=max(setup.last_k, data.n_visible or 0))
+            whole = setup.all_columns_score(self.estimator)
+            for curve in curves.values():
+                curve.all_columns_score = whole
+        ranking = self._rank(rankers[chosen], data, n_kept=count)
+        self.ranker_, self.curves_, self.curve_ = chosen, curves, curves[chosen]
+        self._majority = setup.majority_accuracy()
+        return ranking, ranking.order[:count]
+
+    def _set_up(self, data: Dataset, is_choice: bool) -> CurveSetup:
+        n_columns, n_kept, most = data.table.n_columns, len(data.always_keep), None
+        if self.max_features is not None:
+            most = check_count("max_features", self.max_features, minimum=max(1, n_kept))
+        elif is_choice and (self.prefixes is None or isinstance(self.prefixes, str)):
+            most = max(MOST_FEATURES, n_kept)
         setup = CurveSetup.of(
             data,
             cv=self.cv,
@@ -128,14 +177,36 @@ class SelectByCurve(RankingSelector):
             n_jobs=self.n_jobs,
             seed=self.random_state,
         )
-        (model,) = self._models()
-        setup.check_model(model)
-        cache = Cache(self.memory)
-        key = cache.key(data, "orders", setup.folds.digest, setup.reach(ranker), ranker.identity())
+        if is_choice and most is None:
+            most = setup.prefixes[-1]
+        setup = replace(setup, last_k=most if most is not None and most < n_columns else None)
+        setup.check_model(self.estimator)
+        if is_choice and self.prefixes is None and not setup.has_one_pass(self.estimator):
+            return replace(setup, prefixes="log")
+        return setup
+
+    def _trace(self, setup: CurveSetup, ranker: Ranker, name: str) -> RankingCurve:
+        rerank, cache = not origin_of(ranker).is_fixed, Cache(self.memory)
+        key = cache.key(
+            setup.data, "orders", setup.folds.digest, setup.reach(ranker), ranker.identity()
+        )
         found = Orders.from_dict(cache.cached(key, lambda: setup.orders(ranker, rerank).as_dict()))
-        curve = setup.trace(model, found)
-        curve.ranking, curve.rule = setup.ranking(ranker, found), self.rule
-        count = curve.best_k(self.rule)
-        ranking = self._rank(ranker, data, n_kept=count)
-        self.curve_ = curve
-        return ranking, ranking.order[:count]
+        curve = setup.trace(self.estimator, found)
+        curve.ranking, curve.rule, curve.ranker = setup.ranking(ranker, found), self.rule, name
+        return curve
+
+    def _warn_of_choice(self, ranking: RankingRecord, support: np.ndarray) -> None:
+        best, majority = self.curve_.scores.max(), self._majority
+        if majority is not None and majority >= IMBALANCED and best <= majority + NOISE:
+            warn(
+                f"No number of columns beats always guessing the commonest class: the accuracy is "
+                f"{best:.3f} against {majority:.3f}. So the {counted(support.sum(), 'column')} kept "
+                f"mean little. For rare classes, pass {option('scoring', 'balanced_accuracy')}, or "
+                f"{option('scoring', 'roc_auc')} for two."
+            )
+
+    def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
+        if "curve_" in state:
+            name = state["_ranking"]["ranker"]
+            state |= {"ranker_": name, "curves_": {name: state["curve_"]}}
+        return state

@@ -154,7 +154,8 @@ def compare_rankings(
             groups=own("groups", groups),
             sample_weight=own("sample_weight", sample_weight),
             for_folds=True,
-        ).keeping(own("always_keep", always_keep))
+            always_keep=own("always_keep", always_keep),
+        )
         # A k past a table's last column stands for all of its columns.
         fitting = (
             [min(k, encoded.table.n_columns) for k in prefixes]

@@ -9,15 +9,16 @@ import numpy as np
 import pandas as pd
 
 from skfrank._base import Stored, check_choice, check_number
-from skfrank._curves.result import OPTIMISTIC, RankingCurve, aurc, draw_frame, draw_line
+from skfrank._curves.result import OPTIMISTIC, RankingCurve, area_name, aurc, draw_frame, draw_line
 from skfrank._display import plots
 from skfrank._display.html import notebook_table
 from skfrank._display.scales import Scale
 from skfrank._scores.ordering import tied
 from skfrank._studies import storage
 from skfrank._studies.significance import FriedmanResult, friedman
-from skfrank._studies.tables import AURCTable, as_text, marked
+from skfrank._studies.tables import AURCTable, as_latex, as_text, marked
 
+MOST_LARGE_ROWS = 3  # of panels
 WIN_PREFIXES = range(1, 6)
 WIN_SHARES = (0.25, 0.5, 1.0)
 
@@ -58,28 +59,30 @@ class Comparison(Stored):
     def _is_optimistic(self) -> bool:
         return any(curve.optimistic for curve in self.curves.values())
 
-    def table(self, delta: float = 1.0) -> pd.DataFrame:
+    def table(self, delta: float = 1.0, *, max_k: int | None = None) -> pd.DataFrame:
         """AURC over the first share `delta`: a row a data set, a column an (estimator, ranker).
 
-        It prints like the paper's Table 3, with an average row and the best of each row marked.
+        `max_k` ends the area at that k. It prints like the paper's Table 3, with an average row and the best of each row marked.
         """
         areas = [
             [
-                self.curves[dataset, *column].aurc(delta)
+                self.curves[dataset, *column].aurc(delta, max_k=max_k)
                 for column in product(self.estimators, self.rankers)
             ]
             for dataset in self.datasets
         ]
         return AURCTable(areas, pd.Index(self.datasets, name="dataset"), self._index(self.rankers))
 
-    def baselines(self, delta: float = 1.0) -> pd.DataFrame:
+    def baselines(self, delta: float = 1.0, *, max_k: int | None = None) -> pd.DataFrame:
         """The mean and deviation of random rankings' AURC, and the score with all columns."""
         rows = []
         for dataset, estimator in product(self.datasets, self.estimators):
             curve = self._longest(dataset, estimator)
             if not len(curve.random_scores):
                 raise ValueError("This study has no baselines. Run it with baselines=True.")
-            areas = pd.Series([aurc(row, curve.k, delta=delta) for row in curve.random_scores])
+            areas = pd.Series(
+                [aurc(row, curve.k, delta=delta, max_k=max_k) for row in curve.random_scores]
+            )
             rows.append([areas.mean(), areas.std(), curve.all_columns_score])
         return pd.DataFrame(
             np.array(rows, float).reshape(len(self.datasets), -1),
@@ -106,13 +109,18 @@ class Comparison(Stored):
             counts[place] += first / np.maximum(first.sum(axis=0), 1)
         return pd.DataFrame(counts.reshape(-1, len(names)), self._index(self.rankers), names)
 
-    def friedman(self, delta: float = 1.0) -> dict[str, FriedmanResult]:
+    def friedman(
+        self, delta: float = 1.0, *, max_k: int | None = None, control: str | None = None
+    ) -> dict[str, FriedmanResult]:
         """For each estimator, whether the rankers' AURCs differ over the data sets.
 
-        It needs two rankers and five data sets.
+        It needs two rankers and five data sets. With `control`, a ranker's name, each of the others
+        is tested against that one alone, which leaves the tests more power.
         """
-        table = self.table(delta)
-        return {estimator: friedman(table[estimator]) for estimator in self.estimators}
+        table = self.table(delta, max_k=max_k)
+        if control is not None:
+            check_choice("control", control, self.rankers)
+        return {estimator: friedman(table[estimator], control) for estimator in self.estimators}
 
     def _pick(self, parameter: str, name: str | None) -> list[str]:
         names: list[str] = getattr(self, f"{parameter}s")
@@ -144,8 +152,11 @@ class Comparison(Stored):
         """Overlay the rankers' curves, as in the paper's Figure 1.
 
         There is a panel for each data set and estimator, unless `dataset` or `estimator` picks
-        one. Returns the Matplotlib axes, or an array of them for several panels.
+        one. More than three data sets share one page and one legend. Returns the Matplotlib
+        axes, or an array of them for several panels.
         """
+        datasets, estimators = self._pick("dataset", dataset), self._pick("estimator", estimator)
+        is_page = ax is None and len(datasets) > MOST_LARGE_ROWS
 
         def draw(panel: Any, dataset: str, estimator: str, title: str, prefix: str) -> None:
             curves = self._by_ranker(dataset, estimator)
@@ -153,11 +164,14 @@ class Comparison(Stored):
                 draw_line(curve, panel, prefix + ranker, "best", band_alpha=0.07)
             optimistic = any(curve.optimistic for curve in curves)
             draw_frame(self._longest(dataset, estimator), panel, title, "best", optimistic)
-            plots.legend(panel, below=True)
+            if not is_page:
+                plots.legend(panel, below=True)
 
-        return self._panels(
-            ax, self._pick("dataset", dataset), self._pick("estimator", estimator), draw
-        )
+        ax = plots.page(len(datasets), len(estimators)) if is_page else ax
+        ax = self._panels(ax, datasets, estimators, draw)
+        if is_page:
+            plots.share_captions(ax, self.rankers)
+        return ax
 
     def plot_performance(
         self,
@@ -194,6 +208,7 @@ class Comparison(Stored):
         estimator: str | None = None,
         delta: float = 1.0,
         alpha: float = 0.05,
+        max_k: int | None = None,
     ) -> Any:
         """Draw the rankers' mean ranks, a panel for each estimator, and return the axes.
 
@@ -201,7 +216,7 @@ class Comparison(Stored):
         """
         if not 0 < check_number("alpha", alpha) < 1:
             raise ValueError(f"alpha must lie between 0 and 1; got {alpha!r}.")
-        estimators, results = self._pick("estimator", estimator), self.friedman(delta)
+        estimators, results = self._pick("estimator", estimator), self.friedman(delta, max_k=max_k)
         if ax is not None and np.size(ax) != len(estimators):
             raise ValueError(f"ax must hold {len(estimators)} axes, or pick one with estimator=.")
         ax = plots.grid(ax, len(estimators), 1, (6.8, 1.8 + 0.16 * len(self.rankers)))
@@ -213,6 +228,24 @@ class Comparison(Stored):
             plots.critical_difference(panel, ranks, differs, title, self._is_optimistic())
         return ax
 
+    def to_frame(self) -> pd.DataFrame:
+        """Every point of every curve: `dataset`, `estimator`, `ranker`, `k`, `score`, `std_error`."""
+        parts = {
+            name: pd.DataFrame({"k": curve.k, "score": curve.scores, "std_error": curve.std_errors})
+            for name, curve in self.curves.items()
+        }
+        frame = pd.concat(parts, names=["dataset", "estimator", "ranker", None])
+        return frame.reset_index([0, 1, 2]).reset_index(drop=True)
+
+    def to_latex(self, delta: float = 1.0, *, max_k: int | None = None) -> str:
+        """`table` as a LaTeX tabular, with the average row and the marks. It needs no package."""
+        heading = self._heading(area_name(max_k) + ("" if delta == 1 else f", first {delta:.0%}"))
+        notes = [
+            heading,
+            *(["Optimistic: ranked on the rows that judge it"] if self._is_optimistic() else []),
+        ]
+        return as_latex(self.table(delta, max_k=max_k), scale_of(self).sign, notes)
+
     def to_json(self, path: str | os.PathLike[str]) -> None:
         """Write the study to a file, atomically. Every later version of skfrank reads it."""
         storage.write(self.curves, path)
@@ -222,10 +255,10 @@ class Comparison(Stored):
         """Read a study that `to_json` wrote."""
         return cls(storage.read(path))
 
-    def _heading(self) -> str:
+    def _heading(self, area: str = "AURC") -> str:
         first = next(iter(self.curves.values()))
         protocol = ", reranked in each fold" if first.reranked else ""
-        return f"AURC ({scale_of(self).label}{protocol})"
+        return f"{area} ({scale_of(self).label}{protocol})"
 
     def _notes(self) -> list[str]:
         return [OPTIMISTIC] if self._is_optimistic() else []
@@ -250,9 +283,9 @@ def scale_of(study: Comparison) -> Scale:
     return Scale.of(next(iter(study.curves.values())).scoring)
 
 
-def shown_baselines(study: Comparison) -> pd.DataFrame:
+def shown_baselines(study: Comparison, max_k: int | None = None) -> pd.DataFrame:
     """`study.baselines()`, with a loss as a loss."""
-    floors = study.baselines()
+    floors = study.baselines(max_k=max_k)
     is_deviation = floors.columns.get_level_values(1) == "random_sd"
     return floors * np.where(is_deviation, 1, scale_of(study).sign)
 

@@ -25,8 +25,10 @@ class FriedmanResult(Stored):
     statistic, p_value : float
         The Friedman test of the hypothesis that all rankers do equally well.
     pairwise : pandas.DataFrame
-        Exact two-sided Wilcoxon signed-rank p-values for each pair, after Holm's correction.
+        Exact two-sided Wilcoxon signed-rank p-values for each pair, after Holm's correction. With a
+        `control`, only its pairs are tested and corrected for, and the others are NaN.
     n_datasets : int
+    control : str or None
 
     Examples
     --------
@@ -43,13 +45,15 @@ class FriedmanResult(Stored):
     p_value: float
     pairwise: pd.DataFrame
     n_datasets: int
+    control: str | None = None
 
     def _parts(self) -> tuple[str, pd.DataFrame, str]:
         heading = (
             f"Friedman test on {self.n_datasets} data sets: "
             f"statistic {self.statistic:.3f}, p = {self.p_value:.3g}"
         )
-        frame = pd.concat([self.mean_ranks, self.pairwise], axis=1)
+        tested = self.pairwise if self.control is None else self.pairwise[[self.control]]
+        frame = pd.concat([self.mean_ranks, tested], axis=1)
         return heading, frame, "Beside the mean ranks: Wilcoxon p-values after Holm's correction."
 
     def __repr__(self) -> str:
@@ -79,7 +83,7 @@ def _wilcoxon(gaps: np.ndarray) -> float:
     return min(1.0, 2 * float(chances[: smaller + 1].sum()))
 
 
-def friedman(table: pd.DataFrame) -> FriedmanResult:
+def friedman(table: pd.DataFrame, control: str | None) -> FriedmanResult:
     """From AURCs with a row for each data set and a column for each ranker."""
     n_datasets, n_rankers = table.shape
     if n_rankers < 2:
@@ -100,10 +104,13 @@ def friedman(table: pd.DataFrame) -> FriedmanResult:
         p_value = stats.binomtest(int(wins[0]), int(wins.sum())).pvalue
     else:
         statistic, p_value = stats.friedmanchisquare(*ranks.T)
-    first, second = np.array(list(combinations(range(n_rankers), 2))).T
+    pairs = combinations(range(n_rankers), 2)
+    first, second = np.array(
+        [pair for pair in pairs if control is None or control in table.columns[list(pair)]]
+    ).T
     gaps = (areas[:, first] - areas[:, second]).round(_DECIMALS).T
     raw = np.array([_wilcoxon(gap) for gap in gaps])
-    pairwise = np.ones((n_rankers, n_rankers))
+    pairwise = np.where(np.eye(n_rankers), 1.0, np.nan)
     pairwise[first, second] = pairwise[second, first] = _holm(raw)
     names = table.columns
     return FriedmanResult(
@@ -112,4 +119,5 @@ def friedman(table: pd.DataFrame) -> FriedmanResult:
         float(p_value),
         pd.DataFrame(pairwise, names, names),
         n_datasets,
+        control,
     )

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_random_state
 
-from skfrank._base import Stored, documented, public, suggestion, warn
+from skfrank._base import Stored, check_count, documented, public, suggestion, warn
 from skfrank._curves.folds import Fold, draw_folds
 from skfrank._curves.orders import sampling_advice
 from skfrank._display import plots
@@ -77,10 +77,17 @@ class Stability(Stored):
     def _heading(self) -> str:
         return f"Stability {self.index:.2f} ({self.shuffled_index:.2f} with the target shuffled)"
 
-    def plot(self, ax: Any = None) -> Any:
-        """Draw how often the columns were chosen, and return the Matplotlib axes."""
+    def plot(self, ax: Any = None, *, n_features: int = 30) -> Any:
+        """Draw how often the `n_features` steadiest columns were chosen, and return the axes."""
         chosen, label = self._chosen(), f"folds that chose it, of {self.n_folds}"
-        ax = plots.bars(ax, list(chosen.index), chosen.to_numpy(), label, self._heading())
+        ax = plots.bars(
+            ax,
+            list(chosen.index),
+            chosen.to_numpy(),
+            label,
+            self._heading(),
+            check_count("n_features", n_features),
+        )
         ax.set_xlim(0, self.n_folds)
         ax.xaxis.get_major_locator().set_params(integer=True)
         return ax

@@ -36,6 +36,7 @@ def _ranking_to_dict(ranking: Ranking) -> dict[str, Any]:
         "order_only": bool(record.order_only),
         "fingerprint": record.fingerprint,
         "pvalues": None if record.pvalues is None else _spelled(record.pvalues),
+        "gains": None if record.gains is None else _spelled(record.gains),
         "n_always_kept": int(record.n_always_kept),
     }
 
@@ -104,7 +105,9 @@ def _migrate(document: dict[str, Any], version: int) -> None:
         rankings = _field(document, "rankings", dict)
         for dataset in rankings:
             for ranker in _field(rankings, dataset, dict):
-                _field(rankings[dataset], ranker, dict).update(pvalues=None, n_always_kept=0)
+                _field(rankings[dataset], ranker, dict).update(
+                    pvalues=None, gains=None, n_always_kept=0
+                )
 
 
 def _ranking_from_dict(entry: Any, longest: int) -> Ranking:
@@ -113,7 +116,11 @@ def _ranking_from_dict(entry: Any, longest: int) -> Ranking:
         raise ValueError("'order' does not fit the columns")
     if (fingerprint := _field(entry, "fingerprint", dict | None)) is not None:
         _check_fingerprint(fingerprint)
-    has_pvalues = _field(entry, "pvalues", list | None) is not None
+
+    def optional(name: str) -> np.ndarray | None:
+        is_there = _field(entry, name, list | None) is not None
+        return _numbers(entry, name, len(columns)) if is_there else None
+
     return Ranking(
         _numbers(entry, "scores", len(columns)),
         np.array([str(name) for name in columns], dtype=object),
@@ -122,7 +129,8 @@ def _ranking_from_dict(entry: Any, longest: int) -> Ranking:
         order=order,
         order_only=_field(entry, "order_only", bool),
         fingerprint=fingerprint,
-        pvalues=_numbers(entry, "pvalues", len(columns)) if has_pvalues else None,
+        pvalues=optional("pvalues"),
+        gains=optional("gains"),
         n_always_kept=_field(entry, "n_always_kept", int),
     )
 

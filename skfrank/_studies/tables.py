@@ -42,6 +42,45 @@ def as_text(table: pd.DataFrame, sign: int = 1) -> str:
     return f"{text}\n{key}"
 
 
+_LATEX = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+    | {"[": "{[}", "*": "{*}", "\n": " "}  # the first two would be read as part of the row's end
+)
+
+
+def as_latex(table: pd.DataFrame, sign: int, notes: list[str]) -> str:
+    cells, key = marked(table, sign)
+    estimators, width = cells.columns.unique(0), cells.shape[1]
+
+    def row(*texts: str) -> str:
+        return " & ".join(texts) + r" \\"
+
+    def spanning(count: int, align: str, text: str) -> str:
+        return rf"\multicolumn{{{count}}}{{{align}}}{{{text.translate(_LATEX)}}}"
+
+    def number(cell: str) -> str:
+        digits, stars = cell.rstrip("* ").replace("-", "$-$"), "*" * cell.count("*")
+        return rf"\textbf{{{digits}}}{stars}" if stars else digits
+
+    body = [row(name.translate(_LATEX), *map(number, line)) for name, line in cells.iterrows()]
+    if len(body) > 1:
+        body.insert(-1, r"\hline")  # above the average
+    lines = [
+        rf"\begin{{tabular}}{{{'l' * (width + 1)}}}",
+        r"\hline",
+        row("", *(spanning(width // len(estimators), "c", name) for name in estimators)),
+        row("", *(ranker.translate(_LATEX) for _, ranker in cells.columns)),
+        r"\hline",
+        *body,
+        r"\hline",
+        *(row(spanning(width + 1, "l", note)) for note in [*notes, key]),
+        r"\end{tabular}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
 class AURCTable(pd.DataFrame):
     """A frame that only prints differently. Whatever is made from it is a plain one."""
 

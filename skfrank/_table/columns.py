@@ -129,8 +129,8 @@ def _recode(positions: np.ndarray, values: list[Any], categories: np.ndarray) ->
     return np.array([*(code_of.get(value, UNSEEN) for value in values), np.nan])[positions]
 
 
-def warn_if_odd(column: pd.Series, categories: np.ndarray, name: str) -> None:
-    """Point out a column that became categorical by accident, or that only names its rows."""
+def warn_if_mixed(column: pd.Series, categories: np.ndarray, name: str) -> None:
+    """Point out a column that became categorical by accident."""
     if is_category(column.dtype):
         return
     words = [category for category in categories if not _is_number(category)]
@@ -138,12 +138,6 @@ def warn_if_odd(column: pd.Series, categories: np.ndarray, name: str) -> None:
         warn(
             f"Column {name!r} mixes numbers and words (such as {words[0]!r}), so it is treated "
             "as categorical. If the words stand for gaps, replace them with NaN.",
-            DataWarning,
-        )
-    elif len(words) == column.count() >= 4 and isinstance(words[0], str):
-        warn(
-            f"Column {name!r} is text that differs in every row, so it is likely an identifier: "
-            "it can score high and predict nothing. Drop it, or convert it if it holds numbers.",
             DataWarning,
         )
 

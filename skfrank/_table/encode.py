@@ -35,7 +35,7 @@ def encode_table(X: Any, categorical_features: Any = "from_dtype") -> Table:
             ):
                 spelled_numbers.append(name)
             elif position not in named:
-                columns.warn_if_odd(column, categories[position], name)
+                columns.warn_if_mixed(column, categories[position], name)
         values[position] = numbers
     if spelled_numbers:
         warn(
@@ -126,10 +126,9 @@ def _checked(table: Table) -> Table:
 
 def _huge_columns(table: Table) -> list[int]:
     """The columns with a value so large that float64 skips whole numbers there, or infinite."""
-    stored = table.values.data if table.is_sparse else table.values
-    largest = max(np.fmax.reduce(stored, None, initial=0), -np.fmin.reduce(stored, None, initial=0))
-    if largest < _EXACT_BELOW:
+    if table.largest < _EXACT_BELOW:
         return []
+    stored = table.values.data if table.is_sparse else table.values
     if table.is_sparse:
         entries = np.flatnonzero(np.abs(stored) >= _EXACT_BELOW)
         return np.unique(table.values.indptr.searchsorted(entries, side="right") - 1).tolist()

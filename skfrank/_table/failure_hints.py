@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from skfrank._base import listing
 from skfrank._table.dataset import Dataset
 from skfrank._table.plain_numbers import dtypes_of, text_columns
+from skfrank._table.suspects import already_checked
 
 _SIGNS = ("convert", "nan", "missing", "dtype", "float", "numeric", "str", "cast")
 
@@ -26,7 +27,8 @@ def _obstacles(data: Dataset) -> str:
 def explaining_failure(who: str, data: Dataset) -> Iterator[None]:
     """Point to the remedy when an estimator that gets the user's columns chokes on them."""
     try:
-        yield
+        with already_checked():  # it may call skfrank on a fold
+            yield
     except (ValueError, TypeError) as error:
         cause = str(error).strip().partition("\n")[0]
         about_data = any(sign in cause.lower() for sign in _SIGNS) and "parameter of" not in cause

@@ -53,6 +53,10 @@ class Table:
     def is_sparse(self) -> bool:
         return bool(sparse.issparse(self.values))
 
+    @property
+    def fits_dense(self) -> bool:
+        return not self.is_sparse or self.n_rows * self.n_columns <= DENSE_LIMIT
+
     @cached_property
     def n_categories(self) -> np.ndarray:
         """int64, (columns,): 0 for a numeric column, and at least 1 for a categorical one."""
@@ -60,6 +64,12 @@ class Table:
         for position, categories in self.categories.items():
             counts[position] = max(1, len(categories))
         return counts
+
+    @cached_property
+    def largest(self) -> float:
+        """The greatest magnitude of any cell; NaN if there is a gap."""
+        stored = self.values.data if self.is_sparse else self.values
+        return float(np.maximum(stored.max(initial=0), -stored.min(initial=0)))
 
     def take_rows(self, rows: np.ndarray) -> Table:
         """These rows, with the whole table's categories."""
@@ -78,8 +88,8 @@ class Table:
         """The same table with dense values, for a `method` that cannot do without."""
         if not self.is_sparse:
             return self
-        cells = self.n_rows * self.n_columns
-        if cells > DENSE_LIMIT:
+        if not self.fits_dense:
+            cells = self.n_rows * self.n_columns
             raise ValueError(
                 f"{method} needs dense data, and this sparse {self.n_rows:,} x "
                 f"{self.n_columns:,} table would take {cells * 8 / 1e9:,.1f} GB. First keep fewer "
@@ -103,6 +113,8 @@ class Table:
             )
 
     def columns_with_gaps(self) -> np.ndarray:
+        if not np.isnan(self.largest):
+            return np.zeros(0, np.int64)
         if not self.is_sparse:
             return np.flatnonzero(np.isnan(self.values).any(axis=1))
         gaps = np.flatnonzero(np.isnan(self.values.data))

@@ -39,6 +39,7 @@ class _Pipeline(Shortcut):
             request.n_jobs,
         )
         self.allows_for_rounding = inner is not None and inner.allows_for_rounding
+        self.is_one_pass = inner is not None
         self.only_encodes = [type(step) for step in self.steps] == [TableEncoder]
         # Whether the last step's input must be the real Pipeline's, to the last bit.
         self.is_exact = self.only_encodes or not self.allows_for_rounding

@@ -33,6 +33,7 @@ class Shortcut:
     """
 
     allows_for_rounding = False  # whether it leaves such doubts; its model must then name no class
+    is_one_pass = True  # whether it spares refitting the model for every k
     holds_out_rows = True  # whether it has `leave_one_out`
 
     def split(

@@ -1,0 +1,64 @@
+"""Several rankers, of which `SelectByCurve` will choose one."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from skfrank._base import listing, option, warn
+from skfrank._ranking.coercion import as_ranker
+from skfrank._ranking.protocol import Ranker
+from skfrank._table import Dataset
+
+SAMPLE_ROWS = 2000  # all that ReliefF refers to, and that each tree of the forest sees
+# Straight lines, then sets of columns, pairs, neighbourhoods and trees. A tie goes to the first.
+AUTO = {
+    "f_test": {},
+    "forward": {},
+    "jmi": {},
+    "relieff": {"n_samples": SAMPLE_ROWS},
+    "forest": {"max_samples": SAMPLE_ROWS},
+}
+
+
+def is_choice(ranker: Any) -> bool:
+    return isinstance(ranker, Mapping) or (isinstance(ranker, str) and ranker == "auto")
+
+
+class Candidates(Ranker):
+    """It ranks nothing itself, but stands for its rankers until one is chosen."""
+
+    def __init__(self, given: Any, params: Any, n_jobs: int | None, seed: Any) -> None:
+        if params:
+            raise ValueError(
+                "ranker_params cannot serve several rankers. Give each its own options, as in "
+                '{"relieff": partial(relieff, n_neighbors=5)}.'
+            )
+        if not given:
+            raise ValueError('ranker is an empty dict. Give at least one ranker, or "auto".')
+        self.is_auto = isinstance(given, str)
+        self.label = "auto" if self.is_auto else "the best candidate"
+        self.rankers = {
+            str(name): as_ranker(
+                name if self.is_auto else item,
+                item if self.is_auto else None,
+                n_jobs=n_jobs,
+                random_state=seed,
+            ).unfitted()
+            for name, item in (AUTO if self.is_auto else given).items()
+        }
+
+    def members(self) -> list[Ranker]:
+        return list(self.rankers.values())
+
+    def able_to_take(self, data: Dataset) -> dict[str, Ranker]:
+        able = {name: ranker for name, ranker in self.rankers.items() if ranker.can_take(data)}
+        if (
+            able
+            and not self.is_auto
+            and (others := [name for name in self.rankers if name not in able])
+        ):
+            warn(
+                f"{listing(others)} cannot take this table, its target or its {option('sample_weight')}, so it is passed over."
+            )
+        return able or self.rankers  # if none can, the first will say why

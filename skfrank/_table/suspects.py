@@ -1,0 +1,149 @@
+"""Columns that mislead a ranking: identifiers, many small categories, and telling gaps."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+import numpy as np
+from scipy import sparse, special
+
+from skfrank._base import DataWarning, listing, on_command_line, option, suggestion, warn
+from skfrank._table.dataset import Dataset
+from skfrank._table.table import Table
+
+ENOUGH_ROWS = 20  # to tell an identifier from a column that happens to vary
+MANY_VALUES, FEW_ROWS = 100, 10  # categories from the one, with under the other each
+TELLING_SHARE, TELLING_P = 0.1, 0.001  # of the target's entropy or variance
+_GLANCE = 12  # rows that rule out most columns as a counter
+
+_is_checked: ContextVar[bool] = ContextVar("skfrank_is_checked", default=False)
+
+
+@contextmanager
+def already_checked() -> Iterator[None]:
+    """Inside, nothing is said of suspect columns: a fold's are the whole table's."""
+    token = _is_checked.set(True)
+    try:
+        yield
+    finally:
+        _is_checked.reset(token)
+
+
+def warn_of_suspects(data: Dataset, favouring_many: list[str], hiding_gaps: list[str]) -> None:
+    """The two lists name those of the rankers in use that have each weakness."""
+    if _is_checked.get():
+        return
+    table = data.table
+    identifiers = likely_identifiers(table)
+
+    if named := _named(data, identifiers):
+        drop = "Leave it out with --ignore" if on_command_line() else "Drop it"
+        warn(
+            f"{named}: likely an identifier, with a different value in most rows. It can score high "
+            f"and predict nothing. {drop}, or if it is meant, name it in {option('always_keep')}.",
+            DataWarning,
+        )
+    if favouring_many and (named := _named(data, np.setdiff1d(many_valued(table), identifiers))):
+        warn(
+            f"{named}: {MANY_VALUES} or more categories with under {FEW_ROWS} rows each, which "
+            f"{favouring_many[0]} favours whatever they say. Use f_test or forward, or merge the "
+            "rare categories.",
+            DataWarning,
+        )
+    if hiding_gaps and (named := _named(data, telling_gaps(data))):
+        remedy = suggestion("gaps", "value", ", or a contingency score with {}")
+        warn(
+            f"{named}: which rows are filled in says much about the target, but {hiding_gaps[0]} "
+            f"does not count that. Check that it is no leak. To count it, use f_test or forward{remedy}.",
+            DataWarning,
+        )
+
+
+def _named(data: Dataset, columns: np.ndarray) -> str:
+    """The start of a warning, or nothing. The user has vouched for the columns that must stay."""
+    names = data.table.names[np.setdiff1d(columns, data.always_keep)]
+    if not len(names):
+        return ""
+    return f"{'Columns' if len(names) > 1 else 'Column'} {listing(names, 10)}"
+
+
+def _category_counts(table: Table, fewest: int) -> Iterator[tuple[int, int, int]]:
+    """The position, known rows and distinct values of each column with `fewest` categories."""
+    for position in np.flatnonzero(table.n_categories >= fewest).tolist():
+        cells = table.values[[position]]
+        cells = (cells.toarray() if table.is_sparse else cells)[0]
+        known = cells[~np.isnan(cells)]
+        yield position, len(known), len(np.unique(known))
+
+
+def likely_identifiers(table: Table) -> np.ndarray:
+    """Categories that mostly differ from row to row, and whole numbers that count the rows."""
+    # Only a column with gaps can have few categories and still differ in most known rows.
+    fewest = 4 if len(table.columns_with_gaps()) else min(table.n_rows, table.n_rows // 2 + 1)
+    found = [
+        position
+        for position, known, distinct in _category_counts(table, max(4, fewest))
+        if distinct == known >= 4 or (known >= ENOUGH_ROWS and distinct > known / 2)
+    ]
+    return np.array(sorted(found + _counters(table)), np.int64)
+
+
+def _counters(table: Table) -> list[int]:
+    if table.n_rows < ENOUGH_ROWS or table.is_sparse:
+        return []
+    first = np.sort(table.values[:, :_GLANCE], axis=1)
+    may_count = ~((first > np.floor(first)).any(axis=1) | (np.diff(first) == 0).any(axis=1))
+    found = []
+    for position in np.flatnonzero(may_count & (table.n_categories == 0)).tolist():
+        known = table.values[position][~np.isnan(table.values[position])]
+        is_dense = len(known) >= ENOUGH_ROWS and known.max() / 2 - known.min() / 2 + 0.5 <= len(
+            known
+        )
+        if is_dense and (known == np.floor(known)).all() and len(np.unique(known)) == len(known):
+            found.append(position)
+    return found
+
+
+def many_valued(table: Table) -> np.ndarray:
+    counts = _category_counts(table, MANY_VALUES)
+    found = [
+        position
+        for position, known, distinct in counts
+        if distinct >= MANY_VALUES and known < FEW_ROWS * distinct
+    ]
+    return np.array(found, np.int64)
+
+
+def telling_gaps(data: Dataset) -> np.ndarray:
+    """The columns whose gaps alone explain much of the target, and surely."""
+    table, n_rows = data.table, data.table.n_rows
+    columns = table.columns_with_gaps()
+    if not len(columns):
+        return columns
+    cells = table.values[columns]
+    if table.is_sparse:
+        cells.data = np.isnan(cells.data).astype(float)
+    gaps = cells if table.is_sparse else np.isnan(cells)
+    n_gaps = np.asarray(gaps.sum(axis=1))
+    if data.is_numeric:
+        y = data.target.as_numbers / np.abs(data.target.as_numbers).max()
+        y = (y - y.mean()) / y.std()
+        shares = np.minimum((gaps @ y) ** 2 / np.maximum(n_gaps * (n_rows - n_gaps), 1), 1)
+        pvalues = special.betainc(max(n_rows - 2, 1) / 2, 0.5, 1 - shares)
+    else:
+        target = data.classes
+        members = sparse.csr_array((np.ones(n_rows), (np.arange(n_rows), target.codes)))
+        missing = (sparse.csr_array(gaps, dtype=float) @ members).toarray()
+        whole = _entropy_sum(target.counts)
+        gains = whole - _entropy_sum(missing) - _entropy_sum(target.counts - missing)
+        shares, pvalues = (
+            gains / whole,
+            special.chdtrc(target.n_classes - 1, 2 * np.maximum(gains, 0)),
+        )
+    return columns[(shares >= TELLING_SHARE) & (pvalues < TELLING_P)]
+
+
+def _entropy_sum(counts: np.ndarray) -> np.ndarray:
+    """The rows times the entropy of their classes, in nats, over the last axis."""
+    sizes = counts.sum(axis=-1)
+    return np.asarray(special.xlogy(sizes, sizes) - special.xlogy(counts, counts).sum(axis=-1))
