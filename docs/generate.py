@@ -26,6 +26,7 @@ NUMBERS = {"direct": "as it is", "binned": "in 5 bins"}
 WEIGHTS = {
     "rows": "as repeated rows",
     "references": "of reference rows",
+    "errors": "of squared errors",
     "ignored": "no effect",
     None: "refused",
 }

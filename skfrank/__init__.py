@@ -25,6 +25,7 @@ if TYPE_CHECKING:
         info_gain,
         symmetrical_uncertainty,
     )
+    from skfrank._scores.forward import forward
     from skfrank._scores.redundancy import cmim, jmi, mrmr
     from skfrank._scores.relief import multisurf, relieff
     from skfrank._scores.soap import label_changes, soap
@@ -60,6 +61,7 @@ _EXPORTS = {
     "_scores.anova": ["f_test"],
     "_scores.soap": ["label_changes", "soap"],
     "_scores.redundancy": ["cmim", "jmi", "mrmr"],
+    "_scores.forward": ["forward"],
     "_scores.relief": ["multisurf", "relieff"],
     "_ranking": ["Ranking", "rank_features"],
     "_models.c45": ["C45Classifier"],

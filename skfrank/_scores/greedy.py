@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from time import perf_counter
 
-from skfrank._base import suggestion
+from skfrank._base import check_count, suggestion
 from skfrank._runtime.progress import SLOW_SECONDS, track_progress, warn_of_time
 from skfrank._runtime.threads import more_cores
+from skfrank._table import Dataset
 
 WIDE = 10_000  # columns, from which ordering all of them is worth a word however quick it is
 TELLING_SECONDS = 0.5  # a pick that took this long needs no second one to confirm the pace
@@ -24,6 +25,13 @@ def about_to_keep(n_columns: int | None) -> Iterator[None]:
         yield
     finally:
         _n_kept.reset(token)
+
+
+def most_picks(data: Dataset, n_ranked: int | None) -> int:
+    """`n_ranked`, or else as many columns as anyone will look at."""
+    if n_ranked is not None:
+        return check_count("n_ranked", n_ranked)
+    return data.table.n_columns if data.n_visible is None else max(1, data.n_visible)
 
 
 def run_picks(

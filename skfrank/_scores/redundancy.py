@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._base import NOISE, check_count, documented, public
+from skfrank._base import NOISE, documented, public
 from skfrank._scores.binning import check_bins
 from skfrank._scores.entropies import BinnedColumns
-from skfrank._scores.greedy import run_picks
+from skfrank._scores.greedy import most_picks, run_picks
 from skfrank._scores.ordering import best_first, order_scores
 from skfrank._scores.running import Scores, score_table
 from skfrank._table import ClassTarget, Dataset
@@ -55,6 +55,7 @@ class _Picker:
         self.relevance = self._alone + binned.class_entropy - binned.entropies(every, target.codes)
         self.relevance[self.relevance < _ZERO] = 0.0
         self.picks: list[int] = []
+        self.gains = np.full(len(every), np.nan)
         self.left = every[(binned.sizes > 1) | np.isin(every, first)]
         self._merit = self.relevance
         self._running = np.full(len(every), np.inf if method == "cmim" else 0.0)
@@ -69,6 +70,7 @@ class _Picker:
         else:
             chosen = _highest(-self._overlap, among=_highest(self._merit, among=self.left))[0]
         self.picks.append(int(chosen))
+        self.gains[chosen] = self._merit[chosen]
         self.left = self.left[self.left != chosen]
 
     def _update_merits(self, pick: int) -> None:
@@ -103,19 +105,22 @@ def score_redundancy(
     The columns that must stay are the first picks, and count toward `n_ranked`.
     """
     table, target = data.table, data.classes
-    limit = table.n_columns if n_ranked is None else check_count("n_ranked", n_ranked)
+    limit = most_picks(data, n_ranked)
     binned = BinnedColumns(table.dense(method), target, data.weights, check_bins(bins), n_jobs)
     picker = _Picker(method, binned, target, data.always_keep)
     if n_columns := len(picker.left):
         n_picks = min(max(limit, len(data.always_keep)), n_columns)
         picker.pick()  # the first costs nothing, and so says nothing of the pace
         costs = range(n_columns - 1, n_columns - n_picks, -1)
-        run_picks(picker.pick, costs, method=method, n_ranked=n_ranked, n_jobs=n_jobs)
+        is_limited = n_ranked is not None or data.n_visible is not None
+        run_picks(
+            picker.pick, costs, method=method, n_ranked=limit if is_limited else None, n_jobs=n_jobs
+        )
     rest = picker.left[best_first(picker.relevance[picker.left])]
     flat = np.setdiff1d(np.flatnonzero(binned.sizes == 1), data.always_keep)
     empty_last = flat[np.argsort(np.isin(flat, table.empty_columns()), kind="stable")]
     order = np.array([*picker.picks, *rest, *empty_last])
-    return Scores(order_scores(order, table.n_columns) - 1)
+    return Scores(order_scores(order, table.n_columns) - 1, gains=picker.gains)
 
 
 score_mrmr = partial(score_redundancy, "mrmr")

@@ -21,8 +21,8 @@ class Method:
         "direct" if the score reads numbers; "binned" if it is given them as classes.
     weights
         "rows" if whole-number weights equal repeated rows; "references" if they weigh reference
-        rows and class priors, but not neighbours; "ignored" if they cannot matter; None if they
-        are an error.
+        rows and class priors, but not neighbours; "errors" if they weigh squared errors, and a row
+        is left out whole; "ignored" if they cannot matter; None if they are an error.
     """
 
     name: str
@@ -106,6 +106,16 @@ _METHODS = [
     _picking("mrmr", "redundancy", "Peng et al. 2005"),
     _picking("jmi", "redundancy, and pairs", "Yang and Moody 1999"),
     _picking("cmim", "redundancy, and pairs", "Fleuret 2004"),
+    Method(
+        "forward",
+        "forward",
+        "what a column adds to a linear model",
+        "m n k² for k picks",
+        "Pahikkala et al. 2010",
+        greedy=True,
+        numeric_target="direct",
+        weights="errors",
+    ),
     Method(
         "random",
         "baseline",

@@ -17,6 +17,7 @@ class Scores(NamedTuple):
 
     values: np.ndarray  # higher is better
     pvalues: np.ndarray | None = None
+    gains: np.ndarray | None = None  # a greedy pick's criterion when it was made; otherwise NaN
 
 
 def score_dataset(name: str, data: Dataset, **options: Any) -> Scores:

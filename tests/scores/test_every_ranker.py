@@ -167,6 +167,7 @@ def test_the_registry_declares_only_known_rules():
     assert {method.weights for method in RANKERS.values()} == {
         "rows",
         "references",
+        "errors",
         "ignored",
         None,
     }
@@ -191,7 +192,7 @@ def test_whole_numbers_that_look_like_amounts_are_pointed_out(score):
     assert_array_equal(score(X, y, target_type="numeric"), score(X, y + 0.5))
 
 
-@pytest.mark.parametrize("ranker", ["info_gain", "f_test", "relieff", "mrmr"])
+@pytest.mark.parametrize("ranker", ["info_gain", "f_test", "relieff", "mrmr", "forward"])
 def test_bmi_and_s5_lead_on_the_diabetes_data(ranker):
     X, y = load_diabetes(return_X_y=True, as_frame=True)
     scores = pd.Series(RANKERS[ranker].function(X, y, target_type="numeric"), X.columns)
@@ -275,12 +276,13 @@ def test_a_weight_of_0_is_no_row_and_of_1_no_weight(ranker, table, seed):
     expected = score(X[stays], y[stays], target_type=kind)
     found = score(X, y, target_type=kind, sample_weight=stays)
     assert_allclose(found, expected, rtol=1e-9, atol=1e-12)
-    fold = encode_dataset(X, y, target_type=kind, sample_weight=stays, for_folds=True)
+    fold = encode_dataset(X, y, target_type=kind, sample_weight=stays, keep_rows=True)
     assert_allclose(score_dataset(ranker, fold).values, expected, rtol=1e-9, atol=1e-12)
 
 
 @pytest.mark.parametrize(
-    ("ranker", "light"), [*product(WEIGHTED, [0]), *product(weighing("rows"), [0.01])]
+    ("ranker", "light"),
+    [*product(WEIGHTED, [0]), *product(weighing("rows") + weighing("errors"), [0.01])],
 )
 def test_the_heavy_rows_decide(ranker, light):
     y, noise = np.arange(200) % 2, np.random.default_rng(0).integers(0, 2, 200)
@@ -333,7 +335,7 @@ def test_bad_weights_are_named(score, weights, message):
 
 @pytest.mark.parametrize("ranker", WEIGHTED)
 def test_a_fold_without_any_weight_is_named(ranker):
-    data = encode_dataset(*useful_and_noise(), sample_weight=np.arange(60) > 9, for_folds=True)
+    data = encode_dataset(*useful_and_noise(), sample_weight=np.arange(60) > 9, keep_rows=True)
     with pytest.raises(ValueError, match=f"sample_weight is zero in all 10 rows that {ranker}"):
         score_dataset(ranker, data.take_rows(np.arange(10)))
 
@@ -347,6 +349,6 @@ def test_a_score_that_cannot_use_weights_says_so(ranker):
 @pytest.mark.parametrize("ranker", weighing("ignored"))
 def test_a_ranker_that_ignores_weights_takes_any_data(ranker):
     X, y = useful_and_noise()
-    data = encode_dataset(X, y + 0.5, sample_weight=np.arange(60) % 3, for_folds=True)
+    data = encode_dataset(X, y + 0.5, sample_weight=np.arange(60) % 3, keep_rows=True)
     expected = score_dataset(ranker, encode_dataset(X, y)).values
     assert_array_equal(score_dataset(ranker, data).values, expected)

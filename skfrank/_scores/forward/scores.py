@@ -1,0 +1,187 @@
+"""The public function `forward`, and its picks."""
+
+from typing import Any
+
+import numpy as np
+
+from skfrank._base import NOISE, documented, public, suggestion
+from skfrank._runtime.progress import track_progress
+from skfrank._runtime.threads import count_threads, more_cores, run_chunks
+from skfrank._scores.anova import score_f_test
+from skfrank._scores.forward.blocks import make_batches
+from skfrank._scores.forward.copies import PickedBlocks
+from skfrank._scores.forward.model import GrowingRidge
+from skfrank._scores.greedy import most_picks
+from skfrank._scores.ordering import best_first, order_scores
+from skfrank._scores.running import Scores, score_table
+from skfrank._table import Dataset, Table
+
+PATIENCE = 5  # picks in a row that gain nothing
+USUAL_PICKS = 20  # for an estimate of the time, where only the gains will say when to stop
+_LABEL = "Ranking by forward"
+
+
+@public
+@documented()
+def forward(
+    X: Any,
+    y: Any,
+    *,
+    target_type: str = "auto",
+    sample_weight: Any = None,
+    categorical_features: Any = "from_dtype",
+    n_jobs: int | None = None,
+    n_ranked: int | None = None,
+) -> np.ndarray:
+    """Forward selection for a ridge model, by its exact leave-one-out error.
+
+    Each pick is the column that lowers the squared error most, given the earlier picks
+    (Pahikkala, Airola and Salakoski 2010). Classes are one 0/1 output each. It sees slopes, bends,
+    categories and gaps, and passes over what is redundant. It misses pure interactions.
+
+    Parameters
+    ----------
+    {X}
+        A sparse matrix is made dense, unless that is too large.
+    {y}
+    {target_type}
+    {sample_weight}
+        It weighs the row's squared error. A row is left out whole, whatever its weight.
+    {categorical_features}
+    {n_jobs}
+    n_ranked : int, optional
+        Pick this many columns. By default, picks stop once five in a row gain nothing. The rest
+        follow by `f_test`.
+
+    Returns
+    -------
+    ndarray of shape (n_features,)
+        Only an order: n_features - 1 for the first pick, down to 0. Constant columns go last.
+
+    Notes
+    -----
+    A number enters the model as its rank and the square of that, with a mark for its gaps; for a
+    numeric target, also as its value. A category is one-hot, with a gap as one more value. Its
+    rare values, and all past the 50 commonest, are pooled. Constants, identifiers and copies of a
+    pick are never picked.
+
+    Examples
+    --------
+    The second column copies the first, so the third overtakes it.
+
+    >>> from skfrank import forward
+    >>> X = [[a, a, b] for a in range(5) for b in range(5)]
+    >>> forward(X, [1.5 * a + b for a, _, b in X])
+    array([2., 0., 1.])
+    """
+    return score_table(
+        "forward",
+        X,
+        y,
+        target_type=target_type,
+        sample_weight=sample_weight,
+        categorical_features=categorical_features,
+        n_jobs=n_jobs,
+        n_ranked=n_ranked,
+    )
+
+
+def score_forward(
+    data: Dataset, *, n_jobs: int | None = None, n_ranked: int | None = None
+) -> Scores:
+    """The columns that must stay are the first picks, and count toward `n_ranked`."""
+    count_threads(n_jobs)
+    limit, table = most_picks(data, n_ranked), data.table.dense("forward")
+    picker = _Picker(table, data, n_jobs)
+    for column in data.always_keep.tolist():
+        picker.take(column)
+    _pick_more(picker, limit - len(data.always_keep), n_ranked, n_jobs)
+    relevance = score_f_test(data, n_jobs=n_jobs).values
+    rest = np.setdiff1d(np.arange(table.n_columns), picker.picks)
+    rest = rest[best_first(relevance[rest])]
+    rest = rest[np.argsort(_flatness(table)[rest], kind="stable")]
+    order = np.array([*picker.picks, *rest])
+    return Scores(order_scores(order, table.n_columns) - 1, gains=picker.gains)
+
+
+class _Picker:
+    """The picks so far, and the model on them."""
+
+    def __init__(self, table: Table, data: Dataset, n_jobs: int | None) -> None:
+        self._model, self._picked = GrowingRidge(data.target, data.weights), PickedBlocks()
+        self._first_error, self._n_jobs = self._model.error, n_jobs
+        # A fold's target can be constant, and then no column says anything.
+        has_error = data.target.varies and self._first_error > 0
+        self._batches = make_batches(table, with_values=data.is_numeric) if has_error else []
+        self._homes = {
+            column: (batch, place)
+            for batch in self._batches
+            for place, column in enumerate(batch.columns.tolist())
+        }
+        self._is_open = np.isin(np.arange(table.n_columns), list(self._homes))
+        self.picks: list[int] = []
+        self.gains = np.full(table.n_columns, np.nan)
+
+    @property
+    def n_open(self) -> int:
+        """How many columns may yet be picked."""
+        return int(self._is_open.sum())
+
+    def take(self, column: int) -> None:
+        before = self._model.error
+        self.picks.append(column)
+        self._is_open[column], self.gains[column] = False, 0.0
+        if column in self._homes:
+            block = self._block(column)
+            self._model.add(block)
+            self._picked.add(block)
+            self.gains[column] = (before - self._model.error) / self._first_error
+
+    def best(self) -> int | None:
+        """The first of the columns that would leave the least error, if any is left."""
+        errors = self._errors()
+        while self._is_open.any():
+            least = errors[self._is_open].min()
+            column = int(np.argmax(self._is_open & (errors <= least + NOISE * max(1.0, least))))
+            if not self._picked.has_copy_of(self._block(column)):
+                return column
+            self._is_open[column] = False
+        return None
+
+    def _errors(self) -> np.ndarray:
+        """With each open column, as a share of the error with no column."""
+        errors = np.full(len(self._is_open), np.inf)
+        batches = [batch for batch in self._batches if self._is_open[batch.columns].any()]
+
+        def judge(start: int, stop: int) -> None:
+            for batch in batches[start:stop]:
+                errors[batch.columns] = self._model.errors_with(batch.blocks()) / self._first_error
+
+        run_chunks(judge, len(batches), 1, self._n_jobs, label=_LABEL)
+        return errors
+
+    def _block(self, column: int) -> np.ndarray:
+        batch, place = self._homes[column]
+        return np.asarray(batch.blocks(slice(place, place + 1))[0])
+
+
+def _pick_more(picker: _Picker, most: int, n_ranked: int | None, n_jobs: int | None) -> None:
+    most, n_idle = min(most, picker.n_open), 0
+    foreseen = min(most, USUAL_PICKS) if n_ranked is None else most
+    advice = [suggestion("n_ranked", phrase="a small {}"), more_cores(n_jobs)]
+    with track_progress([1.0] * foreseen, _LABEL, advice) as progress:
+        for _ in range(most):
+            if (column := picker.best()) is None:
+                return
+            picker.take(column)
+            progress.step()
+            n_idle = 0 if picker.gains[column] > NOISE else n_idle + 1
+            if n_idle == PATIENCE and n_ranked is None:
+                return
+
+
+def _flatness(table: Table) -> np.ndarray:
+    """0 for a column that varies, 1 for a constant, and 2 for one without any value."""
+    flatness = (table.values.min(axis=1) == table.values.max(axis=1)).astype(np.int64)
+    flatness[table.empty_columns()] = 2
+    return np.asarray(flatness)
