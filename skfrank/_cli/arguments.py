@@ -22,11 +22,12 @@ _PARAMETERS = {
     "categorical": "categorical_features",
     "model": "estimator",
 }
+_POSITIVE = whole_number("a number above 0", lambda n: n > 0)
 _FILE = f"a {FORMATS} file, or a sample: {', '.join(SAMPLES)}"
 _EXAMPLES = """examples:
   skfrank rank voting
   skfrank compare glass2 --plot curves.png
-  skfrank select patients.csv --target outcome --ignore id --output kept.csv
+  skfrank select patients.csv --target outcome --ranker auto --output kept.csv
 
 `skfrank COMMAND --help` lists a command's options."""
 
@@ -69,13 +70,13 @@ def _add_common(parser: argparse.ArgumentParser) -> None:
     add_reading_flags(parser)
 
 
-def _add_ranker(parser: argparse.ArgumentParser) -> None:
+def _add_ranker(parser: argparse.ArgumentParser, names: list[str]) -> None:
     parser.add_argument(
         "--ranker",
-        type=one_of(RANKER_NAMES),
+        type=one_of(names, or_function=True),
         default="relieff",
         metavar="NAME",
-        help=f"{', '.join(RANKER_NAMES)} (default: relieff)",
+        help=f"{', '.join(names)}, or module:function (default: relieff)",
     )
 
 
@@ -92,6 +93,7 @@ def _add_judging(add: Callable[..., Any], cv: str) -> None:
         metavar="NAME",
         help="one of scikit-learn's, such as roc_auc (default: accuracy, or r2 for numbers)",
     )
+    add("--shuffle", action="store_true", help="shuffle the rows before they are cut into N folds")
     add("--groups", metavar="COLUMN", help="keep rows with the same value here in one fold")
     add("--prefixes", choices=["log"], help="try about 30 numbers of features, and not every one")
 
@@ -102,20 +104,22 @@ def _add_compare(parser: argparse.ArgumentParser) -> None:
     add(
         "--rankers",
         nargs="+",
-        action=several_of(RANKER_NAMES),
+        action=several_of(one_of(RANKER_NAMES, or_function=True)),
         metavar="NAME",
-        help=f"of {', '.join(RANKER_NAMES)} (default: chi_squared info_gain relieff soap)",
+        help=f"of {', '.join(RANKER_NAMES)}, or module:function "
+        "(default: chi_squared info_gain relieff soap)",
     )
     add(
         "--models",
         "--classifiers",
         nargs="+",
-        action=several_of(MODELS),
+        action=several_of(one_of(MODELS)),
         metavar="NAME",
         help=f"of {', '.join(MODELS)} (default: c45 nb nn, or ridge nn for numbers)",
     )
     add("--rerank", action="store_true", help="rank inside each fold, for scores that are honest")
     _add_judging(add, cv="loo")
+    add("--max-k", type=_POSITIVE, metavar="K", help="take the area over k = 1 to K only")
     add("--baselines", action="store_true", help="also score random rankings and all features")
     add("--plot", metavar="OUT.png", help="draw the curves; also .pdf or .svg")
     add("--output", metavar="OUT.json", help="save the curves, for Comparison.from_json")
@@ -130,7 +134,7 @@ def _add_select(parser: argparse.ArgumentParser) -> None:
         metavar="OUT",
         help="ending in .csv, .tsv, .arff, .tab, .xlsx or .parquet",
     )
-    _add_ranker(parser)
+    _add_ranker(parser, ["auto", *RANKER_NAMES])
     add(
         "--n-features",
         type=whole_number("auto or a number above 0", lambda n: n > 0, {"auto": "auto"}),
@@ -138,7 +142,7 @@ def _add_select(parser: argparse.ArgumentParser) -> None:
         metavar="K|auto",
         help="auto is the fewest that score within a standard error of the best (default: auto)",
     )
-    add = parser.add_argument_group("for --n-features auto").add_argument
+    add = parser.add_argument_group("for --n-features auto, and for --ranker auto").add_argument
     add(
         "--model",
         "--classifier",
@@ -146,12 +150,19 @@ def _add_select(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help=f"{', '.join(MODELS)} (default: nn, or ridge for numbers or weights)",
     )
+    add(
+        "--max-features",
+        type=_POSITIVE,
+        metavar="K",
+        help="the most to keep (default: all, or 100 with --ranker auto)",
+    )
     _add_judging(add, cv="5")
 
 
 def _add_rank(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs=1, metavar="FILE", help=_FILE)
-    _add_ranker(parser)
+    _add_ranker(parser, RANKER_NAMES)
+    parser.add_argument("--plot", metavar="OUT.png", help="draw the best 30; also .pdf or .svg")
 
 
 def make_parser() -> argparse.ArgumentParser:

@@ -3,7 +3,8 @@
 import json
 import math
 import sys
-from collections.abc import Mapping
+from argparse import Namespace
+from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import Any
 from unicodedata import combining, east_asian_width
@@ -24,7 +25,13 @@ def _print_records(records: list[dict[str, Any]], form: str) -> None:
     if form == "json":
         print(json.dumps(_finite(records), indent=2, ensure_ascii=False))
     else:
-        write_csv([list(records[0]), *(record.values() for record in records)], sys.stdout)
+        write_csv(
+            [list(records[0]), *(_blanked(record.values()) for record in records)], sys.stdout
+        )
+
+
+def _blanked(cells: Iterable[Any]) -> list[Any]:
+    return ["" if isinstance(cell, float) and math.isnan(cell) else cell for cell in cells]
 
 
 def _finite(item: Any) -> Any:
@@ -46,20 +53,28 @@ def print_ranking(ranking: Ranking, count: int, ranker: str, form: str) -> None:
     if form != "table":
         _print_records(frame.reset_index().to_dict("records"), form)
         return
+    # A greedy ranker's scores only count down.
+    title, scores = (
+        (f"{ranker} gain", frame["gain"]) if "gain" in frame else (ranker, frame["score"])
+    )
     # Every score gets the decimals that show four digits of the largest.
-    largest = max((abs(score) for score in frame["score"] if math.isfinite(score)), default=0) or 1
+    largest = max((abs(score) for score in scores if math.isfinite(score)), default=0) or 1
     decimals = min(12, max(0, 3 - math.floor(math.log10(largest))))
     columns = {
         "rank": map(str, frame.index),
         "feature": map(printable, frame["feature"]),
-        ranker: (f"{score:z.{decimals}f}" for score in frame["score"]),
-        **{name: map("{:.2g}".format, frame[name]) for name in frame.columns[2:]},
+        title: ("" if math.isnan(score) else f"{score:z.{decimals}f}" for score in scores),
+        **{
+            name: map("{:.2g}".format, frame[name])
+            for name in ("pvalue", "qvalue")
+            if name in frame
+        },
     }
-    cells = [[title, *texts] for title, texts in columns.items()]
+    cells = [[name, *texts] for name, texts in columns.items()]
     widths = [max(map(_width, texts)) for texts in cells]
     for rank, name, *numbers in zip(*cells, strict=True):
         padded = [rank.rjust(widths[0]), name + " " * (widths[1] - _width(name))]
-        print("  ".join([*padded, *map(str.rjust, numbers, widths[2:])]))
+        print("  ".join([*padded, *map(str.rjust, numbers, widths[2:])]).rstrip())
 
 
 def _leading(names: list[str], room: int) -> str:
@@ -74,8 +89,9 @@ def _leading(names: list[str], room: int) -> str:
 
 
 def print_comparison(
-    study: Comparison, orders: Orders, folds: str, baselines: bool, form: str
+    study: Comparison, orders: Orders, folds: list[str], arguments: Namespace
 ) -> None:
+    baselines, form, max_k = arguments.baselines, arguments.format, arguments.max_k
     if form != "table":
         _print_records(_records(study, orders, baselines, form == "json"), form)
         return
@@ -89,9 +105,12 @@ def print_comparison(
             print(f"  {ranker:<{label}}  {_leading(names, _WIDTH - label - 4)}")
         print()
     scale = scale_of(study)
-    terms = [scale.label, folds]
+    terms = [scale.label, folds[0]]
     if reranked:
         terms.append("reranked in each fold")
+    terms += folds[1:]
+    if max_k is not None:
+        terms.append(f"k up to {max_k:,}")
     if any(curve.optimistic for curve in curves):
         terms.append("optimistic")
     print(f"Area under the ranking curve, AURC ({', '.join(terms)})")

@@ -7,8 +7,12 @@ from typing import Any
 from skfrank._base import suggest
 
 
-def one_of(names: Collection[str]) -> Callable[[str], str]:
+def one_of(names: Collection[str], or_function: bool = False) -> Callable[[str], str]:
+    """One of `names`, or if `or_function` anything of the form module:function."""
+
     def parse(text: str) -> str:
+        if or_function and ":" in text:
+            return text
         if (name := text.lower().replace("-", "_")) not in names:
             raise argparse.ArgumentTypeError(
                 f"{text!r} is not one of {', '.join(names)}.{suggest(text, names)}"
@@ -18,19 +22,18 @@ def one_of(names: Collection[str]) -> Callable[[str], str]:
     return parse
 
 
-def several_of(names: Collection[str]) -> type[argparse.Action]:
+def several_of(parse: Callable[[str], str]) -> type[argparse.Action]:
     class Several(argparse.Action):
         """Names after spaces or commas, in one use of the flag or in several."""
 
         def __call__(self, parser: Any, namespace: Any, values: Any, flag: Any = None) -> None:
             words = [word for value in values for word in value.replace(",", " ").split()]
             try:
-                given = list(map(one_of(names), words or [""]))
+                given = list(map(parse, words or [""]))
             except argparse.ArgumentTypeError as error:
                 raise argparse.ArgumentError(self, str(error)) from None
-            earlier = getattr(namespace, self.dest)
-            both = given if earlier is self.default else earlier + given
-            setattr(namespace, self.dest, list(dict.fromkeys(both)))
+            earlier = getattr(namespace, self.dest) or []
+            setattr(namespace, self.dest, list(dict.fromkeys(earlier + given)))
 
     return Several
 

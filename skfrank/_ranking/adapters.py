@@ -91,9 +91,9 @@ class FunctionRanker(Ranker):
         if not self._has_warned and third_party.looks_like_an_order(result):
             self._has_warned = True
             warn(
-                f"The ranker {self.label} returned each of the positions 0 to {len(result) - 1} once, "
-                "as argsort does. They are read as scores, where higher is better. If they are an "
-                "order, return the scores themselves, or the columns' names."
+                f"The ranker {self.label} returned each of the positions 0 to {len(result) - 1} "
+                "once, as argsort does. They are read as scores, where higher is better. If they "
+                "are an order, return the scores themselves, or the columns' names."
             )
         return third_party.from_result(result, data, self.label)
 

@@ -59,6 +59,7 @@ class Candidates(Ranker):
             and (others := [name for name in self.rankers if name not in able])
         ):
             warn(
-                f"{listing(others)} cannot take this table, its target or its {option('sample_weight')}, so it is passed over."
+                f"Passed over: {listing(others)}, which cannot take this sparse table, its target "
+                f"or {option('sample_weight')}."
             )
         return able or self.rankers  # if none can, the first will say why

@@ -32,9 +32,9 @@ def rank_features(
     {y}
     ranker : default="relieff"
         The name of a score function, "random", "ridge", "logistic", "forest" or "boosting"; any
-        `f(X, y)` that returns scores, (scores, p-values), (name, score) pairs or names; an estimator; a
-        `FilteredLearner`; a `Ranking`; or a fixed order of columns. A fitted estimator is used as
-        it stands.
+        `f(X, y)` that returns scores, (scores, p-values), (name, score) pairs or names in order;
+        an estimator; a `FilteredLearner`; a `Ranking`; or a fixed order of columns. A fitted
+        estimator is used as it stands.
     {target_type}
     {sample_weight}
     {always_keep}

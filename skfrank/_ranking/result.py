@@ -186,7 +186,8 @@ class Ranking(Stored):
 
     def __repr__(self) -> str:
         shown = self._shown().drop(columns="position").rename_axis(None)
-        return f"{self._heading()}\n{shown.to_string(max_rows=40, na_rep='', float_format='{:.4g}'.format)}"
+        table = shown.to_string(max_rows=40, na_rep="", float_format="{:.4g}".format)
+        return f"{self._heading()}\n{table}"
 
     def _repr_html_(self) -> str:
         return notebook_table(self._heading(), self._shown())

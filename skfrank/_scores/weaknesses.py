@@ -1,6 +1,6 @@
 """Warning of the suspect columns that some scores would be misled by."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from skfrank._scores.registry import Method
@@ -8,7 +8,7 @@ from skfrank._table import Dataset
 from skfrank._table.suspects import warn_of_suspects
 
 
-def warn_of_weaknesses(data: Dataset, scores: list[tuple[Method, Mapping[str, Any]]]) -> None:
+def warn_of_weaknesses(data: Dataset, scores: Sequence[tuple[Method, Mapping[str, Any]]]) -> None:
     """`scores` are those in use, each with its options."""
     warn_of_suspects(
         data,

@@ -28,8 +28,8 @@ class _BestN(RankingSelector):
             remedy = suggestion("bins", 5, ", or {}") if ranking.ranker in MEASURES else ""
             warn(
                 f"{is_zero.sum():,} columns score 0 under {ranking.ranker}, so only their position "
-                f"decided to keep {listing(ranking.columns[is_zero & support])}. Keep fewer, or tell "
-                f"them apart with another ranker such as f_test{remedy}."
+                f"decided to keep {listing(ranking.columns[is_zero & support])}. Keep fewer, or "
+                f"tell them apart with another ranker such as f_test{remedy}."
             )
 
 

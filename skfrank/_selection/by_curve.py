@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from skfrank._base import NOISE, check_choice, check_count, counted, documented, option, warn
+from skfrank._base import NOISE, check_choice, check_count, documented, option, warn
 from skfrank._curves.orders import Orders
 from skfrank._curves.result import RULES, RankingCurve
 from skfrank._curves.setup import CurveSetup
@@ -199,10 +199,10 @@ class SelectByCurve(RankingSelector):
         best, majority = self.curve_.scores.max(), self._majority
         if majority is not None and majority >= IMBALANCED and best <= majority + NOISE:
             warn(
-                f"No number of columns beats always guessing the commonest class: the accuracy is "
-                f"{best:.3f} against {majority:.3f}. So the {counted(support.sum(), 'column')} kept "
-                f"mean little. For rare classes, pass {option('scoring', 'balanced_accuracy')}, or "
-                f"{option('scoring', 'roc_auc')} for two."
+                "No number of columns beats always guessing the commonest class: the accuracy is "
+                f"{best:.3f} against {majority:.3f}. So the choice of columns means little. For "
+                f"rare classes, pass {option('scoring', 'balanced_accuracy')}, or for two "
+                f"{option('scoring', 'roc_auc')}."
             )
 
     def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:

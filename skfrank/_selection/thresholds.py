@@ -91,8 +91,8 @@ class SelectAboveThreshold(RankingSelector):
         n_zeros = np.count_nonzero(ranking.scores == 0)
         if self.inclusive and self.threshold == 0 and n_zeros > len(support) / 2:
             warn(
-                f"{n_zeros:,} of the {len(support):,} columns score exactly 0 under {ranking.ranker}, "
-                "and threshold=0 keeps them. Pass inclusive=False to drop them."
+                f"{n_zeros:,} of the {len(support):,} columns score exactly 0 under "
+                f"{ranking.ranker}, and threshold=0 keeps them. Pass inclusive=False to drop them."
             )
 
 

@@ -62,7 +62,8 @@ class Comparison(Stored):
     def table(self, delta: float = 1.0, *, max_k: int | None = None) -> pd.DataFrame:
         """AURC over the first share `delta`: a row a data set, a column an (estimator, ranker).
 
-        `max_k` ends the area at that k. It prints like the paper's Table 3, with an average row and the best of each row marked.
+        `max_k` ends the area at that k. It prints like the paper's Table 3, with an average row
+        and the best of each row marked.
         """
         areas = [
             [
@@ -81,7 +82,10 @@ class Comparison(Stored):
             if not len(curve.random_scores):
                 raise ValueError("This study has no baselines. Run it with baselines=True.")
             areas = pd.Series(
-                [aurc(row, curve.k, delta=delta, max_k=max_k) for row in curve.random_scores]
+                [
+                    aurc(row, curve.k, delta=delta, max_k=max_k or curve.max_k)
+                    for row in curve.random_scores
+                ]
             )
             rows.append([areas.mean(), areas.std(), curve.all_columns_score])
         return pd.DataFrame(
@@ -229,7 +233,7 @@ class Comparison(Stored):
         return ax
 
     def to_frame(self) -> pd.DataFrame:
-        """Every point of every curve: `dataset`, `estimator`, `ranker`, `k`, `score`, `std_error`."""
+        """A row for each point: `dataset`, `estimator`, `ranker`, `k`, `score`, `std_error`."""
         parts = {
             name: pd.DataFrame({"k": curve.k, "score": curve.scores, "std_error": curve.std_errors})
             for name, curve in self.curves.items()
@@ -283,9 +287,9 @@ def scale_of(study: Comparison) -> Scale:
     return Scale.of(next(iter(study.curves.values())).scoring)
 
 
-def shown_baselines(study: Comparison, max_k: int | None = None) -> pd.DataFrame:
+def shown_baselines(study: Comparison) -> pd.DataFrame:
     """`study.baselines()`, with a loss as a loss."""
-    floors = study.baselines(max_k=max_k)
+    floors = study.baselines()
     is_deviation = floors.columns.get_level_values(1) == "random_sd"
     return floors * np.where(is_deviation, 1, scale_of(study).sign)
 

@@ -142,6 +142,18 @@ def warn_if_mixed(column: pd.Series, categories: np.ndarray, name: str) -> None:
         )
 
 
+def warn_if_names(column: pd.Series, categories: np.ndarray, name: str) -> None:
+    """Point out text that only names its rows."""
+    if is_category(column.dtype) or not len(categories) == column.count() >= 4:
+        return
+    if all(isinstance(category, str) for category in categories):
+        warn(
+            f"Column {name!r} is text that differs in every row, so it is likely an identifier, "
+            "and predicts nothing. Drop it, or convert it if it holds numbers.",
+            DataWarning,
+        )
+
+
 def spell_numbers(categories: np.ndarray) -> bool:
     """Whether categories are all text that spells numbers, gaps aside."""
     if not all(isinstance(category, str | bytes) for category in categories):

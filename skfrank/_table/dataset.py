@@ -208,7 +208,7 @@ def encode_dataset(
         groups = None if groups is None else groups[weights > 0]
         X, series, weights = per_row.drop_weightless_rows(X, series, weights)
     named = sorted({p for given in declarations for p in frames.named_categorical(given, names)})
-    table = encode_table(X, named)
+    table = encode_table(X, named, warn_of_names=False)
     target = per_row.encode_target(series, target_type, regressor)
     _check_varies(target if weights is None else target.take_rows(np.flatnonzero(weights)))
     if len(empty := table.empty_columns()):

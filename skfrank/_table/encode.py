@@ -14,8 +14,13 @@ from skfrank._table.table import Table
 _EXACT_BELOW = 2.0**53
 
 
-def encode_table(X: Any, categorical_features: Any = "from_dtype") -> Table:
-    """Encode X, finding each column's kind and categories."""
+def encode_table(
+    X: Any, categorical_features: Any = "from_dtype", warn_of_names: bool = True
+) -> Table:
+    """Encode X, finding each column's kind and categories.
+
+    Rankings do without `warn_of_names`, since `suspects` looks for identifiers more widely.
+    """
     X = frames.as_container(X)
     names = frames.column_names(X)
     named = set(frames.named_categorical(categorical_features, names))
@@ -36,6 +41,8 @@ def encode_table(X: Any, categorical_features: Any = "from_dtype") -> Table:
                 spelled_numbers.append(name)
             elif position not in named:
                 columns.warn_if_mixed(column, categories[position], name)
+                if warn_of_names:
+                    columns.warn_if_names(column, categories[position], name)
         values[position] = numbers
     if spelled_numbers:
         warn(

@@ -39,8 +39,9 @@ def warn_of_suspects(data: Dataset, favouring_many: list[str], hiding_gaps: list
     if named := _named(data, identifiers):
         drop = "Leave it out with --ignore" if on_command_line() else "Drop it"
         warn(
-            f"{named}: likely an identifier, with a different value in most rows. It can score high "
-            f"and predict nothing. {drop}, or if it is meant, name it in {option('always_keep')}.",
+            f"{named}: likely an identifier, with a different value in most rows. It can score "
+            f"high and predict nothing. {drop}, or if it is meant, name it in "
+            f"{option('always_keep')}.",
             DataWarning,
         )
     if favouring_many and (named := _named(data, np.setdiff1d(many_valued(table), identifiers))):
@@ -54,7 +55,8 @@ def warn_of_suspects(data: Dataset, favouring_many: list[str], hiding_gaps: list
         remedy = suggestion("gaps", "value", ", or a contingency score with {}")
         warn(
             f"{named}: which rows are filled in says much about the target, but {hiding_gaps[0]} "
-            f"does not count that. Check that it is no leak. To count it, use f_test or forward{remedy}.",
+            f"does not count that. Check that it is no leak. To count it, use f_test or "
+            f"forward{remedy}.",
             DataWarning,
         )
 
