@@ -26,12 +26,14 @@ SHORT = {"cv": 2, "prefixes": [1, 4]}
 
 @pytest.fixture
 def picks(monkeypatch):
-    """The `n_ranked` of each run of a score."""
+    """How many picks each run of a score made; None for all."""
     found, score = [], adapters.score_dataset
 
     def spy(name, data, **options):
-        found.append(options.get("n_ranked"))
-        return score(name, data, **options)
+        scores = score(name, data, **options)
+        n_picks = np.count_nonzero(~np.isnan(scores.gains))
+        found.append(None if n_picks == X.shape[1] else n_picks)
+        return scores
 
     monkeypatch.setattr(adapters, "score_dataset", spy)
     return found

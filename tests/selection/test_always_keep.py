@@ -87,7 +87,7 @@ def test_elimination_scores_the_others_in_their_company():
     )
 
 
-@pytest.mark.parametrize("ranker", ["mrmr", "jmi", "cmim"])
+@pytest.mark.parametrize("ranker", ["mrmr", "jmi", "cmim", "forward"])
 def test_greedy_rankers_start_from_them(ranker):
     best = rank_features(X, Y, ranker).names[0]
     table = X.assign(copy=X[best])

@@ -3,7 +3,15 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from skfrank import AURCScorer, SelectBestN, compare_rankings, rank_features, selection_stability
+from skfrank import (
+    AURCScorer,
+    Comparison,
+    RankingCurve,
+    SelectBestN,
+    compare_rankings,
+    rank_features,
+    selection_stability,
+)
 
 pyplot = pytest.importorskip("matplotlib.pyplot")
 
@@ -87,3 +95,33 @@ def test_panels(study):
     assert ax.lines[0].get_ydata()[-1] == pytest.approx(study.table().iloc[:, 0].mean())
     with pytest.raises(ValueError, match="12 panels"):
         study.plot(pyplot.subplots(2)[1])
+
+
+def test_a_curve_over_hundreds_of_columns_has_a_log_axis_and_its_k_is_labelled():
+    short, long = (
+        RankingCurve(np.arange(1, n), -abs(np.arange(1, n) - 7), np.ones(n - 1)).plot()
+        for n in (50, 400)
+    )
+    assert (short.get_xscale(), long.get_xscale()) == ("linear", "log")
+    assert [text.get_text() for text in long.texts] == ["k = 7"]
+
+
+def test_the_number_of_bars():
+    for result in (rank_features(X, Y), selection_stability(SelectBestN("relieff", 5), X, Y)):
+        assert len(result.plot(n_features=2).patches) == 2
+
+
+@pytest.mark.parametrize("shape", [(4, 1), (16, 3), (40, 2)])
+def test_a_study_of_many_data_sets_fits_a_page(study, shape):
+    curves = {
+        (f"set {row}", f"model {column}", name): study.curves["<b>", "nb", name]
+        for row, column in np.ndindex(shape)
+        for name in NAMES
+    }
+    panels = Comparison(curves).plot()
+    figure = panels.flat[0].figure
+    assert panels.shape == tuple(size for size in shape if size > 1)
+    assert (figure.get_size_inches() <= [11.7, 16.5]).all() and len(figure.axes) == panels.size
+    assert panels.flat[-1].get_title() == f"set {shape[0] - 1}: model {shape[1] - 1}"
+    if shape[0] == 4:
+        assert all(text in shown(figure) for text in [*NAMES, "optimistic"])
