@@ -90,10 +90,12 @@ def binned_target(y, weights=None):
     return pd.Series(binned(pd.Series(y), [0] * len(y), 5, weights), dtype="category")
 
 
-def contingency(column, y, bins, weights=None):
+def contingency(column, y, bins, weights=None, gaps="spread"):
     """All five measures of one column."""
     labels = list(y.cat.codes)
     values = pd.Series(binned(column, labels, bins, weights), dtype=float)
+    if gaps == "value":
+        values = values.fillna(np.inf)
     if values.nunique() < 2:
         return dict.fromkeys(
             ["chi_squared", "info_gain", "gain_ratio", "symmetrical_uncertainty", "gini_gain"], 0
@@ -138,7 +140,11 @@ def label_changes(column, y, ties):
 
 
 def pick_order(X, y, method, bins=5, weights=None, first=()):
-    """The columns `first`, and then those that are not constant, in the order of picking."""
+    return list(pick_gains(X, y, method, bins, weights, first))
+
+
+def pick_gains(X, y, method, bins=5, weights=None, first=()):
+    """{position: criterion} as picked: the columns `first`, then those that are not constant."""
     labels = list(y.cat.codes)
     columns = [binned(X[name], labels, bins, weights) for name in X]
     sizes = None if weights is None else list(weights)
@@ -179,7 +185,7 @@ def pick_order(X, y, method, bins=5, weights=None, first=()):
             tied = [one for one in tied if rule(one, picks) > best - 1e-10]
         picks.append(tied[0])
         left.remove(tied[0])
-    return picks
+    return {pick: merit(pick, picks[:place]) for place, pick in enumerate(picks)}
 
 
 def naive_bayes(X, y, query):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._base import documented, public
+from skfrank._base import check_choice, documented, public
 from skfrank._runtime.jit import lean_kernel
 from skfrank._scores.binning import check_bins, find_bins
 from skfrank._scores.running import Scores, score_table
@@ -20,7 +20,6 @@ _ZERO = 1e-15  # what rounding leaves of a measure that is 0
 _PARAMETERS = """Parameters
     ----------
     {X}
-        Rows with a gap are spread over the column's values in proportion.
     {y} Numbers are cut into at most 5 bins of equal frequency.
     {target_type}
     {sample_weight}
@@ -30,6 +29,10 @@ _PARAMETERS = """Parameters
     bins : "mdl" or int, default="mdl"
         How numeric columns are cut: by Fayyad and Irani's rule, under which a column without
         an accepted cut scores 0, or into at most this many bins of equal frequency.
+    gaps : "spread" or "value", default="spread"
+        "spread" shares the rows with a gap among the column's values in proportion, so gaps
+        only lower a score. "value" counts a gap as one more value, which finds a column whose
+        gaps tell the class.
 
     Returns
     -------
@@ -38,18 +41,28 @@ _PARAMETERS = """Parameters
 
 
 def score_contingency(
-    measure: str, data: Dataset, *, n_jobs: int | None = None, bins: Any = "mdl"
+    measure: str,
+    data: Dataset,
+    *,
+    n_jobs: int | None = None,
+    bins: Any = "mdl",
+    gaps: str = "spread",
 ) -> Scores:
     """One of `MEASURES` for every column of an encoded table."""
     table, target, weights = data.table, data.classes, in_safe_range(data.weights)
     n_bins, logs = check_bins(bins), count_logs(table.n_rows, weights)
+    spreads_gaps = check_choice("gaps", gaps, ("spread", "value")) == "spread"
     totals = class_totals(target, weights)
     n_categories = table.n_categories
     measures = np.zeros((table.n_columns, len(MEASURES)))
 
     def visit(block: SortedBlock, columns: slice) -> None:
         opens = find_bins(block, n_categories[columns], len(totals), n_bins, logs)
-        _measure(block, opens, totals, np.zeros((2, len(totals)), totals.dtype), measures[columns])
+        if not spreads_gaps:
+            is_gap = np.isnan(block.values)
+            opens[1:] |= is_gap[1:] & ~is_gap[:-1]  # a column's gaps are its last entries
+        scratch = np.zeros((2, len(totals)), totals.dtype)
+        _measure(block, opens, spreads_gaps, totals, scratch, measures[columns])
 
     for_sorted_blocks(table, target, weights, visit, n_jobs)
     scores = measures[:, MEASURES.index(measure)].copy()
@@ -62,6 +75,7 @@ def score_contingency(
 def _measure(
     block: SortedBlock,
     opens: np.ndarray,
+    spreads_gaps: bool,
     totals: np.ndarray,
     scratch: np.ndarray,
     measures: np.ndarray,
@@ -83,7 +97,7 @@ def _measure(
         start, stop, known = starts[column], starts[column + 1], n_rows
         for label in range(len(totals)):
             gaps[label] = 0
-        while stop > start and math.isnan(values[stop - 1]):
+        while spreads_gaps and stop > start and math.isnan(values[stop - 1]):
             stop -= 1
             gaps[classes[stop]] += weights[stop]
         if stop < starts[column + 1]:  # subtracting heavy gaps could leave nothing
@@ -136,6 +150,7 @@ def chi_squared(
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     bins: int | str = "mdl",
+    gaps: str = "spread",
 ) -> np.ndarray:
     """Pearson's chi-squared statistic of each column against the class.
 
@@ -156,6 +171,7 @@ def chi_squared(
         categorical_features=categorical_features,
         n_jobs=n_jobs,
         bins=bins,
+        gaps=gaps,
     )
 
 
@@ -170,6 +186,7 @@ def info_gain(
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     bins: int | str = "mdl",
+    gaps: str = "spread",
 ) -> np.ndarray:
     """The information that each column gives about the class, in bits.
 
@@ -190,6 +207,7 @@ def info_gain(
         categorical_features=categorical_features,
         n_jobs=n_jobs,
         bins=bins,
+        gaps=gaps,
     )
 
 
@@ -204,6 +222,7 @@ def gain_ratio(
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     bins: int | str = "mdl",
+    gaps: str = "spread",
 ) -> np.ndarray:
     """Information gain over the column's own entropy, which curbs many-valued columns.
 
@@ -224,6 +243,7 @@ def gain_ratio(
         categorical_features=categorical_features,
         n_jobs=n_jobs,
         bins=bins,
+        gaps=gaps,
     )
 
 
@@ -238,6 +258,7 @@ def symmetrical_uncertainty(
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     bins: int | str = "mdl",
+    gaps: str = "spread",
 ) -> np.ndarray:
     """Information gain over the mean of the column's and the class's entropy, from 0 to 1.
 
@@ -258,6 +279,7 @@ def symmetrical_uncertainty(
         categorical_features=categorical_features,
         n_jobs=n_jobs,
         bins=bins,
+        gaps=gaps,
     )
 
 
@@ -272,6 +294,7 @@ def gini_gain(
     categorical_features: Any = "from_dtype",
     n_jobs: int | None = None,
     bins: int | str = "mdl",
+    gaps: str = "spread",
 ) -> np.ndarray:
     """The drop in the Gini impurity of the class once a column is known.
 
@@ -292,4 +315,5 @@ def gini_gain(
         categorical_features=categorical_features,
         n_jobs=n_jobs,
         bins=bins,
+        gaps=gaps,
     )

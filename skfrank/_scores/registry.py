@@ -23,6 +23,13 @@ class Method:
         "rows" if whole-number weights equal repeated rows; "references" if they weigh reference
         rows and class priors, but not neighbours; "errors" if they weigh squared errors, and a row
         is left out whole; "ignored" if they cannot matter; None if they are an error.
+
+    Two more say how its defaults can mislead, for the warnings on suspect columns:
+
+    favours_many_values
+        Noise with many small categories can outrank a real signal.
+    hides_gaps
+        It spreads or penalises gaps, so a column whose gaps alone decide the target can score low.
     """
 
     name: str
@@ -34,6 +41,8 @@ class Method:
     greedy: bool = False  # picks one column after another, so that its scores are only an order
     numeric_target: str = "binned"
     weights: str | None = None
+    favours_many_values: bool = False
+    hides_gaps: bool = False
 
     def _find(self, name: str) -> Any:
         return getattr(import_module(f"skfrank._scores.{self.module}"), name, None)
@@ -54,12 +63,29 @@ class Method:
 
 def _counting(name: str, detects: str, citation: str) -> Method:
     return Method(
-        name, "contingency", detects, "m n log n", citation, takes_sparse=True, weights="rows"
+        name,
+        "contingency",
+        detects,
+        "m n log n",
+        citation,
+        takes_sparse=True,
+        weights="rows",
+        favours_many_values=True,
+        hides_gaps=True,
     )
 
 
 def _picking(name: str, detects: str, citation: str) -> Method:
-    return Method(name, "redundancy", detects, "m² n", citation, greedy=True, weights="rows")
+    return Method(
+        name,
+        "redundancy",
+        detects,
+        "m² n",
+        citation,
+        greedy=True,
+        weights="rows",
+        favours_many_values=True,
+    )
 
 
 _METHODS = [
@@ -85,6 +111,7 @@ _METHODS = [
         "m n log n",
         "Ruiz et al. 2002",
         takes_sparse=True,
+        favours_many_values=True,
     ),
     Method(
         "relieff",
@@ -94,6 +121,8 @@ _METHODS = [
         "Kononenko 1994",
         numeric_target="direct",
         weights="references",
+        favours_many_values=True,
+        hides_gaps=True,
     ),
     Method(
         "multisurf",
@@ -102,6 +131,8 @@ _METHODS = [
         "m n²",
         "Urbanowicz et al. 2018",
         weights="references",
+        favours_many_values=True,
+        hides_gaps=True,
     ),
     _picking("mrmr", "redundancy", "Peng et al. 2005"),
     _picking("jmi", "redundancy, and pairs", "Yang and Moody 1999"),

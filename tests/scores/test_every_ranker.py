@@ -181,6 +181,31 @@ def test_the_registry_imports_nothing_heavy():
     assert not {"numpy", "numba", "sklearn", "pandas"} & set(done.stdout.split())
 
 
+def beside_signals(extra, share, seed):
+    """X and y: a strong signal, a modest one, noise, and last the column `extra(rng, y)`."""
+    rng, y = np.random.default_rng(seed), np.arange(600) < 600 * share
+    X = pd.DataFrame(rng.normal(size=(600, 8)) + np.outer(y, [1.5, 0.4, 0, 0, 0, 0, 0, 0]))
+    return X.add_prefix("x").assign(extra=extra(rng, y)), y
+
+
+@quiet
+def test_the_registry_knows_who_favours_many_values(name, score):
+    def noise_wins(share, seed):
+        found = score(
+            *beside_signals(lambda rng, _: pd.Categorical(rng.permutation(600) // 2), share, seed)
+        )
+        return found[-1] > found[1]
+
+    wins = (noise_wins(share, seed) for share in (0.5, 0.2) for seed in range(5))
+    assert any(wins) == RANKERS[name].favours_many_values
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_registry_knows_who_hides_gaps(name, score, seed):
+    X, y = beside_signals(lambda rng, y: np.where(y, rng.normal(size=600), np.nan), 0.2, seed)
+    assert (score(X, y).argmax() != X.shape[1] - 1) == RANKERS[name].hides_gaps
+
+
 # Numeric targets
 
 

@@ -1,6 +1,7 @@
 """A greedy ranker's word of warning, on a clock that only its picks move."""
 
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,8 @@ from skfrank import SlowWarning, cmim, jmi, mrmr
 from skfrank._base import spelled_as_flags
 from skfrank._runtime import progress
 from skfrank._scores import greedy
+from skfrank._scores.running import score_dataset
+from skfrank._table import encode_dataset
 
 
 @pytest.fixture
@@ -87,3 +90,5 @@ def test_each_greedy_ranker_warns_on_twenty_thousand_columns(score):
     with pytest.raises(SlowWarning, match=r"all 20,000 columns.*n_ranked=100"):
         score(X, y)
     assert score(X, y, n_ranked=3).max() == 19_999
+    partly_seen = replace(encode_dataset(X, y), n_visible=3)
+    assert score_dataset(score.__name__, partly_seen).values.max() == 19_999

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 import slow
 from hypothesis import given
 from hypothesis import strategies as st
+from numpy.testing import assert_allclose
 from support import awkward_tables, shared_table
 
 import skfrank
@@ -77,6 +80,26 @@ def test_picks_start_from_the_columns_that_must_stay(method, table, shuffled):
     order = order_keeping(first, *table, method)
     assert order[: len(expected)] == expected
     assert sorted(order) == list(range(table[0].shape[1]))
+
+
+@pytest.mark.parametrize("method", ["mrmr", "jmi", "cmim"])
+@given(table=awkward_tables(max_columns=7), n_first=st.integers(0, 2), n_ranked=st.integers(2, 7))
+def test_gains_are_the_criterion_at_each_pick(method, table, n_first, n_ranked):
+    places = range(table[0].shape[1])
+    first = list(places[::-1][:n_first])
+    picks = dict(list(slow.pick_gains(*table, method, first=first).items())[:n_ranked])
+    found = score_dataset(method, encode_dataset(*table).keeping(first), n_ranked=n_ranked).gains
+    assert_allclose(found, [picks.get(place, np.nan) for place in places], rtol=0, atol=1e-11)
+
+
+@pytest.mark.parametrize(
+    ("n_visible", "n_ranked", "n_picks"), [(0, None, 1), (3, None, 3), (3, 5, 5)]
+)
+def test_picks_stop_where_nobody_looks_unless_n_ranked_is_set(method, n_visible, n_ranked, n_picks):
+    data = encode_dataset(*planted())
+    found = score_dataset(method, replace(data, n_visible=n_visible), n_ranked=n_ranked)
+    assert np.isfinite(found.gains).sum() == n_picks
+    assert found.values.tolist() == score_dataset(method, data, n_ranked=n_picks).values.tolist()
 
 
 def test_a_copy_of_a_column_that_must_stay_is_not_next(method):
