@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from slow import cells
 
-PENALTY = 10.0
+PENALTY = 30.0
 
 
 def centred(values):

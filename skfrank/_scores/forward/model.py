@@ -13,7 +13,7 @@ import numpy as np
 from skfrank._scores.weights import in_safe_range
 from skfrank._table import ClassTarget, Target
 
-PENALTY = 10.0
+PENALTY = 30.0  # less overfits wide tables; more favours columns that repeat each other
 _LEAST_DIAGONAL = 1e-12  # for a row with nearly all the weight, rounding can leave 0 or less
 
 
