@@ -9,6 +9,7 @@ from skfrank._base import option
 from skfrank._scores.binning import bin_target
 from skfrank._scores.references import rows_among_weighted
 from skfrank._scores.registry import RANKERS, Method
+from skfrank._scores.weaknesses import warn_of_weaknesses
 from skfrank._table import Dataset, NumericTarget, encode_dataset, per_row
 
 
@@ -45,6 +46,7 @@ def score_table(
         # Encoding has dropped the rows of weight 0, but `rows` counts them.
         weights = per_row.read_weights(sample_weight, len(sample_weight))
         options = _with_rows_renumbered(options, weights)
+    warn_of_weaknesses(data, [(RANKERS[name], options)])
     return score_dataset(name, data, **options).values
 
 

@@ -49,17 +49,16 @@ def test_select_chooses_the_ranker_and_prints_the_score_beside_that_of_all(run):
     assert list(read_table("o.csv")[0]) == list(selector.get_feature_names_out())
     curve, k = selector.curve_, selector.n_features_
     assert f"Chose the ranker {selector.ranker_}," in result.err
-    assert re.search(
-        f"nb scores {curve.scores[k - 1]:.3f} .* with {k} features?, and {curve.all_columns_score:.3f} with all 9",
-        result.err,
-    )
+    kept, whole = curve.scores[k - 1], curve.all_columns_score
+    line = f"nb scores {kept:.3f} .* with {k} features?, and {whole:.3f} with all 9"
+    assert re.search(line, result.err)
     run("select glass2 --output o.csv --ranker auto --cv 2 --n-features 7")
     assert read_table("o.csv")[0].shape[1] == 7
 
 
 def test_folds_that_follow_the_file_say_so(run):
     path = str(required(SHARED / "data" / "sonar.arff"))
-    command = "compare --classifiers nn --rerank --cv 10 --rankers relieff"
+    command = "compare --classifiers nn --rankers relieff --rerank --cv 10"
     for flags, words, area in (("", "in the file's order", 0.66), (" --shuffle", "shuffled", 0.83)):
         out = run(command + flags, path).out
         assert words in out and float(re.search(r"^nn +(0\.\d+)", out, re.M)[1]) == pytest.approx(
@@ -83,9 +82,8 @@ def test_a_ranker_of_ones_own(run, monkeypatch):
         json.loads(run("rank glass2 --ranker My_rankers:Spread --format json").out)[0]["feature"]
         == X.std().idxmax()
     )
-    out = run(
-        "compare glass2 --models nb --rankers soap,My_rankers:Spread sklearn.feature_selection:f_classif"
-    ).out
+    rankers = "soap,My_rankers:Spread sklearn.feature_selection:f_classif"
+    out = run(f"compare glass2 --models nb --rankers {rankers}").out
     assert "My_rankers:Spread" in out and "f_classif" in out
     assert (
         "has no function or estimator 'other'"
