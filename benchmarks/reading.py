@@ -1,7 +1,8 @@
-"""Time and memory of `read_table`, by format and size. Each read has a process of its own.
+"""Time and memory of `read_table` beside pandas's own reader. Each read has a process of its own.
 
-python benchmarks/reading.py [--megabytes 10 100] [--formats csv arff ...]
+python benchmarks/reading.py [--megabytes 10 100] [--formats csv arff ...] [--repeats 3]
 
+pandas reads a workbook through openpyxl, and has no reader for ARFF or Orange's headers.
 Needs the `files` extra, and Linux for its record of peak memory.
 """
 
@@ -10,10 +11,13 @@ import gzip
 import multiprocessing
 import re
 import time
+import warnings
 import zipfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -85,6 +89,7 @@ def xlsx(frame: pd.DataFrame, path: Path) -> int:
 # Each writes a frame and returns the size when unpacked.
 FORMATS = {
     "csv": text(lambda frame: frame.to_csv(index=False)),
+    "index.csv": text(lambda frame: frame.to_csv()),
     "comma.csv": text(lambda frame: frame.to_csv(index=False, sep=";", decimal=",")),
     "wide.csv": text(wide),
     "csv.gz": gzipped,
@@ -94,6 +99,12 @@ FORMATS = {
     "xlsx": xlsx,
     "parquet": parquet,
 }
+PANDAS = {
+    **dict.fromkeys(["csv", "index.csv", "wide.csv", "csv.gz"], pd.read_csv),
+    "comma.csv": partial(pd.read_csv, sep=";", decimal=","),
+    "xlsx": partial(pd.read_excel, engine="openpyxl"),
+    "parquet": pd.read_parquet,
+}
 
 
 def memory(field: str) -> float:
@@ -101,31 +112,37 @@ def memory(field: str) -> float:
     return int(re.findall(rf"{field}:\s*(\d+)", status)[0]) * 1024 / 1e6
 
 
-def measure(path: Path) -> tuple[tuple[int, int], float, float]:
-    """The table's shape, the CPU seconds, and the megabytes by which the process grew at most."""
+def read_once(read: Callable[[Path], Any], path: Path) -> tuple[float, float]:
+    warnings.simplefilter("ignore")
     before, start = memory("VmRSS"), time.process_time()
-    X, _ = read_table(path)
-    return X.shape, time.process_time() - start, memory("VmHWM") - before
+    read(path)
+    return time.process_time() - start, memory("VmHWM") - before
+
+
+def measure(read: Callable[[Path], Any], path: Path, repeats: int) -> tuple[float, float]:
+    """The least CPU seconds, and the megabytes by which the process then grew at most."""
+    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+        return min(pool.apply(read_once, [read, path]) for _ in range(repeats))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--megabytes", type=float, nargs="+", default=[10, 100])
+    parser.add_argument("--megabytes", type=float, nargs="+", default=[100])
     parser.add_argument("--formats", nargs="+", choices=FORMATS, default=list(FORMATS))
+    parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
-    print(f"{'format':<12}{'MB':>6}{'rows':>10}{'columns':>9}{'CPU s':>8}{'peak MB':>9}")
+    print(f"{'format':<12}{'MB':>6}{'CPU s':>8}{'peak MB':>9}{'x pandas':>10}")
     with TemporaryDirectory() as folder:
         for name in arguments.formats:
             path, write = Path(folder, f"table.{name}"), FORMATS[name]
             bytes_a_row = write(make_frame(2000), path) / 2000
             for megabytes in arguments.megabytes:
                 size = write(make_frame(round(megabytes * 1e6 / bytes_a_row)), path) / 1e6
-                with multiprocessing.get_context("spawn").Pool(1) as pool:
-                    (rows, columns), seconds, peak = pool.apply(measure, [path])
-                print(
-                    f"{name:<12}{size:>6.0f}{rows:>10,}{columns:>9,}{seconds:>8.2f}{peak:>9.0f}",
-                    flush=True,
-                )
+                seconds, peak = measure(read_table, path, arguments.repeats)
+                line = f"{name:<12}{size:>6.0f}{seconds:>8.2f}{peak:>9.0f}"
+                if name in PANDAS:
+                    line += f"{seconds / measure(PANDAS[name], path, arguments.repeats)[0]:>10.2f}"
+                print(line, flush=True)
 
 
 if __name__ == "__main__":

@@ -26,5 +26,13 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[Path]:
         if final.exists():
             shutil.copymode(final, scratch)
         scratch.replace(final)
+    except OSError as error:
+        if error.errno is None or str(error.filename or scratch) != str(scratch):
+            raise
+        # The scratch file means nothing to the user.
+        reason = os.strerror(error.errno)
+        if isinstance(error, PermissionError):
+            reason += ". If another program has it open, close it there, or give another name"
+        raise OSError(error.errno, reason, os.fspath(path)) from None
     finally:
         scratch.unlink(missing_ok=True)

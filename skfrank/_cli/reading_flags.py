@@ -4,10 +4,10 @@ import argparse
 
 from skfrank._cli.values import whole_number
 
-FORMATS = "CSV, TSV, ARFF, Orange .tab, xlsx or Parquet"
+FORMATS = "CSV, TSV, ARFF, Orange .tab, libsvm, xlsx, xls, ods, Parquet, Stata, SAS or SPSS"
 READER_OPTIONS = (
     "header", "delimiter", "decimal", "date_order", "missing", "encoding", "sheet",
-    "max_bytes", "max_cells", "max_cell_length",
+    "numeric", "transpose", "max_bytes", "max_cells", "max_cell_length",
 )  # fmt: skip
 
 
@@ -26,6 +26,8 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     add("--missing", nargs="+", action="extend", metavar="WORD", help="gaps, in place of NA etc.")
     add("--encoding", metavar="NAME", help="of the text, such as cp1250")
     add("--sheet", metavar="NAME", help="of a workbook")
+    add("--numeric", nargs="+", action="extend", metavar="COLUMN", help="numbers; the rest is gaps")
+    add("--transpose", action="store_true", help="each row of the file is a feature")
     limit = whole_number("a whole number above 0", lambda n: n > 0)
     add("--max-bytes", type=limit, metavar="N", help="the largest file to read, when unpacked")
     add("--max-cells", type=limit, metavar="N", help="the most rows times columns")

@@ -2,19 +2,21 @@
 
 import re
 from array import array
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
-from skfrank._base import suggest
-from skfrank._io.columns import Column, Grid, Values, as_text, check_names, distinct
-from skfrank._io.dates import as_dates, spell_date
+from skfrank._base import listing, suggest
+from skfrank._io.columns import Column, Values, as_text
+from skfrank._io.dates import as_dates, doubtful_century, spell_date
+from skfrank._io.grid import Cells, Grid, distinct
 from skfrank._io.numbers import INFINITY, PLAIN, are_plain, as_floats
 from skfrank._io.options import Reading, shown
 from skfrank._io.source import lines_of
@@ -27,11 +29,13 @@ _WORD = re.compile(rf"{_QUOTED}|[^\s,]+")
 _FIELD = re.compile(rf"((?:{_QUOTED}|[^\s,]+|\s+)*+)(?:,|\Z)")
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE | re.DOTALL)
 _WEIGHT = re.compile(r"\{([^{}'\"]*)\}\Z")
-_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)")
+_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[0-3][0-7]{2}|.)")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "'": "'", '"': '"', "%": "%"}
 _JAVA_FIELD = re.compile(r"'[^']*'|([A-Za-z])\1*|.")
 _JAVA_LETTERS = dict(zip("yMdDHhmsSaEZXz", "YmdjHIMSfpazzZ", strict=True))
 _JAVA_FIELDS = {"yy": "y", "MMM": "b", "MMMM": "B", "EEEE": "A"}
+# As `write` spells a time: the zone -0000 means none, and digits after it continue the fraction.
+_OUR_TIME = re.compile(r"([-\d]{10}T[\d:.]{8,12})(?:-0000|([+-]\d{4}))(?: (\d+))?")
 _KINDS = {"numeric": "numeric", "real": "numeric", "integer": "numeric"}
 _KINDS |= {"string": "string", "date": "date"}
 
@@ -50,7 +54,8 @@ def is_arff(text: str) -> bool:
 
 
 def read_arff(text: str, reading: Reading) -> list[Column]:
-    reading.note_unused("ARFF", "header", "delimiter", "decimal", "date_order", "missing", "sheet")
+    reading.note_unused("ARFF", "header", "delimiter", "decimal", "date_order", "missing")
+    reading.note_unused("ARFF", "sheet", "transpose")
     lines = _without_comments(text, reading)
     data = _Data(_read_attributes(lines, reading), reading)
     if text.count(",") > reading.max_cells:  # refuse at once, not after that many cells
@@ -75,7 +80,10 @@ def _without_comments(text: str, reading: Reading) -> Iterator[tuple[int, str]]:
 
 
 def _unescape(match: re.Match[str]) -> str:
-    return chr(int(match[1][1:], 16)) if len(match[1]) > 1 else _ESCAPES.get(match[1], match[0])
+    code = match[1]
+    if len(code) == 1:
+        return _ESCAPES.get(code, match[0])
+    return chr(int(code[1:], 16) if code.startswith("u") else int(code, 8))
 
 
 def _unquote(token: str) -> str:
@@ -102,7 +110,9 @@ def _read_attributes(lines: Iterator[tuple[int, str]], reading: Reading) -> list
         if keyword == "@data":
             if not attributes or line.lower() != keyword:
                 raise reading.error("@data must stand alone, below the @attribute lines.", number)
-            check_names([attribute.name for attribute in attributes], reading, None)
+            counts = Counter(attribute.name for attribute in attributes)
+            if repeated := listing(name for name, count in counts.items() if count > 1):
+                raise reading.error(f"column names are repeated: {repeated}. Give each its own.")
             return attributes
         if match := _ATTRIBUTE.fullmatch(line):
             parts = [match[2]]
@@ -152,7 +162,7 @@ class _Data:
     def __init__(self, attributes: list[_Attribute], reading: Reading) -> None:
         self.attributes, self._reading = attributes, reading
         self._lines = array("q")
-        self._dense, self._dense_rows = Grid(len(attributes), reading), array("q")
+        self._dense, self._dense_rows = Grid(len(attributes), reading, ","), array("q")
         self._sparse: dict[int, tuple[array[int], bytearray]] = {}  # a column's rows and tokens
         self._weighted: int | None = None
 
@@ -208,50 +218,60 @@ class _Data:
             tokens += token[0].encode() + b"\0"
 
     def finish(self) -> None:
-        self._dense.pack()
         if not self._lines:
             raise self._reading.error("there are attributes, but no rows below @data.")
         if self._weighted:
             self._reading.note("rows have weights, which are not used.", self._weighted)
 
+    @cached_property
+    def _numbers(self) -> dict[int, np.ndarray]:
+        if len(self._dense_rows) < len(self._lines):
+            return {}
+        numeric = {p for p, attribute in enumerate(self.attributes) if attribute.kind == "numeric"}
+        return self._dense.parse_numbers(numeric, ".", frozenset({"?", ""}))
+
     def parse(self, position: int) -> Values:
-        attribute = self.attributes[position]
-        tokens, rows = self._dense.column(position), np.asarray(self._dense_rows)
+        if position not in self._numbers:
+            return self._parse_text(position)
+        numbers = self._numbers[position].astype(float, copy=False)
+        return Values(numbers, lambda: [text or "" for text in self._parse_text(position).texts()])
+
+    def _parse_text(self, position: int) -> Values:
+        cells, rows = self._dense.cells(position), np.asarray(self._dense_rows)
         if position in self._sparse:
             sparse_rows, packed = self._sparse[position]
-            tokens += packed.decode().split("\0")[:-1]
+            cells = distinct(cells.of_rows() + packed.decode().split("\0")[:-1])
             rows = np.concatenate([rows, sparse_rows])
-        values = self._parse_tokens(attribute, list(map(str.strip, tokens)), rows)
-        sources = np.full(len(self._lines), len(tokens))
-        sources[rows] = np.arange(len(tokens))
-        return values.take(sources)
+        codes = np.full(len(self._lines), len(cells.labels))
+        codes[rows] = cells.codes
+        return self._parse_tokens(self.attributes[position], cells, rows).take(codes)
 
-    def _parse_tokens(self, attribute: _Attribute, tokens: list[str], rows: np.ndarray) -> Values:
-        """The tokens' values, and after them the value that a sparse row leaves out."""
-        if attribute.kind == "numeric":
-            spelled = ["" if token == "?" else token for token in tokens]
-            if are_plain(spelled):
-                return as_floats([*spelled, "0"])
-        different, codes = distinct(tokens)
+    def _parse_tokens(self, attribute: _Attribute, cells: Cells, rows: np.ndarray) -> Values:
+        """The different tokens' values, and after them the value that a sparse row leaves out."""
+        tokens = list(map(str.strip, cells.labels))
+        if attribute.kind == "numeric" and are_plain(tokens):
+            return as_floats([*tokens, "0"])
         code_of = {label: code for code, label in enumerate(attribute.categories)}
         parsed: list[str | None] = []
-        for token in different:
+        for index, token in enumerate(tokens):
             value = None if token in ("?", "") else _unquote(token)
             if value is not None and (value := _value(value, attribute, code_of)) is None:
-                line = self._lines[rows[tokens.index(token)]]
+                line = self._lines[rows[cells.first_row(index)]]
                 raise self._reading.error(_complaint(_unquote(token), attribute), line)
             parsed.append(value)
         if attribute.kind == "nominal":
             recoded = [-1 if label is None else code_of[label] for label in parsed]
             recoded.append(0 if code_of else -1)
-            values = Values(pd.Categorical.from_codes(recoded, attribute.categories))
-        elif attribute.kind == "string":
-            values = Values(as_text([*parsed, None]))
-        elif attribute.kind == "date":
-            values = as_dates([*(text or "" for text in parsed), "1970-01-01T00:00:00"])
-        else:
-            values = as_floats([*(text or "" for text in parsed), "0"])
-        return values.take(np.append(codes, len(different)))
+            return Values(pd.Categorical.from_codes(recoded, attribute.categories))
+        if attribute.kind == "string":
+            return Values(as_text([*parsed, None]))
+        spelled = [text or "" for text in parsed]
+        if attribute.kind == "numeric":
+            return as_floats([*spelled, "0"])
+        if "%y" in attribute.date_format and (doubt := doubtful_century(tokens, spelled)):
+            line = self._lines[rows[cells.first_row(doubt[1])]]
+            self._reading.note(f"attribute {shown(attribute.name)} {doubt[0]}", line)
+        return as_dates([*spelled, "1970-01-01T00:00:00"])
 
 
 def _value(text: str, attribute: _Attribute, code_of: dict[str, int]) -> str | None:
@@ -263,7 +283,9 @@ def _value(text: str, attribute: _Attribute, code_of: dict[str, int]) -> str | N
             return ""
         return text if PLAIN.fullmatch(text) or INFINITY.fullmatch(text) else None
     if attribute.kind == "date":
-        if attribute.date_format:
+        if (ours := _OUR_TIME.fullmatch(text)) and attribute.date_format.startswith("%Y-%m-%dT"):
+            text = ours[1] + (ours[3] or "") + (ours[2] or "")
+        elif attribute.date_format:
             with suppress(ValueError, re.error):
                 return datetime.strptime(text, attribute.date_format).isoformat()
         return text if spell_date(text, "ymd") == text else None

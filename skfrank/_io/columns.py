@@ -1,10 +1,8 @@
-"""What every reader hands back, and where cells wait until their column is known in full."""
+"""What every reader hands back: named columns of values."""
 
-from array import array
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,24 +11,23 @@ import pandas as pd
 from skfrank._base import listing
 from skfrank._io.options import Reading
 
-Row = tuple[int, list[str]]  # the number of a line, and its cells
-_BATCH = 20_000  # cells
 _KINDS = dict.fromkeys("iuf", "number") | {"M": "date", "m": "duration", "b": "category"}
 
 
 class Values(NamedTuple):
     """A column's values, in a NumPy or pandas array.
 
-    `spelled` is for numbers and times that were read from text: the same values in plain
-    notation, with every digit that the file had, and "" for a gap.
+    `spell` is for numbers and times that were read from text. It gives the same values in plain
+    notation, with every digit that the file had, and "" for a gap. Only writing needs that.
     """
 
     array: Any
-    spelled: Any = None
+    spell: Callable[[], Any] | None = None
 
     def take(self, rows: np.ndarray) -> "Values":
-        spelled = None if self.spelled is None else np.asarray(self.spelled, dtype=object)[rows]
-        return Values(self.array[rows], spelled)
+        if (spell := self.spell) is None:
+            return Values(self.array[rows])
+        return Values(self.array[rows], cache(lambda: np.asarray(spell(), dtype=object)[rows]))
 
     def kind(self) -> str:
         """One of number, date, duration, category and text."""
@@ -44,8 +41,8 @@ class Values(NamedTuple):
 
     def texts(self) -> list[str | None]:
         """Each value as text, and None for a gap."""
-        if self.spelled is not None:
-            return [text or None for text in self.spelled]
+        if self.spell is not None:
+            return [text or None for text in self.spell()]
         gaps = pd.isna(self.array)
         return [None if gap else str(value) for value, gap in zip(self.array, gaps, strict=True)]
 
@@ -58,6 +55,7 @@ class Column:
     parse: Callable[[], Values]
     role: str = "feature"  # or "class", or "meta": in the file, but not to be ranked
     parse_labels: Callable[[], Values] | None = None  # where cells need not parse to be labels
+    parse_numbers: Callable[[], Values] | None = None  # where the file's way of writing counts
 
     def labels(self) -> Values:
         """The values as categories."""
@@ -87,68 +85,23 @@ def as_text(cells: Sequence[str | None]) -> Any:
     return pd.array(texts, dtype=dtype) if isinstance(dtype, pd.StringDtype) else texts
 
 
-def distinct(cells: Sequence[str]) -> tuple[list[str], np.ndarray]:
-    """The different cells in order of appearance, and each cell's position among them."""
-    positions = {cell: position for position, cell in enumerate(dict.fromkeys(cells))}
-    return list(positions), np.fromiter(map(positions.__getitem__, cells), np.intp, len(cells))
+def values_of(series: pd.Series) -> Values:
+    is_numpy = not pd.api.types.is_extension_array_dtype(series) and series.dtype.kind not in "mM"
+    return Values(series.to_numpy() if is_numpy else series.array)
 
 
-def check_names(names: Sequence[str], reading: Reading, line: int | None, advice: str = "") -> None:
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise reading.error(
-            f"column names are repeated: {listing(repeated)}. Give each column its own.{advice}",
-            line,
-        )
-
-
-class Grid:
-    """Rows of one length in, columns out.
-
-    A string for each cell would take ten times the file's size, so each column's cells are joined
-    in batches, unless `joined` is false. No cell holds a NUL.
-    """
-
-    def __init__(self, width: int, reading: Reading, joined: bool = True) -> None:
-        reading.check_columns(width)
-        self.width = width
-        self.lines = array("q")
-        self._reading, self._joined = reading, joined
-        self._batches: list[list[Any]] = []
-        self._waiting: list[list[str]] = []
-        self._batch_rows = max(16, _BATCH // width)
-
-    def add(self, line: int, cells: list[str]) -> None:
-        if len(self._waiting) >= self._batch_rows:
-            self.pack()
-        self.lines.append(line)
-        self._waiting.append(cells)
-
-    def last(self) -> Row:
-        """The row that was added last, until `pack` is called."""
-        return self.lines[-1], self._waiting[-1]
-
-    def drop_last(self) -> None:
-        self.lines.pop()
-        self._waiting.pop()
-
-    def pack(self) -> None:
-        self._reading.check_cells(len(self.lines) * self.width)
-        if not self._waiting:
-            return
-        columns = list(zip(*self._waiting, strict=True))
-        joined = ["\0".join(cells) for cells in columns]
-        for cells, text in zip(columns, joined, strict=True):
-            if len(text) > self._reading.max_cell_length:
-                longest = max(cells, key=len)
-                line = self.lines[cells.index(longest) - len(cells)]
-                self._reading.check_length(len(longest), line)
-        self._batches.append(joined if self._joined else columns)
-        self._waiting = []
-
-    def column(self, position: int) -> list[str]:
-        pieces = [batch[position] for batch in self._batches]
-        if self._joined and pieces:
-            cells = "\0".join(pieces).split("\0")
-        else:
-            cells = list(chain.from_iterable(pieces))
-        return cells + [row[position] for row in self._waiting]
+def rename_repeats(columns: Sequence[Column], reading: Reading, line: int | None = None) -> None:
+    """Give each column a name of its own, as pandas does: a, a.1, a.2."""
+    taken = {column.name for column in columns}
+    copies: dict[str, int] = {}
+    renamed = []
+    for column in columns:
+        name = column.name
+        if name in copies:
+            while column.name in taken:
+                copies[name] += 1
+                column.name = f"{name}.{copies[name]}"
+            renamed.append(column.name[:40])
+        copies.setdefault(name, 0)
+    if renamed:
+        reading.note(f"column names are repeated, so the later ones are {listing(renamed)}.", line)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from skfrank._io.columns import Values
+from skfrank._io.options import shown
 
 ORDERS = ("dmy", "mdy", "ymd")
 _MONTH_NAMES = (
@@ -84,6 +85,18 @@ def spell_dates(cells: Sequence[str], order: str) -> list[str] | None:
     return spelled
 
 
+def doubtful_century(cells: Sequence[str], spelled: Sequence[str]) -> tuple[str, int] | None:
+    """A note and the position of the first date that a two-digit year puts in the future."""
+    this_year = str(datetime.now().year)
+    for position, (cell, date) in enumerate(zip(cells, spelled, strict=True)):
+        if (year := date[:4]) > this_year and year not in cell:
+            return (
+                f"holds {shown(cell)}, which is read as {year}: the years 00 to 68 are 2000 to "
+                "2068, and 69 to 99 are 1969 to 1999. If that is wrong, write all four digits."
+            ), position
+    return None
+
+
 def as_dates(spelled: Sequence[str]) -> Values:
     """Times in microseconds. If any names its zone, all are in UTC."""
     ticks, zoned = np.full(len(spelled), _NOT_A_TIME), False
@@ -94,7 +107,8 @@ def as_dates(spelled: Sequence[str]) -> Values:
             epoch = _EPOCH if moment.tzinfo is None else _EPOCH.replace(tzinfo=UTC)
             ticks[position] = (moment - epoch) // _TICK
     times = ticks.view("datetime64[us]")
-    return Values(pd.DatetimeIndex(times).tz_localize("UTC").array if zoned else times, spelled)
+    array = pd.DatetimeIndex(times).tz_localize("UTC").array if zoned else times
+    return Values(array, lambda: spelled)
 
 
 def as_clock_times(cells: Sequence[str]) -> Values | None:
@@ -106,4 +120,4 @@ def as_clock_times(cells: Sequence[str]) -> Values | None:
             ticks[position] = timedelta(days, seconds, hours=hours, minutes=minutes) // _TICK
         elif cell:
             return None
-    return Values(ticks.view("timedelta64[us]"), cells)
+    return Values(ticks.view("timedelta64[us]"), lambda: cells)

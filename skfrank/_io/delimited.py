@@ -9,7 +9,8 @@ from itertools import islice
 from typing import Any
 
 from skfrank._base import option
-from skfrank._io.columns import Column, Row
+from skfrank._io.columns import Column
+from skfrank._io.grid import Block, Row
 from skfrank._io.layout import read_rows
 from skfrank._io.options import Reading
 from skfrank._io.source import lines_of
@@ -17,6 +18,7 @@ from skfrank._io.source import lines_of
 # The comma comes last, because it also stands inside the numbers and texts of other dialects.
 _DELIMITERS = "\t;|,"
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+_BLOCK = 1_000_000  # characters
 _QUOTED = re.compile(r'"[^"]*"')
 
 
@@ -35,8 +37,8 @@ def read_delimited(text: str, reading: Reading, suffix: str) -> list[Column]:
         delimiter = reading.delimiter or (hint and hint[1]) or _find_delimiter(sample)
         if delimiter != " " and text.count(delimiter) > reading.max_cells:
             reading.check_cells(_QUOTED.sub("", text).count(delimiter))
-        rows = _split(text, _dialect(sample, delimiter), reading)
-        return read_rows(rows, reading, suffix, delimiter)
+        splitter = _Splitter(text, _dialect(sample, delimiter), reading)
+        return read_rows(splitter.rows(), reading, suffix, delimiter, splitter.block_after)
     finally:
         csv.field_size_limit(before)
 
@@ -90,35 +92,78 @@ def _tidy_spaces(line: str) -> str:
     return line.replace("\t", " ").strip() + "\n"
 
 
-def _split(text: str, dialect: dict[str, Any], reading: Reading) -> Iterator[Row]:
-    """Each row with the number of the line on which it starts."""
-    latest = ""
+class _Splitter:
+    """Goes through a text row by row, or in blocks where its rows are ordinary."""
 
-    def remembered() -> Iterator[str]:
-        nonlocal latest
-        for line in lines_of(text):
-            latest = _tidy_spaces(line) if dialect["delimiter"] == " " else line
-            yield latest
+    def __init__(self, text: str, dialect: dict[str, Any], reading: Reading) -> None:
+        self._text, self._dialect, self._reading = text, dialect, reading
+        self._lines = lines_of(text)
+        self._offset = self._n_lines = 0  # how much of the text has been taken
+        self._latest_line, self._latest_row = "", 0
+        allows_blocks = dialect["delimiter"] in _DELIMITERS and "quotechar" not in dialect
+        self._next_block = 0 if allows_blocks else len(text)  # the offset at which to try again
 
-    reader = csv.reader(remembered(), strict=True, **dialect)
-    start = 1
-    while True:
-        try:
-            for cells in reader:
-                yield start, cells
-                start = reader.line_num + 1
-            return
-        except csv.Error as error:
-            if "field limit" in str(error) and reader.line_num == start:
-                reading.check_length(reading.max_cell_length + 1, start)
-            if reader.line_num > start or "end of data" in str(error):
-                raise reading.error(
-                    "a quote opens here and is not closed where its cell ends, or within "
-                    f"{option('max_cell_length')}. Close it, and double any quote inside.",
-                    start,
-                ) from None
-        yield start, _split_loosely(latest, dialect)
-        start += 1
+    def _next_line(self) -> str:
+        line = next(self._lines, "")
+        self._offset += len(line)
+        self._n_lines += bool(line)
+        if line and self._dialect["delimiter"] == " ":
+            line = _tidy_spaces(line)
+        self._latest_line = line
+        return line
+
+    def rows(self) -> Iterator[Row]:
+        """Each row with the number of the line on which it starts."""
+        reader = csv.reader(iter(self._next_line, ""), strict=True, **self._dialect)
+        while self._offset < len(self._text):
+            self._latest_row = start = self._n_lines + 1
+            try:
+                cells = next(reader)
+            except csv.Error as error:
+                if "field limit" in str(error) and self._n_lines == start:
+                    self._reading.check_length(self._reading.max_cell_length + 1, start)
+                if self._n_lines > start or "end of data" in str(error):
+                    raise self._reading.error(
+                        "a quote opens here and is not closed where its cell ends, or within "
+                        f"{option('max_cell_length')}. Close it, and double any quote inside.",
+                        start,
+                    ) from None
+                cells = _split_loosely(self._latest_line, self._dialect)
+            yield start, cells
+
+    def block_after(self, line: int, width: int, names: list[str]) -> Block | None:
+        """The next rows, if the one at `line` came last and they are all ordinary."""
+        if line != self._latest_row or self._offset < self._next_block:
+            return None
+        text, start = self._text, self._offset
+        size = min(_BLOCK, self._reading.max_cell_length)  # so that no cell in it is too long
+        end = text.rfind("\n", start, start + size) + 1
+        self._next_block = end or start + size
+        lines = text[start:end]
+        if "\r" in lines:
+            lines = lines.replace("\r\n", "\n")
+        if not _are_ordinary(lines, self._dialect["delimiter"], width, names):
+            return None
+        # The last line is left, as it may be the table's last, and a total.
+        taken = lines[: lines.rfind("\n", 0, -1) + 1]
+        first = self._n_lines + 1
+        self._n_lines += taken.count("\n")
+        self._offset = max(start, text.rfind("\n", start, end - 1) + 1)
+        self._lines = lines_of(text, self._offset)
+        return Block(range(first, self._n_lines + 1), taken.encode(errors="replace"))
+
+
+def _are_ordinary(lines: str, delimiter: str, width: int, names: list[str]) -> bool:
+    """Whether each line is one well-quoted row, and not empty, a remark or the names again."""
+    first_name = re.escape(next(filter(None, names), "").partition('"')[0])
+    odd_start = rf'\n(?:[^\S\n]|["{delimiter}])*+(?:\n|#|```|{first_name}\s*["{delimiter}])'
+    if not lines or re.search(odd_start, "\n" + lines):
+        return False
+    quoted = rf'"(?<![^{delimiter}\n]")[^"\r\n]*+(?:""[^"\r\n]*+)*+"(?=[{delimiter}\n])'
+    bare = re.sub(quoted, "", lines) if '"' in lines else lines
+    content = bytes(set(range(256)) - set(f'{delimiter}"\r\n'.encode()))
+    skeleton = bare.encode(errors="replace").translate(None, content)
+    return skeleton == f"{delimiter * (width - 1)}\n".encode() * (len(skeleton) // width)
 
 
 def _split_loosely(line: str, dialect: dict[str, Any]) -> list[str]:

@@ -4,8 +4,8 @@ from collections import Counter
 from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
-from skfrank._io.columns import Row
 from skfrank._io.dates import CLOCK, is_date
+from skfrank._io.grid import Row
 from skfrank._io.inference import GAP_WORDS, NO_NUMBER
 from skfrank._io.numbers import PLAIN, is_number
 

@@ -1,17 +1,19 @@
 """What a column of cells holds: numbers, dates, truth values or text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
-from skfrank._base import option
+from skfrank._base import counted, option
 from skfrank._io import dates, numbers
-from skfrank._io.columns import Grid, Values, as_text, distinct, in_order
+from skfrank._io.columns import Values, as_text, in_order
+from skfrank._io.grid import Cells, Grid
 from skfrank._io.options import Reading, shown
+from skfrank._io.plain import PlainColumns, parse_plain_columns
 
 GAP_WORDS = frozenset({
     "", "?", "NA", "N/A", "n/a", "NaN", "nan", "NaT", "NULL", "null", "<NA>", "\\N",
@@ -19,6 +21,8 @@ GAP_WORDS = frozenset({
 })  # fmt: skip
 # Among words these could be categories, but among numbers or dates they can only be gaps.
 NO_NUMBER = GAP_WORDS | {"-", "--", "\u2013", "\u2014", ".", "~", "na", "n.a.", "NAN"}
+ORANGE_GAPS = frozenset({"~", "."})
+_YEAR_AND_MONTH = re.compile(r"\d{4}-\d\d")
 _TRUTH = {"true": True, "false": False, "": None}
 _TWO_CAPITALS = re.compile(r"[A-Z]{2}")
 
@@ -27,11 +31,32 @@ def _blanked(cells: list[str], gaps: frozenset[str]) -> list[str]:
     return cells if gaps.isdisjoint(cells) else ["" if cell in gaps else cell for cell in cells]
 
 
-class Interpreter:
-    """Parses a grid's columns. What one column leaves open, the others may settle."""
+def as_numeric(name: str, parse: Callable[[], Values], reading: Reading) -> Values:
+    """A column that the file declares as text or categories, and the user as numbers."""
+    if (values := parse()).kind() == "number":
+        return values
+    grid = Grid(1, reading, ",")
+    for text in values.texts():
+        grid.add(0, [text or ""])
+    return Interpreter(grid, [name], reading).numbers_or_gaps(0)
 
-    def __init__(self, grid: Grid, names: Sequence[str], reading: Reading, delimiter: str) -> None:
-        self._grid, self._names, self._reading, self._delimiter = grid, names, reading, delimiter
+
+class Interpreter:
+    """Parses a grid's columns. What one column leaves open, the others may settle.
+
+    It works on a column's different cells, its labels, and an `index` is a position among those.
+    A transposed table has `column_lines` in place of a line for each row.
+    """
+
+    def __init__(
+        self,
+        grid: Grid,
+        names: Sequence[str],
+        reading: Reading,
+        column_lines: list[int] | None = None,
+    ) -> None:
+        self._grid, self._names, self._reading = grid, names, reading
+        self._column_lines = column_lines
         self._gaps = (
             GAP_WORDS if reading.missing is None else frozenset({"", "?", *reading.missing})
         )
@@ -39,106 +64,155 @@ class Interpreter:
         self._sentinels = {float(word) for word in self._gaps if numbers.PLAIN.fullmatch(word)}
 
     def infer(self, position: int) -> Values:
+        if values := self._plain_numbers(position):
+            return values
         cells = self._cells(position)
-        bare = _blanked(cells, self._no_number)
+        bare = _blanked(cells.labels, self._no_number)
         if not any(bare):
-            if self._gaps.issuperset(cells):
-                return numbers.as_floats(bare)
+            if self._gaps.issuperset(cells.labels):
+                return numbers.as_floats(bare).take(cells.codes)
         elif (spelled := self._spell_numbers(position, bare)) is not None:
             if numbers.are_codes(spelled):
-                return self.text(position)
-            if (values := numbers.as_numbers(spelled)) is None:
-                self._note(
-                    position, "holds whole numbers too long for 64 bits, and is kept as text."
-                )
-            return values or self.text(position)
-        elif values := self._times(position, bare) or self._truth(cells):
-            return values
-        self._note_near_misses(position, bare)
-        self._note_odd_spellings(position, cells)
+                self._note_padded_numbers(position, spelled)
+            elif values := numbers.as_numbers(spelled):
+                return values.take(cells.codes)
+            else:
+                problem = "holds whole numbers too long for 64 bits, and is kept as text."
+                self._note(position, problem)
+            return self.text(position)
+        elif values := self._times(position, bare) or self._truth(cells.labels):
+            return values.take(cells.codes)
+        self._note_near_misses(position, Cells(bare, cells.codes))
+        self._note_odd_spellings(position, cells.labels)
         return self.text(position)
 
     def text(self, position: int) -> Values:
-        labels, codes = self._labels(position, self._gaps)
+        labels, codes = self._words(position, self._gaps)
         return Values(as_text([label or None for label in labels])[codes])
 
-    def categories(self, position: int, declared: Sequence[str] | None = None) -> Values:
-        labels, codes = self._labels(position, self._gaps.difference(declared or ()))
+    def categories(
+        self, position: int, declared: list[str] | None, also_gaps: frozenset[str] = frozenset()
+    ) -> Values:
+        labels, codes = self._words(position, (self._gaps | also_gaps).difference(declared or ()))
         order = in_order(set(labels) - {""}) if declared is None else declared
-        code_of = {"": -1, "~": -1, ".": -1} | {label: code for code, label in enumerate(order)}
+        code_of = {"": -1} | {label: code for code, label in enumerate(order)}
         for index, label in enumerate(labels):
             if label not in code_of:
-                raise self._refusal(position, int(np.argmax(codes == index)), "one of its values")
+                raise self._refusal(position, index, "one of its values")
         recoded = np.array([code_of[label] for label in labels])[codes]
         return Values(pd.Categorical.from_codes(recoded, order))
 
     def numbers(self, position: int) -> Values:
         """A column that the file declares to be numbers."""
-        bare = _blanked(self._cells(position), self._no_number)
-        if (spelled := self._spell_numbers(position, bare)) is None:
-            raise self._refusal(position, self._first_odd_number(bare), "a number like the others")
-        return numbers.as_floats(spelled)
+        if values := self._plain_numbers(position):
+            return Values(values.array.astype(float, copy=False), values.spell)
+        cells = self._bare(position)
+        return numbers.as_floats(self._all_numbers(position, cells)).take(cells.codes)
+
+    def numbers_or_gaps(self, position: int) -> Values:
+        """A column that the user declares to be numbers."""
+        labels, codes = self._bare(position)
+        strays = [i for i, label in enumerate(labels) if label and not numbers.is_number(label)]
+        kept = _blanked(labels, frozenset(labels[index] for index in strays))
+        if strays and not any(kept):
+            advice = f"Leave it out of {option('numeric')}."
+            problem = f"holds no numbers, but {shown(labels[strays[0]])}."
+            raise self._error(position, f"{problem} {advice}", strays[0])
+        if strays:
+            gaps = counted(int(np.isin(codes, strays).sum()), "gap")
+            problem = f"has {gaps} in place of what is no number, such as"
+            self._note(position, f"{problem} {shown(labels[strays[0]])}.", strays[0])
+        spelled = self._all_numbers(position, Cells(kept, codes))
+        return (numbers.as_numbers(spelled) or numbers.as_floats(spelled)).take(codes)
 
     def times(self, position: int) -> Values:
         """A column that the file declares to be times, which may be given in seconds."""
-        bare = _blanked(self._cells(position), self._no_number)
-        if numbers.are_plain(bare):
-            return numbers.as_floats(bare)
-        if values := self._times(position, bare):
-            return values
-        raise self._refusal(position, self._first_odd_date(bare), "a date like the others")
+        labels, codes = self._bare(position)
+        if numbers.are_plain(labels):
+            return numbers.as_floats(labels).take(codes)
+        labels = [f"{label}-01" if _YEAR_AND_MONTH.fullmatch(label) else label for label in labels]
+        if values := self._times(position, labels):
+            return values.take(codes)
+        raise self._refusal(position, self._first_odd_date(labels), "a date like the others")
 
-    def _cells(self, position: int) -> list[str]:
-        cells = self._grid.column(position)
-        if self._delimiter:  # a workbook's cells come stripped, and must keep their type
-            return list(map(str.strip, cells))
-        return cells
+    def _cells(self, position: int) -> Cells:
+        _ = self._parsed  # the one pass over a large table, which also gets its columns of text
+        return self._grid.cells(position)
 
-    def _labels(self, position: int, gaps: frozenset[str]) -> tuple[list[str], np.ndarray]:
-        labels, codes = distinct(self._cells(position))
-        return ["" if label in gaps else normalize("NFC", str(label)) for label in labels], codes
+    def _bare(self, position: int) -> Cells:
+        labels, codes = self._cells(position)
+        return Cells(_blanked(labels, self._no_number), codes)
 
-    def _truth(self, cells: list[str]) -> Values | None:
-        labels, codes = distinct(cells)
-        words = [label.lower() for label in _blanked(labels[:50], self._gaps)]
-        if len(labels) > 50 or not _TRUTH.keys() >= set(words):
+    def _words(self, position: int, gaps: frozenset[str]) -> Cells:
+        labels, codes = self._cells(position)
+        return Cells(
+            ["" if cell in gaps else normalize("NFC", str(cell)) for cell in labels], codes
+        )
+
+    def _truth(self, labels: list[str]) -> Values | None:
+        words = _blanked(labels[:50], self._gaps)
+        if len(labels) > 50 or not _TRUTH.keys() >= set(map(str.lower, words)):
             return None
-        truth = [_TRUTH[word] for word in words]
+        truth = [_TRUTH[word.lower()] for word in words]
         array = pd.array(truth, dtype="boolean") if None in truth else np.array(truth)
-        return Values(array, _blanked(labels, self._gaps)).take(codes)
+        return Values(array, lambda: words)
 
-    def _number_readings(self, cells: list[str]) -> dict[str, list[str]]:
-        """The column under each decimal mark that fits; under "" if the mark does not matter."""
-        point = numbers.spell_numbers(cells, ".")
-        if point is cells and "." not in "".join(cells):
-            return {"": cells}
-        comma = numbers.spell_numbers(cells, ",")
-        if point is not None and point == comma:
-            return {"": point}
-        return {mark: found for mark, found in ((".", point), (",", comma)) if found is not None}
+    @cached_property
+    def _parsed(self) -> PlainColumns:
+        return parse_plain_columns(self._grid, self._reading.decimal, self._no_number)
+
+    def _plain_numbers(self, position: int) -> Values | None:
+        """The column as pandas parsed it, unless its decimal mark needs a closer look."""
+        if position not in self._parsed.numbers:
+            return None
+        if position in self._parsed.doubtful and not self._is_point_safe:
+            return None
+
+        def spell() -> np.ndarray:
+            labels, codes = self._bare(position)
+            spelled = numbers.spell_numbers(labels, self._parsed.mark) or labels
+            return np.array(self._without_sentinels(spelled), dtype=object)[codes]
+
+        return Values(self._parsed.numbers[position], spell)
+
+    @cached_property
+    def _is_point_safe(self) -> bool:
+        """Whether 1.234 has a decimal point, with no need for a note."""
+        others = (p for p in range(self._grid.width) if p not in self._parsed.numbers)
+        may_be_point = self._parsed.mark == "." and self._grid.delimiter != ";"
+        return may_be_point and "," not in map(self._mark_of, others)
+
+    def _all_numbers(self, position: int, cells: Cells) -> list[str]:
+        if (spelled := self._spell_numbers(position, cells.labels)) is None:
+            raise self._refusal(position, self._first_odd_number(cells), "a number like the others")
+        return spelled
+
+    def _mark_of(self, position: int) -> str:
+        """The column's decimal mark, if it has one and can be read in one way only."""
+        if position in self._parsed.numbers and position not in self._parsed.doubtful:
+            return self._parsed.mark if self._parsed.numbers[position].dtype == float else ""
+        readings = numbers.readings(self._bare(position).labels)
+        return min(readings) if len(readings) == 1 else ""
 
     @cached_property
     def _marks_in_use(self) -> set[str]:
-        """The decimal marks of the columns that can be read in one way only."""
-        marks: set[str] = set()
-        for position in range(self._grid.width):
-            readings = self._number_readings(_blanked(self._cells(position), self._no_number))
-            if len(readings) == 1:
-                marks |= readings.keys() - {""}
-        return marks
+        return set(map(self._mark_of, range(self._grid.width))) - {""}
 
     def _spell_numbers(self, position: int, cells: list[str]) -> list[str] | None:
         spelled = self._choose_reading(position, cells)
-        if spelled is None or not self._sentinels:
+        return spelled and self._without_sentinels(spelled)
+
+    def _without_sentinels(self, spelled: list[str]) -> list[str]:
+        if not self._sentinels:
             return spelled
         return ["" if text and float(text) in self._sentinels else text for text in spelled]
 
     def _choose_reading(self, position: int, cells: list[str]) -> list[str] | None:
         if self._reading.decimal:
             return numbers.spell_numbers(cells, self._reading.decimal)
-        readings = self._number_readings(cells)
+        readings, delimiter = numbers.readings(cells), self._grid.delimiter
         point, comma = (option("decimal", mark) for mark in ".,")
-        if readings.keys() == {","} and self._delimiter == "," and "." in self._marks_in_use:
+        if readings.keys() == {","} and delimiter == "," and "." in self._marks_in_use:
             self._note(
                 position,
                 "is read with a decimal comma, though other columns have a point. "
@@ -148,18 +222,18 @@ class Interpreter:
             return next(iter(readings.values()), None)
         mark = min(self._marks_in_use) if len(self._marks_in_use) == 1 else None
         # Between commas, a quoted "1,2" in another column may be a list, and proves little.
-        if mark and mark != self._delimiter:
+        if mark and mark != delimiter:
             return readings[mark]
-        row = next(i for i, text in enumerate(readings["."]) if text != readings[","][i])
+        index = next(i for i, text in enumerate(readings["."]) if text != readings[","][i])
         doubt = (
-            f"holds {shown(cells[row])}, which is {readings['.'][row]} with {point} and "
-            f"{readings[','][row]} with {comma}."
+            f"holds {shown(cells[index])}, which is {readings['.'][index]} with {point} and "
+            f"{readings[','][index]} with {comma}."
         )
-        has_comma = "," in cells[row]
-        if self._delimiter == ";" or (has_comma and self._delimiter != ","):
-            raise self._error(position, f"{doubt} Pass the one that is meant.", row)
+        has_comma = "," in cells[index]
+        if delimiter == ";" or (has_comma and delimiter != ","):
+            raise self._error(position, f"{doubt} Pass the one that is meant.", index)
         if has_comma or self._marks_in_use:
-            self._note(position, f"{doubt} The {'second' if mark else 'first'} is assumed.", row)
+            self._note(position, f"{doubt} The {'second' if mark else 'first'} is assumed.", index)
         return readings[mark or "."]
 
     def _date_readings(self, labels: list[str]) -> dict[str, list[str]]:
@@ -179,18 +253,16 @@ class Interpreter:
     @cached_property
     def _orders_in_use(self) -> set[str]:
         orders: set[str] = set()
-        for position in range(self._grid.width):
-            readings = self._date_readings(_blanked(self._cells(position), self._no_number))
+        for position in set(range(self._grid.width)).difference(self._parsed.numbers):
+            readings = self._date_readings(self._bare(position).labels)
             if len(readings) == 1:
                 orders |= readings.keys() - {""}
         return orders
 
-    def _times(self, position: int, cells: list[str]) -> Values | None:
-        labels, codes = distinct(cells)
+    def _times(self, position: int, labels: list[str]) -> Values | None:
         readings = self._date_readings(labels)
         if not readings:
-            clock = dates.as_clock_times(labels)
-            return clock and clock.take(codes)
+            return dates.as_clock_times(labels)
         order = min(readings)
         if len(readings) > 1:
             odd = next(
@@ -204,55 +276,70 @@ class Interpreter:
             else:
                 day, month = (option("date_order", order) for order in readings)
                 problem = f"holds {shown(odd)}, with the day or the month first."
-                raise self._error(position, f"{problem} Pass {day} or {month}.", cells.index(odd))
-        return dates.as_dates(readings[order]).take(codes)
+                raise self._error(position, f"{problem} Pass {day} or {month}.", labels.index(odd))
+        if doubt := dates.doubtful_century(labels, readings[order]):
+            self._note(position, *doubt)
+        return dates.as_dates(readings[order])
 
-    def _first_odd_number(self, cells: list[str]) -> int:
+    def _first_odd_number(self, column: Cells) -> int:
         """The first cell that does not go with the commonest decimal mark and unit."""
-        sample = [cell for cell in cells[:1000] if cell]
+        cells, sample = column.labels, list(filter(None, column.of_rows(slice(1000))))
         marks = self._reading.decimal or ".,"
         mark = max(marks, key=lambda m: sum(bool(numbers.spell_number(c, m)) for c in sample))
         units = [number[1] for cell in sample if (number := numbers.spell_number(cell, mark))]
         unit = max(sorted(set(units)), key=units.count, default="")
-        for row, cell in enumerate(cells):
+        for index, cell in enumerate(cells):
             number = numbers.spell_number(cell, mark)
             if cell and (number is None or (number[1] != unit and float(number[0]))):
-                return row
+                return index
         return cells.index(next(filter(None, cells)))
 
     def _first_odd_date(self, cells: list[str]) -> int:
         """The cell at which the last order of day and month stops fitting."""
         orders = [self._reading.date_order] if self._reading.date_order else ["dmy", "mdy"]
-        for row, cell in enumerate(cells):
+        for index, cell in enumerate(cells):
             if cell and not (orders := [o for o in orders if dates.spell_date(cell, o)]):
-                return row
+                return index
         return 0
 
-    def _note_near_misses(self, position: int, cells: list[str]) -> None:
+    def _note_padded_numbers(self, position: int, spelled: list[str]) -> None:
+        if numbers.could_be_counts(spelled):
+            self._note(
+                position,
+                f"has leading zeros, as in {shown(min(filter(None, spelled), key=int))}, so it is "
+                "read as text and ranked as categories. If it holds numbers, pass "
+                f"{option('numeric', [self._names[position][:200]])}.",
+            )
+
+    def _note_near_misses(self, position: int, column: Cells) -> None:
         """One stray cell turns numbers into categories, which rank very differently."""
-        known = [cell for cell in cells if cell]
-        sample = known[:: len(known) // 200 + 1]
+        cells = column.labels
+        known = np.flatnonzero(np.array(list(map(bool, cells)))[column.codes])
+        sample = column.of_rows(known[:: len(known) // 200 + 1])
         if not sample or all(cell.startswith("(") for cell in sample):
             return
         numeric = list(filter(numbers.is_number, sample))
         if 2 * len(numeric) >= len(sample) and not numbers.are_codes(numeric):
-            kind, parameter, row = "numbers", "decimal", self._first_odd_number(cells)
-            is_of_kind = numbers.is_number(cells[row])
+            kind, parameter, index = "numbers", "decimal", self._first_odd_number(column)
+            is_of_kind = numbers.is_number(cells[index])
         elif 2 * sum(map(dates.is_date, sample)) >= len(sample):
-            kind, parameter, row = "dates", "date_order", self._first_odd_date(cells)
-            is_of_kind = dates.is_date(cells[row])
+            kind, parameter, index = "dates", "date_order", self._first_odd_date(cells)
+            is_of_kind = dates.is_date(cells[index])
         else:
             return
         if is_of_kind:
             advice = f"Write them all in one way, and check {option(parameter)}."
         else:
-            gap = option("missing", [cells[row][:40]])
+            gap = option("missing", [cells[index][:40]])
             advice = f"Correct it, or pass {gap} if it stands for a gap."
+            if kind == "numbers":
+                force = option("numeric", [self._names[position][:200]])
+                advice += f" With {force}, all such cells are gaps."
         self._note(
             position,
-            f"has {shown(cells[row])} among its {kind}, so it is read as text and ranked as "
+            f"has {shown(cells[index])} among its {kind}, so it is read as text and ranked as "
             f"categories. {advice}",
-            row,
+            index,
         )
 
     def _note_odd_spellings(self, position: int, cells: list[str]) -> None:
@@ -275,15 +362,19 @@ class Interpreter:
                     self._note(position, f"{problem} {advice}", cells.index(label))
                     return
 
-    def _refusal(self, position: int, row: int, wanted: str) -> ValueError:
-        problem = f"holds {shown(self._cells(position)[row])}, which is not {wanted}."
-        return self._error(position, f"{problem} Correct the cell or the header.", row)
+    def _refusal(self, position: int, index: int, wanted: str) -> ValueError:
+        problem = f"holds {shown(self._cells(position).labels[index])}, which is not {wanted}."
+        return self._error(position, f"{problem} Correct the cell or the header.", index)
 
-    def _error(self, position: int, message: str, row: int) -> ValueError:
-        return self._reading.error(
-            f"column {shown(self._names[position])} {message}", self._grid.lines[row]
-        )
+    def _error(self, position: int, message: str, index: int) -> ValueError:
+        subject = f"column {shown(self._names[position])}"
+        return self._reading.error(f"{subject} {message}", self._line(position, index))
 
-    def _note(self, position: int, message: str, row: int | None = None) -> None:
-        line = None if row is None else self._grid.lines[row]
+    def _note(self, position: int, message: str, index: int | None = None) -> None:
+        line = None if index is None else self._line(position, index)
         self._reading.note(f"column {shown(self._names[position])} {message}", line)
+
+    def _line(self, position: int, index: int) -> int:
+        if self._column_lines:
+            return self._column_lines[position]
+        return self._grid.lines[self._cells(position).first_row(index)]

@@ -1,42 +1,58 @@
 """From rows of cells to columns: finding the table among titles, totals and empty space."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, pairwise
 from math import isclose
 from unicodedata import normalize
 
-from skfrank._base import option
+from skfrank._base import counted, option
 from skfrank._io import orange
-from skfrank._io.columns import Column, Grid, Row, check_names
+from skfrank._io.columns import Column, rename_repeats
+from skfrank._io.grid import Block, Cells, Grid, Row
 from skfrank._io.header import Head, is_quantity, n_filled
-from skfrank._io.inference import NO_NUMBER, Interpreter
+from skfrank._io.inference import NO_NUMBER, ORANGE_GAPS, Interpreter
 from skfrank._io.numbers import spell_numbers
 from skfrank._io.options import Reading, shown
 from skfrank._io.orange import Declared
+from skfrank._io.transposed import looks_transposed, transposed
 
+BlockAfter = Callable[[int, int, list[str]], Block | None]  # from a line, a width and the names
 _UNNAMED = re.compile(r"(?:Unnamed: \d+(?:\.\d+)?)?")  # as pandas saves a name that was empty
 _TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|summe|gesamt|totale|totaal) ?:?", re.IGNORECASE)
 
 
-def read_rows(rows: Iterator[Row], reading: Reading, suffix: str, delimiter: str) -> list[Column]:
+def read_rows(
+    rows: Iterator[Row],
+    reading: Reading,
+    suffix: str,
+    delimiter: str,
+    block_after: BlockAfter | None = None,
+) -> list[Column]:
     """The columns of a text file, or of a sheet, for which `delimiter` is empty."""
     first = _first_rows(rows, reading)
     head = Head(first, usually_bare=suffix == ".data")
     declared, line, start = _read_header(first, head, reading, suffix == ".tab")
+    is_orange = any(column != Declared(column.name) for column in declared)
     if delimiter not in ("", ",") and _has_row_names(declared, first[start:]):
         declared.insert(0, Declared(""))
     names = [column.name for column in declared]
     while names and not names[-1] and line:
         names.pop()
-    grid = Grid(max(len(declared), 1), reading, joined=bool(delimiter))
-    _fill(grid, chain(first[start:], rows), names, line, reading)
+    grid = Grid(max(len(declared), 1), reading, delimiter)
+    # Orange takes the cells that a row leaves off for gaps.
+    may_be_short = is_orange or suffix == ".tab"
+    _fill(grid, chain(first[start:], rows), names, line, reading, may_be_short, block_after)
     if not grid.lines:
         raise reading.error("there are column names, but no rows of data.")
     _drop_total(grid, reading)
-    grid.pack()
-    return _columns(grid, declared, line, reading, delimiter)
+    reading.check_cells(len(grid.lines) * grid.width)
+    if reading.transpose:
+        grid, declared, lines = transposed(grid, declared, line, reading)
+        return _columns(grid, declared, None, reading, lines)
+    reading.looks_transposed = not is_orange and looks_transposed(names, first[start:])
+    return _columns(grid, declared, line, reading)
 
 
 def _stripped(cells: list[str]) -> list[str]:
@@ -81,6 +97,8 @@ def _read_header(
         )
     if index and (found := orange.three_rows(first[index:], is_tab, reading)):
         return found[0], line, index + found[1]
+    if not has_names and reading.transpose:
+        return [Declared("")] * head.width, None, index
     if not has_names:
         reading.note(
             "this looks like data, so the columns are named x0, x1 and so on. "
@@ -88,6 +106,7 @@ def _read_header(
             line,
         )
         return [Declared("")] * head.width, None, index
+    automatic = automatic and not reading.transpose  # samples may be numbered, and labels follow
     if automatic and head.are_numbers_as_names(cells):
         advice = f"If it is data, pass {option('header', None)}."
         reading.note(f"these numbers are taken for column names. {advice}", line)
@@ -111,18 +130,24 @@ def _has_row_names(declared: list[Declared], body: list[Row]) -> bool:
 
 
 def _fill(
-    grid: Grid, rows: Iterable[Row], names: list[str], header_line: int | None, reading: Reading
+    grid: Grid,
+    rows: Iterable[Row],
+    names: list[str],
+    header_line: int | None,
+    reading: Reading,
+    may_be_short: bool,
+    block_after: BlockAfter | None,
 ) -> None:
-    """Add the rows of data. Each must have a cell for each of `names`."""
+    """Add the rows of data. Each must have a cell for each of `names`, unless `may_be_short`."""
     width = grid.width
     remarks: list[Row] = []  # lone texts, which are footnotes if no data follows
     previous, repeats = header_line or 0, []
 
     def add(line: int, cells: list[str]) -> None:
-        if len(cells) < len(names) or any(cells[width:]):
+        if (len(cells) < len(names) and not may_be_short) or any(cells[width:]):
             source = f"{reading.line} {header_line} names" if header_line else "most rows have"
             raise reading.error(
-                f"this row has {len(cells)} cell{'s' * (len(cells) > 1)}, but {source} "
+                f"this row has {counted(len(cells), 'cell')}, but {source} "
                 f"{len(names)} columns. Give each row all its cells, with quotes around any that "
                 f"holds the delimiter; or check {option('header')} and "
                 f"{option('delimiter')}.",
@@ -135,6 +160,9 @@ def _fill(
         is_ordinary = len(cells) == width > 1 and cells[1].strip() and cells[0] != first_name
         if is_ordinary and not remarks:
             grid.add(line, cells)
+            if block_after and (block := block_after(line, width, names)):
+                grid.add_block(block)
+                line = block.lines.stop - 1 if block.lines else line
         elif not any(cells := _stripped(cells)):
             continue
         elif header_line and cells[: len(names)] == names:
@@ -167,36 +195,40 @@ def _drop_total(grid: Grid, reading: Reading) -> None:
     line, cells = grid.last()
     cells = _stripped(cells)
     position = cells.index(label := next(filter(None, cells)))
-    if not _TOTAL.fullmatch(label) or label in _stripped(grid.column(position)[:-1]):
+    if not _TOTAL.fullmatch(label) or label in grid.cells(position).of_rows()[:-1]:
         return
     others = [cell for cell in cells[position + 1 :] if cell not in NO_NUMBER]
     only_numbers = len(others) < grid.width - position - 1 and all(map(is_quantity, others))
     if len(grid.lines) > 2 and (
-        only_numbers or any(_ends_in_sum(grid.column(p)) for p in range(grid.width))
+        only_numbers or any(_ends_in_sum(grid.cells(p).of_rows()) for p in range(grid.width))
     ):
         reading.note(f"this row, {shown(label)}, sums up the others, and is skipped.", line)
         grid.drop_last()
 
 
 def _ends_in_sum(cells: list[str]) -> bool:
-    cells = ["" if cell in NO_NUMBER else cell for cell in _stripped(cells)]
+    cells = ["" if cell in NO_NUMBER else cell for cell in cells]
     spelled = spell_numbers(cells, ".") or spell_numbers(cells, ",") or [""]
     *parts, total = (float(text or 0) for text in spelled)
     return sum(map(bool, parts)) > 1 and isclose(sum(parts), total, rel_tol=1e-4)
 
 
 def _columns(
-    grid: Grid, declared: list[Declared], line: int | None, reading: Reading, delimiter: str
+    grid: Grid,
+    declared: list[Declared],
+    line: int | None,
+    reading: Reading,
+    column_lines: list[int] | None = None,
 ) -> list[Column]:
     names = [normalize("NFC", column.name) for column in declared]
-    interpreter = Interpreter(grid, names, reading, delimiter)
+    interpreter = Interpreter(grid, names, reading, column_lines)
     taken = set(names)
-    columns: list[Column] = []
+    columns: dict[int, Column] = {}
     leading = True  # no feature has come yet
     for position, (_, kind, role, categories) in enumerate(declared):
         if _UNNAMED.fullmatch(names[position]):
-            cells = _stripped(grid.column(position))
-            if not any(cells):
+            cells = grid.cells(position)
+            if not any(cells.labels):
                 continue
             if line:
                 role = _role_without_name(cells, position, leading, grid, reading)
@@ -210,21 +242,27 @@ def _columns(
             role = "meta"
         leading = leading and role == "meta"
         labels = partial(interpreter.categories, position, categories)
-        parse = labels if kind == "categories" else partial(getattr(interpreter, kind), position)
-        columns.append(Column(names[position], parse, role, labels))
-    advice = f" If these are not the names, pass {option('header', None)}."
-    check_names([column.name for column in columns], reading, line, advice)
-    return columns
+        if kind == "discrete":
+            parse = labels = partial(labels, also_gaps=ORANGE_GAPS)
+        else:
+            parse = partial(getattr(interpreter, kind), position)
+        numbers = partial(interpreter.numbers_or_gaps, position)
+        columns[position] = Column(names[position], parse, role, labels, numbers)
+    rename_repeats(list(columns.values()), reading, line)
+    for position, column in columns.items():
+        names[position] = column.name  # for the interpreter's messages
+    return list(columns.values())
 
 
 def _role_without_name(
-    cells: list[str], position: int, leading: bool, grid: Grid, reading: Reading
+    column: Cells, position: int, leading: bool, grid: Grid, reading: Reading
 ) -> str:
     subject = f"column {position + 1} has no name"
     advice = "To rank it, give it a name."
+    cells = column.of_rows()
     # Frames that were put end to end repeat their index, which then counts up in runs.
-    steps = sum(a.isdecimal() and len(a) < 19 and b == str(int(a) + 1) for a, b in pairwise(cells))
-    if leading and (len(set(cells)) == len(cells) or 2 * steps > len(cells)):
+    steps = (a.isdecimal() and len(a) < 19 and b == str(int(a) + 1) for a, b in pairwise(cells))
+    if leading and (len(set(cells)) == len(cells) or 2 * sum(steps) > len(cells)):
         reading.note(f"{subject} and looks like a saved index, so it is left out. {advice}")
         return "meta"
     if 2 * n_filled(cells) < len(cells):

@@ -101,6 +101,17 @@ def spell_numbers(cells: list[str], mark: str) -> list[str] | None:
     return None if len(units) > 1 or is_enumeration else [spelled[cell] for cell in cells]
 
 
+def readings(cells: list[str]) -> dict[str, list[str]]:
+    """The cells under each decimal mark that fits; under "" if the mark does not matter."""
+    point = spell_numbers(cells, ".")
+    if point is cells and "." not in "".join(cells):
+        return {"": cells}
+    comma = spell_numbers(cells, ",")
+    if point is not None and point == comma:
+        return {"": point}
+    return {mark: found for mark, found in ((".", point), (",", comma)) if found is not None}
+
+
 def are_whole(spelled: Sequence[str]) -> bool:
     return not _FRACTIONAL.search("".join(spelled))
 
@@ -110,9 +121,17 @@ def are_codes(spelled: Sequence[str]) -> bool:
     return are_whole(spelled) and bool(_LEADING_ZERO.search("\0" + "\0".join(spelled)))
 
 
+def could_be_counts(codes: Sequence[str]) -> bool:
+    """Whether codes may be numbers padded to one width, as days of the month or year are."""
+    if (width := max(map(len, codes))) > 4:
+        return False
+    numbers = set(map(int, filter(None, codes)))
+    return width == 2 or (len(numbers) > 10 and 2 * len(numbers) > max(numbers) - min(numbers))
+
+
 def as_floats(spelled: Sequence[str]) -> Values:
     numbers = [text or "nan" for text in spelled] if "" in spelled else spelled
-    return Values(np.fromiter(map(float, numbers), np.float64, len(numbers)), spelled)
+    return Values(np.fromiter(map(float, numbers), np.float64, len(numbers)), lambda: spelled)
 
 
 def as_integers(spelled: Sequence[str]) -> pd.arrays.IntegerArray | None:
@@ -131,7 +150,7 @@ def as_numbers(spelled: Sequence[str]) -> Values | None:
         return floats
     has_gaps = "" in spelled
     if not (np.abs(floats.array) >= 2**53).any():
-        return floats if has_gaps else Values(floats.array.astype(np.int64), spelled)
+        return floats if has_gaps else Values(floats.array.astype(np.int64), floats.spell)
     if (integers := as_integers(spelled)) is None:
         return None
-    return Values(integers if has_gaps else integers.to_numpy(np.int64), spelled)
+    return Values(integers if has_gaps else integers.to_numpy(np.int64), floats.spell)

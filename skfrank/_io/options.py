@@ -1,7 +1,8 @@
 """The options and limits for reading one file, and how messages about it are put."""
 
 import codecs
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +19,11 @@ def shown(value: str) -> str:
     return repr(str(value) if len(value) <= 40 else value[:37] + "...")
 
 
+def _as_list(given: Any) -> list[str]:
+    is_one = isinstance(given, str) or not isinstance(given, Iterable)
+    return [str(given)] if is_one else list(map(str, given))
+
+
 @dataclass
 class Reading:
     """One file's name and `read_table`'s options for it."""
@@ -30,10 +36,13 @@ class Reading:
     missing: Iterable[Any] | None = None
     encoding: str | None = None
     sheet: str | None = None
+    numeric: Any = None  # made a list of names
+    transpose: bool = False
     max_bytes: int = MAX_BYTES
     max_cells: int = MAX_CELLS
     max_cell_length: int = MAX_CELL_LENGTH
     line: str = "line"  # a workbook has rows instead
+    looks_transposed: bool = False  # as found while reading
 
     def __post_init__(self) -> None:
         for limit in ("max_bytes", "max_cells", "max_cell_length"):
@@ -55,8 +64,10 @@ class Reading:
                     f"'tab' or 'space'; got {self.delimiter!r}."
                 )
         if self.missing is not None:
-            is_one = isinstance(self.missing, str) or not isinstance(self.missing, Iterable)
-            self.missing = [str(w).strip() for w in ([self.missing] if is_one else self.missing)]
+            self.missing = [word.strip() for word in _as_list(self.missing)]
+        self.numeric = [] if self.numeric is None else _as_list(self.numeric)
+        if self.transpose not in (True, False):
+            raise ValueError(f"transpose must be True or False; got {self.transpose!r}.")
         if self.encoding is not None:
             try:
                 "a".encode(codecs.lookup(self.encoding).name)
@@ -67,13 +78,26 @@ class Reading:
                 ) from None
 
     def place(self, line: int | None) -> str:
-        return self.name if line is None else f"{self.name}, {self.line} {line}"
+        return f"{self.name}, {self.line} {line}" if line else self.name
 
     def error(self, message: str, line: int | None = None) -> ValueError:
         return ValueError(f"{self.place(line)}: {message}")
 
     def note(self, message: str, line: int | None = None) -> None:
         warn(f"{self.place(line)}: {message}", DataWarning)
+
+    @contextmanager
+    def opening(self, problem: str, advice: str) -> Iterator[None]:
+        """Inside, whatever a library raises over a damaged file becomes one clear error."""
+        try:
+            yield
+        except (KeyboardInterrupt, SystemExit, ImportError, MemoryError):
+            raise
+        except BaseException as error:  # a panic in a Rust library is not an Exception
+            if str(error).startswith(self.name):  # one of ours
+                raise
+            reason = str(error).strip().partition("\n")[0][:100]
+            raise self.error(f"{problem} ({reason}). {advice}") from None
 
     def note_unused(self, kind: str, *names: str) -> None:
         """Say so if the user set an option that means nothing for this kind of file."""

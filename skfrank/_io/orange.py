@@ -5,12 +5,12 @@ from itertools import islice, zip_longest
 from typing import NamedTuple
 from unicodedata import normalize
 
-from skfrank._io.columns import Row
+from skfrank._io.grid import Row
 from skfrank._io.options import Reading, shown
 
 _KINDS = {
     "continuous": "numbers", "c": "numbers", "numeric": "numbers", "n": "numbers",
-    "discrete": "categories", "d": "categories", "categorical": "categories",
+    "discrete": "discrete", "d": "discrete", "categorical": "discrete",
     "string": "text", "s": "text", "text": "text", "basket": "text",
     "time": "times", "t": "times", "": "infer",
 }  # fmt: skip
@@ -18,7 +18,8 @@ _ROLES = {
     "class": "class", "c": "class", "meta": "meta", "m": "meta", "ignore": "meta", "i": "meta",
     "weight": "weight", "w": "weight", "multiclass": "meta",
 }  # fmt: skip
-_PREFIX = re.compile(r"(?=[^#])([cmiw]?)([CDST]?)#(\S.*)", re.DOTALL)
+_PREFIX = re.compile(r"([cmiw][CDNST]?|[CDNST][cmiw]?)#(\S.*)", re.DOTALL)
+_SHARP = re.compile(r"[A-G]#\d*")  # a language, or a note of music
 _WORD = re.compile(r"(?:\\ |[^ ])+")
 
 
@@ -29,6 +30,13 @@ class Declared(NamedTuple):
     kind: str = "infer"  # a method of `Interpreter`
     role: str = "feature"
     categories: list[str] | None = None
+
+
+def _declared(name: str, type_word: str, flags: list[str]) -> Declared:
+    kind = _KINDS.get(type_word.lower(), "discrete")
+    role = _ROLES[flags[0]] if flags else "meta" if kind == "text" else "feature"
+    categories = None if type_word.lower() in _KINDS else list(dict.fromkeys(_words(type_word)))
+    return Declared(name, kind, role, categories)
 
 
 def _words(cell: str) -> list[str]:
@@ -85,23 +93,19 @@ def three_rows(
     in_letters = is_tab and (not flags or "" in flags)
     if odd_types or odd_flags or not (plainly_types or _are_plainly_flags(flags) or in_letters):
         return None
-    columns = []
-    for name, kind, cell in islice(zip_longest(names, types, flags, fillvalue=""), len(names)):
-        role = next((_ROLES[flag] for flag in _flags(cell)), "feature")
-        if kind.lower() in _KINDS:
-            columns.append(Declared(name, _KINDS[kind.lower()], role))
-        else:
-            columns.append(Declared(name, "categories", role, list(dict.fromkeys(_words(kind)))))
-    return columns, n_rows
+    columns = islice(zip_longest(names, types, flags, fillvalue=""), len(names))
+    return [_declared(name, word, _flags(cell)) for name, word, cell in columns], n_rows
 
 
 def one_row(names: list[str], is_tab: bool) -> list[Declared]:
     """The columns of a one-row header, where a name such as cD#party may declare more."""
     matches = [_PREFIX.fullmatch(name) for name in names]
-    if not is_tab and not any(match and match[1] and match[2] for match in matches):
+    prefixes = {match[1] for match in matches if match}
+    are_sharps = prefixes == {"C"} or (prefixes <= {"C", "D"} and any(map(_SHARP.fullmatch, names)))
+    if are_sharps and not is_tab:
         return [Declared(name) for name in names]
     return [
-        Declared(match[3], _KINDS[match[2].lower()], _ROLES.get(match[1], "feature"))
+        _declared(match[2], match[1].strip("cmiw"), list(match[1].strip("CDNST")))
         if match
         else Declared(name)
         for name, match in zip(names, matches, strict=True)

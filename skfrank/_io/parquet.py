@@ -6,23 +6,21 @@ from typing import Any
 import pandas as pd
 
 from skfrank._base import import_optional
-from skfrank._io.columns import Column, Values, check_names
+from skfrank._io.columns import Column, Values, rename_repeats, values_of
 from skfrank._io.options import Reading, shown
 
 
 def read_parquet(data: bytes, reading: Reading) -> list[Column]:
-    unused = ("header", "delimiter", "decimal", "date_order", "missing", "encoding", "sheet")
-    reading.note_unused("Parquet", *unused)
+    reading.note_unused("Parquet", "header", "delimiter", "decimal", "date_order", "missing")
+    reading.note_unused("Parquet", "encoding", "sheet", "transpose")
     arrow = import_optional("pyarrow", "files", "Reading Parquet")
-    try:
+    with reading.opening("the Parquet data is damaged", "Get it again."):
         table = _read_within_limits(data, arrow, reading)
-    except (arrow.ArrowException, OSError, UnicodeError) as error:
-        reason = str(error).partition("\n")[0][:100]
-        raise reading.error(f"the Parquet data is damaged ({reason}). Get it again.") from None
+        saved = table.schema.pandas_metadata or {"index_columns": [], "columns": []}
+        index = list(saved["index_columns"])
+        categorical = [c["name"] for c in saved["columns"] if c["pandas_type"] == "categorical"]
     if not table.num_rows:
         raise reading.error("there are column names, but no rows of data.")
-    check_names(table.column_names, reading, None)
-    index, categorical = _saved_by_pandas(table.schema, reading)
     columns = []
     for name, cells in zip(table.column_names, table.columns, strict=True):
         nested = arrow.types.is_nested(cells.type)
@@ -32,19 +30,8 @@ def read_parquet(data: bytes, reading: Reading) -> list[Column]:
             reading.note(f"column {shown(name)} is the saved index, and is left out.")
         parse = partial(_values, cells, arrow, name in categorical)
         columns.append(Column(name, parse, "meta" if nested or name in index else "feature"))
+    rename_repeats(columns, reading)
     return columns
-
-
-def _saved_by_pandas(schema: Any, reading: Reading) -> tuple[list[Any], list[Any]]:
-    """The names of the index's columns and of the categorical ones."""
-    try:
-        saved = schema.pandas_metadata or {"index_columns": [], "columns": []}
-        categorical = [c["name"] for c in saved["columns"] if c["pandas_type"] == "categorical"]
-        return list(saved["index_columns"]), categorical
-    except (ValueError, KeyError, TypeError):
-        raise reading.error(
-            "pandas' notes in the Parquet data are damaged. Get it again."
-        ) from None
 
 
 def _read_within_limits(data: bytes, arrow: Any, reading: Reading) -> Any:
@@ -76,9 +63,5 @@ def _values(cells: Any, arrow: Any, categorical: bool) -> Values:
     if cells.null_count and (arrow.types.is_integer(cells.type) or cells.type == arrow.bool_()):
         array = pd.array(cells.to_pylist())  # nullable, where NumPy's types would change values
     else:
-        series = cells.to_pandas()
-        is_numpy = (
-            not pd.api.types.is_extension_array_dtype(series) and series.dtype.kind not in "mM"
-        )
-        array = series.to_numpy() if is_numpy else series.array
+        array = values_of(cells.to_pandas()).array
     return Values(pd.Categorical(array) if categorical else array)

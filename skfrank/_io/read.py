@@ -2,20 +2,24 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
 import pandas as pd
 
-from skfrank._base import listing, option, suggest
+from skfrank._base import listing, on_command_line, option, suggest
 from skfrank._io.arff import is_arff, read_arff
 from skfrank._io.columns import Column
 from skfrank._io.delimited import read_delimited
+from skfrank._io.inference import as_numeric
+from skfrank._io.libsvm import is_libsvm, read_libsvm
 from skfrank._io.options import MAX_BYTES, MAX_CELL_LENGTH, MAX_CELLS, Reading
 from skfrank._io.parquet import read_parquet
 from skfrank._io.source import decode, read_bytes, suffix_of
-from skfrank._io.workbook import read_workbook
+from skfrank._io.statistical import program_of, read_statistical
+from skfrank._io.workbook import COMPOUND_FILE, ZIP, read_workbook
 
 
 def read_table(
@@ -29,12 +33,15 @@ def read_table(
     missing: Iterable[Any] | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    numeric: Iterable[str] | None = None,
+    transpose: bool = False,
     max_bytes: int = MAX_BYTES,
     max_cells: int = MAX_CELLS,
     max_cell_length: int = MAX_CELL_LENGTH,
 ) -> tuple[pd.DataFrame, pd.Series]:
-    """Read features and classes from a CSV, TSV, ARFF, Orange, xlsx or Parquet file.
+    """Read features and classes from a file.
 
+    It may be CSV, TSV, ARFF, Orange, libsvm, xlsx, xls, ods, Parquet, Stata, SAS or SPSS.
     The format, gzip, the dialect and the columns' kinds are found from the content. Whatever is
     skipped or assumed is told in a `DataWarning`. Where a file can be read in two ways, the error
     names the line, the value and the option that settles it.
@@ -42,7 +49,7 @@ def read_table(
     Parameters
     ----------
     path : str or path
-        A local file. Workbooks and Parquet need the `files` extra.
+        A local file. Workbooks, Parquet and SPSS need the `files` extra.
     target : str, optional
         The class column. By default the one that the file declares, otherwise the last.
     header : "auto", int or None, default="auto"
@@ -58,9 +65,13 @@ def read_table(
         The words that stand for a gap, in place of NA, N/A, NaN, NULL and the like. An empty
         cell and "?" always do.
     encoding : str, optional
-        By default UTF-8, UTF-16 or UTF-32, and failing those Windows-1252.
+        By default the likeliest of UTF-8, UTF-16, UTF-32 and Windows-1252.
     sheet : str, optional
         The name of a workbook's sheet. By default the first that holds a table.
+    numeric : list of str, optional
+        Columns to read as numbers, even with leading zeros. Any other cell in them is a gap.
+    transpose : bool, default=False
+        Whether each row of the file is a feature, with its name in the first cell.
     max_bytes : int, default=1_000_000_000
         The largest file to read, measured after unpacking.
     max_cells : int, default=100_000_000
@@ -103,30 +114,49 @@ def read_table(
         missing=missing,
         encoding=encoding,
         sheet=sheet,
+        numeric=numeric,
+        transpose=transpose,
         max_bytes=max_bytes,
         max_cells=max_cells,
         max_cell_length=max_cell_length,
     )
     features, classes = split_target(read_columns(Path(path), reading), target, reading)
-    X = pd.DataFrame({column.name: column.parse().array for column in features})
-    return X, pd.Series(classes.parse().array, name=classes.name)
+    arrays = {column.name: column.parse().array for column in features}
+    y = pd.Series(classes.parse().array, name=classes.name, copy=True)
+    del features, classes  # they hold the file's text, and the frame is about to need the room
+    return pd.DataFrame(arrays), y
 
 
 def read_columns(path: Path, reading: Reading) -> list[Column]:
-    """Every column of a file, whose format is told by its content."""
+    """Every column of a file."""
+    columns = _read_format(path, reading)
+    names = reading.numeric
+    if on_command_line():  # where commas separate names too
+        known = {column.name for column in columns}
+        names = [part for name in names for part in ([name] if name in known else name.split(","))]
+    for name in dict.fromkeys(names):
+        column = find_column(columns, name, "numeric", reading)
+        column.parse = column.parse_numbers or partial(as_numeric, name, column.parse, reading)
+    return columns
+
+
+def _read_format(path: Path, reading: Reading) -> list[Column]:
+    """The format is told by the content."""
     if "://" in reading.name:
         raise reading.error("only local files are read. Download it first.")
     data, suffix = read_bytes(path.expanduser(), reading), suffix_of(path)
-    if data.startswith(b"PK\x03\x04"):
+    if data.startswith((ZIP, COMPOUND_FILE)):
         return read_workbook(data, reading)
     if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or suffix == ".parquet"):
         return read_parquet(data, reading)
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise reading.error("this is an old or encrypted workbook. Save it as plain xlsx or CSV.")
+    if program := program_of(data):
+        return read_statistical(data, program, reading)
     text = decode(data, reading)
     del data
     if is_arff(text) or (suffix == ".arff" and text.strip()):
         return read_arff(text, reading)
+    if reading.delimiter is None and is_libsvm(text):
+        return read_libsvm(text, reading)
     return read_delimited(text, reading, suffix)
 
 
@@ -144,6 +174,11 @@ def split_target(
     """The features and the class. A declared class is never a feature."""
     features = [column for column in columns if column.role == "feature"]
     declared = [column for column in columns if column.role == "class"]
+    if reading.looks_transposed and target not in [column.name for column in columns]:
+        reading.note(
+            "the first column differs in every row, and the last looks like its neighbours. "
+            f"If each {reading.line} is a feature, pass {option('transpose', True)}."
+        )
     if target is not None:
         classes = [find_column(columns, target, "target", reading)]
     else:

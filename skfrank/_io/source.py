@@ -2,7 +2,7 @@
 
 import gzip
 import io
-import json
+import math
 import os
 import re
 import zlib
@@ -14,6 +14,10 @@ from skfrank._io.options import Reading, shown
 
 _BLOCK = 1 << 22
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
+_ENCODINGS = [
+    "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be", "cp1252",
+]  # fmt: skip
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
 
 
@@ -28,8 +32,8 @@ def read_bytes(path: Path, reading: Reading) -> bytes:
         raise IsADirectoryError(f"{reading.name} is a folder. Name a file in it.")
     try:
         with path.open("rb") as file:
-            reading.check_bytes(os.fstat(file.fileno()).st_size)
-            data = b"".join(_blocks(file, reading))  # a pipe does not know its size
+            reading.check_bytes(size := os.fstat(file.fileno()).st_size)
+            data = b"".join(_blocks(file, reading, size or _BLOCK))  # a pipe does not know its size
     except FileNotFoundError:
         others = os.listdir(path.parent) if os.access(path.parent, os.R_OK) else []
         advice = suggest(path.name, others[:10_000]) or " Check the path."
@@ -44,9 +48,9 @@ def read_bytes(path: Path, reading: Reading) -> bytes:
         raise reading.error(f"the gzip data is damaged ({error}). Get the file again.") from None
 
 
-def _blocks(file: io.BufferedIOBase, reading: Reading) -> Iterator[bytes]:
+def _blocks(file: io.BufferedIOBase, reading: Reading, length: int = _BLOCK) -> Iterator[bytes]:
     size = 0
-    while block := file.read(_BLOCK):
+    while block := file.read(length):
         size += len(block)
         reading.check_bytes(size)
         yield block
@@ -54,32 +58,48 @@ def _blocks(file: io.BufferedIOBase, reading: Reading) -> Iterator[bytes]:
 
 def decode(data: bytes, reading: Reading) -> str:
     """The text, without a byte-order mark and without NULs, which only ever pad."""
-    encoding = reading.encoding or json.detect_encoding(data)  # UTF-8, -16 or -32
-    doubt = None
+    encoding = reading.encoding or _likeliest_encoding(data)
+    advice = f"name the encoding, as in {option('encoding', 'cp1250')}."
     try:
-        text = data.decode(encoding)
+        text = data.decode(encoding or "utf-8")
     except UnicodeDecodeError as error:
+        _check_is_text(data[:2000].decode("latin-1"), reading)
+        problem = f"not {encoding}" if encoding else "neither UTF-8 nor Windows-1252"
         line = data.count(b"\n", 0, error.start) + 1
-        advice = f"Name its encoding, as in {option('encoding', 'cp1250')}."
-        if reading.encoding or encoding != "utf-8":
-            raise reading.error(f"this is not {encoding} text. {advice}", line) from None
-        text, doubt = data.decode("cp1252", "replace"), error.start
-    if len(_CONTROL.findall(text, 0, 2000)) > max(2, min(len(text), 2000) // 50):
         raise reading.error(
-            "this is not a table that skfrank reads. Save it as CSV, ARFF, .tab, xlsx or Parquet."
-        )
-    if doubt is not None:
-        if "\ufffd" in text:
-            raise reading.error(f"this is neither UTF-8 nor Windows-1252 text. {advice}", line)
-        example = shown(text[max(0, doubt - 10) : doubt + 10])
-        reading.note(
-            f"this is not UTF-8, so it is read as Windows-1252: {example}. If that looks wrong, "
-            f"name the encoding, as in {option('encoding', 'cp1250')}.",
-            line,
-        )
+            f"this is {problem} text. Save it as UTF-8, or {advice}", line
+        ) from None
+    _check_is_text(text[:2000], reading)
+    if encoding == "cp1252" and not reading.encoding and (odd := _NOT_ASCII.search(text)):
+        example = shown(text[max(0, odd.start() - 10) : odd.start() + 10])
+        problem = f"this is not UTF-8, so it is read as Windows-1252: {example}."
+        line = text.count("\n", 0, odd.start()) + 1
+        reading.note(f"{problem} If that looks wrong, {advice}", line)
     return text.replace("\0", "").lstrip("\ufeff").rstrip("\x1a")  # DOS ends a file with ^Z
 
 
-def lines_of(text: str) -> Iterator[str]:
+def _likeliest_encoding(data: bytes) -> str | None:
+    from charset_normalizer import from_bytes
+
+    # The library judges by how much a text looks like prose, which a table does not. So it may
+    # rule nothing out for that, and "€5" in UTF-8 must not lose to Windows-1252.
+    matches = from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    is_wide = b"\0" in data[:4]  # or it is not UTF-16 or -32, though any bytes may pass for that
+    for match in sorted(matches, key=lambda match: is_wide or match.encoding != "utf_8"):
+        if is_wide or match.bom or match.encoding in ("utf_8", "cp1252"):
+            return match.encoding
+    return None
+
+
+def _check_is_text(start: str, reading: Reading) -> None:
+    if len(_CONTROL.findall(start)) > max(2, len(start) // 50):
+        raise reading.error(
+            "this is not a table that skfrank reads. Save it as CSV, ARFF, .tab, xlsx or Parquet."
+        )
+
+
+def lines_of(text: str, start: int = 0) -> Iterator[str]:
     """Each line with its ending, of any kind, without a second copy of the text."""
-    return map(re.Match.group, _LINE.finditer(text))
+    return map(re.Match.group, _LINE.finditer(text, start))

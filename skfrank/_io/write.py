@@ -1,4 +1,4 @@
-"""Writing columns to a file of any format that can be read, with their values intact."""
+"""Writing columns to a file, with their values intact."""
 
 import csv
 import gzip
@@ -15,17 +15,17 @@ from typing import IO, Any
 import pandas as pd
 from pandas.api import types
 
-from skfrank._base import DataWarning, atomic_write, import_optional, listing, warn
+from skfrank._base import DataWarning, atomic_write, counted, import_optional, listing, warn
 from skfrank._io.columns import Values, as_labels
-from skfrank._io.inference import GAP_WORDS
+from skfrank._io.inference import GAP_WORDS, ORANGE_GAPS
 from skfrank._io.numbers import PLAIN, are_whole, as_integers
 from skfrank._io.options import shown
 from skfrank._io.source import suffix_of
-from skfrank._io.workbook import MOST_COLUMNS, MOST_ROWS
 
 Columns = Mapping[str, Values]  # the class comes last
+MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384  # of a sheet
 _ARFF_BARE = re.compile(r"[^\s,{}%'\"\\?@\x00-\x1f]+")
-_ARFF_ESCAPES = {code: f"\\u{code:04x}" for code in range(32)} | str.maketrans(
+_ARFF_ESCAPES = {code: f"\\{code:03o}" for code in range(32)} | str.maketrans(
     {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 )
 _NOT_IN_A_WORKBOOK = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -76,7 +76,7 @@ def write_csv(rows: Iterable[Iterable[Any]], file: IO[str], delimiter: str = ","
     _write_rows(([guard(cell) for cell in row] for row in rows), file, delimiter)
     if guarded:
         warn(
-            f"A spreadsheet would run {len(guarded):,} cell{'s' * (len(guarded) > 1)}, such as "
+            f"A spreadsheet would run {counted(len(guarded), 'cell')}, such as "
             f"{shown(guarded[0])}, as a formula, so each has a leading apostrophe in the CSV.",
             DataWarning,
         )
@@ -100,20 +100,25 @@ def _text_file(path: Path) -> Iterator[IO[str]]:
             yield file
 
 
-def _declared(values: Values, is_class: bool) -> tuple[str, list[str]]:
-    """The kind and categories that a header should give. Words that recur are categories."""
-    kind, known = values.kind(), values.array[~pd.isna(values.array)]
-    if is_class or kind == "category" or (kind == "text" and len(set(known)) < len(known)):
-        return "category", [str(label) for label in as_labels(values).array.categories]
-    return kind, []
+def _for_learners(columns: Columns) -> dict[str, Values]:
+    """Numbers, dates and categories, as the learners of Weka and Orange take nothing else."""
+    converted = dict(columns)
+    for position, (name, values) in enumerate(columns.items(), 1):
+        if position == len(columns) or values.kind() in ("text", "category"):
+            converted[name] = as_labels(values)
+        elif values.kind() == "duration":
+            times = values.texts() if values.array.dtype == object else values.array
+            seconds = pd.to_timedelta(times) / pd.Timedelta(seconds=1)
+            converted[name] = Values(seconds.to_numpy())
+    return converted
 
 
-def _note_lost_words(columns: Columns) -> None:
+def _note_lost_words(columns: Columns, gaps: frozenset[str] = GAP_WORDS) -> None:
     """Without a header to declare them, categories such as "?" cannot be told from gaps."""
     lost = [
         name
         for name, values in columns.items()
-        if values.kind() in ("text", "category") and not GAP_WORDS.isdisjoint(values.texts())
+        if values.kind() in ("text", "category") and not gaps.isdisjoint(values.texts())
     ]
     if lost:
         warn(
@@ -134,16 +139,17 @@ def _write_delimited(delimiter: str, columns: Columns, path: Path) -> None:
 
 
 def _write_tab(columns: Columns, path: Path) -> None:
+    columns = _for_learners(columns)
     kinds, undeclared = [], {}
-    for position, (name, values) in enumerate(columns.items(), 1):
-        kind, labels = _declared(values, position == len(columns))
+    for name, values in columns.items():
+        labels = list(map(str, getattr(values.array, "categories", [])))
         if len(labels) > 1 and all(label and label[-1] not in " \\" for label in labels):
             kinds.append(" ".join(label.replace(" ", "\\ ") for label in labels))
         else:
             names = {"number": "continuous", "date": "time", "category": "discrete"}
-            kinds.append(names.get(kind, "string"))
+            kinds.append(names[values.kind()])
             undeclared[name] = values
-    _note_lost_words(undeclared)
+    _note_lost_words(undeclared, GAP_WORDS | ORANGE_GAPS)
     flags = [""] * (len(columns) - 1) + ["class"]
     with _text_file(path) as file:
         _write_rows(chain([list(columns), kinds, flags], _rows(columns)), file, "\t")
@@ -154,34 +160,36 @@ def _arff_quoted(text: str) -> str:
 
 
 def _arff_dates(texts: list[str | None]) -> tuple[str, list[str | None]]:
-    """Dates in one Java pattern; as strings if they are finer than its milliseconds."""
-    moments = [pd.Timestamp(text) for text in texts if text]
-    zoned = {moment.tzinfo is not None for moment in moments}
-    if len(zoned) > 1 or any(moment.nanosecond or moment.microsecond % 1000 for moment in moments):
-        return "string", texts
-    fine = any(moment.microsecond for moment in moments)
-    pattern = "yyyy-MM-dd'T'HH:mm:ss" + ".SSS" * fine + "Z" * any(zoned)
-    spelled = (
-        moment.tz_localize(None).isoformat(timespec="milliseconds" if fine else "seconds")
-        + (moment.strftime("%z") if any(zoned) else "")
-        for moment in moments
-    )
-    return f'date "{pattern}"', [next(spelled) if text else None for text in texts]
+    """Dates in one Java pattern.
+
+    Weka would read a time without a zone in the computer's own, so it gets -0000, which stands for
+    none (RFC 5322). Java stops at milliseconds, and ignores the finer digits that follow the zone.
+    """
+    moments = [pd.Timestamp(text) if text else None for text in texts]
+    has_fractions = any(m.microsecond or m.nanosecond for m in moments if m is not None)
+
+    def spell(moment: pd.Timestamp) -> str:
+        time, fraction = moment.tz_localize(None).isoformat(timespec="nanoseconds").split(".")
+        zone = "-0000" if moment.tzinfo is None else moment.strftime("%z")
+        if not has_fractions:
+            return time + zone
+        return f"{time}.{fraction[:3]}{zone} {fraction[3:].rstrip('0')}".rstrip()
+
+    pattern = "yyyy-MM-dd'T'HH:mm:ss.SSSZ" if has_fractions else "yyyy-MM-dd'T'HH:mm:ssZ"
+    return f'date "{pattern}"', [None if moment is None else spell(moment) for moment in moments]
 
 
 def _write_arff(columns: Columns, path: Path) -> None:
     cells = []
     with _text_file(path) as file:
         file.write("@relation selected\n\n")
-        for position, (name, values) in enumerate(columns.items(), 1):
-            kind, labels = _declared(values, position == len(columns))
-            texts = values.texts()
-            if kind == "date":
+        for name, values in _for_learners(columns).items():
+            declaration, texts = "numeric", values.texts()
+            if values.kind() == "date":
                 declaration, texts = _arff_dates(texts)
-            elif kind == "category":
+            elif values.kind() == "category":
+                labels = map(str, values.array.categories)
                 declaration = "{" + ",".join(map(_arff_quoted, labels)) + "}"
-            else:
-                declaration = "numeric" if kind == "number" else "string"
             file.write(f"@attribute {_arff_quoted(name)} {declaration}\n")
             cells.append(["?" if text is None else _arff_quoted(text) for text in texts])
         file.write("\n@data\n")
@@ -241,8 +249,8 @@ def _write_parquet(columns: Columns, path: Path) -> None:
     arrays = {}
     for name, values in columns.items():
         arrays[name] = values.array
-        if values.array.dtype.kind == "f" and values.spelled is not None:
-            spelled = list(values.spelled)
+        if values.array.dtype.kind == "f" and values.spell is not None:
+            spelled = list(values.spell())
             if any(spelled) and are_whole(spelled):
                 integers = as_integers(spelled)
                 arrays[name] = values.texts() if integers is None else integers

@@ -102,7 +102,7 @@ def test_limits(read, kind, limit, value):
         read(data, **{limit: value})
 
 
-@pytest.mark.parametrize("module", ["openpyxl", "defusedxml", "pyarrow"])
+@pytest.mark.parametrize("module", ["python_calamine", "pyarrow"])
 def test_a_missing_extra_is_named(read, monkeypatch, module):
     data = FRAME.to_parquet() if module == "pyarrow" else workbook(Data=ROWS)
     monkeypatch.setitem(sys.modules, module, None)

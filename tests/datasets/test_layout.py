@@ -22,7 +22,6 @@ TABLE = "p,q,class\n" + ROWS
         (TABLE + '1,2,"two\nlines"\nstray\n' + ROWS, "line 8: this row has 1 cell,"),
         (TABLE + '1,2,"open\n' + ROWS, "line 6: a quote opens here"),
         (TABLE + '1,2,"open\n3,4,"b"\n', "line 6: a quote opens here"),
-        ("p,p,class\n" + ROWS, "line 1: column names are repeated: 'p'"),
         ("p,q,class\n", "no rows of data"),
         (" \n,,\n", "there is nothing in it"),
         ("class\na\nb\n", "no column to rank.*delimiter"),
@@ -51,6 +50,13 @@ def test_target(read):
     assert (list(X), y.name, y.tolist()) == (["q", "class"], "p", [1, 3, 5, 7])
     with pytest.raises(ValueError, match=r"no column 'Clas' for target\. Did you mean 'class'"):
         read(TABLE, target="Clas")
+
+
+def test_repeated_names_are_numbered(read):
+    X, y = read("a,b,a,y\n5,2,3,k\n", notes=["line 1: column names are repeated"])
+    assert (X.to_dict("list"), y.name) == ({"a": [5], "b": [2], "a.1": [3]}, "y")
+    X, y = read("a,a,a.1,a\n5,2,3,k\n", notes=["the later ones are 'a.2', 'a.3'"])
+    assert (list(X), y.name) == (["a", "a.2", "a.1"], "a.3")
 
 
 def test_rows_without_a_label_are_kept(read):

@@ -69,7 +69,7 @@ def arff():
 
 def orange(sep):
     names, rows = csv(sep=sep).split("\n", 1)
-    types = "continuous c c string string time string".replace(" ", sep)
+    types = sep.join(["continuous", "c", "c", "", "", "time", "string"])
     return "\n".join([names, types, sep * 6 + "class", rows])
 
 

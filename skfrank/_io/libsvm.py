@@ -1,0 +1,55 @@
+"""libsvm's rows of a label and index:value pairs, through scikit-learn."""
+
+import io
+import re
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from skfrank._io.columns import Column, Values
+from skfrank._io.dates import CLOCK
+from skfrank._io.numbers import PLAIN
+from skfrank._io.options import Reading
+from skfrank._io.source import lines_of
+
+_NUMBER = PLAIN.pattern
+_ROW = re.compile(rf"\s*(?:[-+.,\deE]+(?:[ \t]+(?:\d+|qid):{_NUMBER})*+\s*)?(?:#.*)?", re.DOTALL)
+
+
+def is_libsvm(text: str) -> bool:
+    """Whether the first lines are such rows, and not a table of times such as 09:30."""
+    lines = [line.partition("#")[0] for line in islice(lines_of(text), 20)]
+    return all(map(_ROW.fullmatch, lines)) and any(
+        not CLOCK.fullmatch(pair) for line in lines for pair in line.split()[1:]
+    )
+
+
+def read_libsvm(text: str, reading: Reading) -> list[Column]:
+    from sklearn.datasets import load_svmlight_file
+
+    reading.note_unused("libsvm", "header", "decimal", "date_order", "missing")
+    reading.note_unused("libsvm", "sheet", "transpose")
+    reading.check_cells(text.count(":"))
+    odd_lines = (n for n, line in enumerate(lines_of(text), 1) if not _ROW.fullmatch(line))
+    try:
+        matrix, labels = load_svmlight_file(io.BytesIO(text.encode()), zero_based=True)
+    except (ValueError, OverflowError) as error:
+        raise reading.error(
+            f"this libsvm file cannot be read ({str(error)[:100]}). Give each row one label, and "
+            "then index:value pairs in rising order.",
+            next(odd_lines, None),
+        ) from None
+    first = 0 if (matrix.indices == 0).any() else 1  # the index of the first column
+    reading.check_columns(matrix.shape[1] - first + 1)
+    reading.check_cells(len(labels) * (matrix.shape[1] - first + 1))
+    if (np.abs(labels) < 2**53).all() and (labels == labels.round()).all():
+        labels = labels.astype(np.int64)
+    matrix = matrix.tocsc()
+    columns = [Column(f"x{i}", partial(_dense, matrix, i)) for i in range(first, matrix.shape[1])]
+    return [*columns, Column("label", lambda: Values(labels))]
+
+
+def _dense(matrix: Any, index: int) -> Values:
+    return Values(matrix[:, [index]].toarray().ravel())
