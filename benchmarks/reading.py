@@ -119,10 +119,11 @@ def read_once(read: Callable[[Path], Any], path: Path) -> tuple[float, float]:
     return time.process_time() - start, memory("VmHWM") - before
 
 
-def measure(read: Callable[[Path], Any], path: Path, repeats: int) -> tuple[float, float]:
-    """The least CPU seconds, and the megabytes by which the process then grew at most."""
+def measure(readers: list[Callable[[Path], Any]], path: Path, repeats: int) -> np.ndarray:
+    """For each reader, the least CPU seconds and megabytes of growth. They take turns."""
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        return min(pool.apply(read_once, [read, path]) for _ in range(repeats))
+        runs = [[pool.apply(read_once, [read, path]) for read in readers] for _ in range(repeats)]
+    return np.min(runs, axis=0)
 
 
 def main() -> None:
@@ -138,10 +139,11 @@ def main() -> None:
             bytes_a_row = write(make_frame(2000), path) / 2000
             for megabytes in arguments.megabytes:
                 size = write(make_frame(round(megabytes * 1e6 / bytes_a_row)), path) / 1e6
-                seconds, peak = measure(read_table, path, arguments.repeats)
+                readers = [read_table, PANDAS[name]] if name in PANDAS else [read_table]
+                (seconds, peak), *others = measure(readers, path, arguments.repeats)
                 line = f"{name:<12}{size:>6.0f}{seconds:>8.2f}{peak:>9.0f}"
-                if name in PANDAS:
-                    line += f"{seconds / measure(PANDAS[name], path, arguments.repeats)[0]:>10.2f}"
+                if others:
+                    line += f"{seconds / others[0][0]:>10.2f}"
                 print(line, flush=True)
 
 

@@ -8,6 +8,8 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from skfrank._base import option
 from skfrank._io.columns import Column
 from skfrank._io.grid import Block, Row
@@ -18,7 +20,7 @@ from skfrank._io.source import lines_of
 # The comma comes last, because it also stands inside the numbers and texts of other dialects.
 _DELIMITERS = "\t;|,"
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
-_BLOCK = 1_000_000  # characters
+_BLOCK = 250_000  # characters
 _QUOTED = re.compile(r'"[^"]*"')
 
 
@@ -35,7 +37,9 @@ def read_delimited(text: str, reading: Reading, suffix: str) -> list[Column]:
         skip = reading.header - 1 if isinstance(reading.header, int) else 0
         sample = _sample(text, min(skip, len(text)))
         delimiter = reading.delimiter or (hint and hint[1]) or _find_delimiter(sample)
-        if delimiter != " " and text.count(delimiter) > reading.max_cells:
+        # A text that has room for too many filled cells is counted first, to refuse it at once.
+        most = reading.max_cells
+        if delimiter != " " and len(text) > 2 * most and text.count(delimiter) > most:
             reading.check_cells(_QUOTED.sub("", text).count(delimiter))
         splitter = _Splitter(text, _dialect(sample, delimiter), reading)
         return read_rows(splitter.rows(), reading, suffix, delimiter, splitter.block_after)
@@ -142,28 +146,30 @@ class _Splitter:
         lines = text[start:end]
         if "\r" in lines:
             lines = lines.replace("\r\n", "\n")
-        if not _are_ordinary(lines, self._dialect["delimiter"], width, names):
+        if not (n_rows := _count_ordinary(lines, self._dialect["delimiter"], width, names)):
             return None
         # The last line is left, as it may be the table's last, and a total.
-        taken = lines[: lines.rfind("\n", 0, -1) + 1]
         first = self._n_lines + 1
-        self._n_lines += taken.count("\n")
+        self._n_lines += n_rows - 1
         self._offset = max(start, text.rfind("\n", start, end - 1) + 1)
         self._lines = lines_of(text, self._offset)
-        return Block(range(first, self._n_lines + 1), taken.encode(errors="replace"))
+        return Block(
+            np.arange(first, self._n_lines + 1, dtype=np.int64), text, slice(start, self._offset)
+        )
 
 
-def _are_ordinary(lines: str, delimiter: str, width: int, names: list[str]) -> bool:
-    """Whether each line is one well-quoted row, and not empty, a remark or the names again."""
+def _count_ordinary(lines: str, delimiter: str, width: int, names: list[str]) -> int:
+    """How many rows these are; 0 if one is ragged, oddly quoted, empty, a remark or the names."""
     first_name = re.escape(next(filter(None, names), "").partition('"')[0])
     odd_start = rf'\n(?:[^\S\n]|["{delimiter}])*+(?:\n|#|```|{first_name}\s*["{delimiter}])'
-    if not lines or re.search(odd_start, "\n" + lines):
-        return False
+    if re.search(odd_start, "\n" + lines):
+        return 0
     quoted = rf'"(?<![^{delimiter}\n]")[^"\r\n]*+(?:""[^"\r\n]*+)*+"(?=[{delimiter}\n])'
     bare = re.sub(quoted, "", lines) if '"' in lines else lines
     content = bytes(set(range(256)) - set(f'{delimiter}"\r\n'.encode()))
     skeleton = bare.encode(errors="replace").translate(None, content)
-    return skeleton == f"{delimiter * (width - 1)}\n".encode() * (len(skeleton) // width)
+    n_rows = len(skeleton) // width
+    return n_rows if skeleton == f"{delimiter * (width - 1)}\n".encode() * n_rows else 0
 
 
 def _split_loosely(line: str, dialect: dict[str, Any]) -> list[str]:

@@ -2,10 +2,9 @@
 
 import csv
 import io
-import re
 import warnings
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,18 +13,31 @@ import pandas as pd
 from skfrank._io.options import Reading
 
 Row = tuple[int, list[str]]  # the number of a line, and its cells
-BATCH = 20_000  # cells; a table of no more than this is not worth a call to pandas
-_PASSES = 20  # at most, to get the text of every column
+_BATCH = 20_000  # cells; a table of no more than this is not worth a call to pandas
+_PASSES = 20  # or so, to get the text of every column
+_PIECE = 65_536  # characters
 _WIDE = 1000  # columns
 _IS_EXACT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
 _EVERY_DIGIT = {} if _IS_EXACT else {"float_precision": "round_trip"}
 
 
 class Block(NamedTuple):
-    """Lines of ordinary rows in UTF-8, which nobody need look at one by one."""
+    """Ordinary rows, which nobody need look at one by one: their lines, and a part of a text."""
 
-    lines: range
-    data: bytes
+    lines: np.ndarray  # of int64
+    text: str
+    span: slice
+
+
+class _Stream(io.TextIOBase):
+    """Pieces of text as one file, so that they need not be joined."""
+
+    def __init__(self, pieces: Iterator[str]) -> None:
+        # pandas slows down greatly on long pieces.
+        self._pieces = (p[i : i + _PIECE] for p in pieces for i in range(0, len(p), _PIECE))
+
+    def read(self, size: int | None = -1) -> str:
+        return next(self._pieces, "")
 
 
 class Cells(NamedTuple):
@@ -41,9 +53,21 @@ class Cells(NamedTuple):
         return int(np.argmax(self.codes == index))
 
 
-def distinct(cells: Sequence[str] | np.ndarray) -> Cells:
-    codes, labels = pd.factorize(np.asarray(cells, dtype=object))
-    return Cells(labels.tolist(), codes)
+def distinct(cells: list[str] | pd.Series) -> Cells:
+    codes, labels = pd.factorize(np.array(cells, object) if isinstance(cells, list) else cells)
+    return Cells(labels.tolist(), codes.astype(np.min_scalar_type(len(labels))))
+
+
+def _has_codes(piece: str, separator: str) -> bool:
+    """Whether a word begins with 0 and a digit, other than as a time or a date does."""
+    text = np.frombuffer(f"\n{piece}".encode(errors="replace"), np.uint8)
+    before, first, second, after = text[:-3], text[1:-2], text[2:-1], text[3:]
+    found = before <= ord('"')  # or is white space
+    found |= before == ord(separator)
+    found &= first == ord("0")
+    found &= second >= ord("0")
+    found &= second <= ord("9")
+    return not np.isin(after[found], list(b":/.-")).all()
 
 
 class Grid:
@@ -60,13 +84,13 @@ class Grid:
         self.sample: list[list[str]] = []  # the first rows, if any were packed
         self._reading = reading
         self._separator = delimiter if delimiter in ("\t", ";", "|") else ","
-        self._packed = io.BytesIO()
+        self._packed: list[tuple[str, slice]] = []
         self._waiting: list[list[str]] = []
         self._texts: dict[int, Cells] = {}  # of the columns that were not parsed as numbers
         self._latest_texts: dict[int, Cells] = {}
 
     def add(self, line: int, cells: list[str]) -> None:
-        if len(self._waiting) >= max(16, BATCH // self.width) and self.delimiter:
+        if len(self._waiting) >= max(16, _BATCH // self.width) and self.delimiter:
             self._pack()
         self._reading.check_length(max(map(len, cells)), line)
         self.lines.append(line)
@@ -74,8 +98,8 @@ class Grid:
 
     def add_block(self, block: Block) -> None:
         self._pack()
-        self.lines.extend(block.lines)
-        self._packed.write(block.data)
+        self.lines.frombytes(block.lines.tobytes())
+        self._packed.append((block.text, block.span))
 
     def last(self) -> Row:
         return self.lines[-1], self._waiting[-1]
@@ -88,9 +112,16 @@ class Grid:
         self._reading.check_cells((len(self.lines) - 1) * self.width)  # the last may be a total
         self.sample = self.sample or self._waiting
         csv.writer(text := io.StringIO(), delimiter=self._separator).writerows(self._waiting)
-        self._packed.seek(0, io.SEEK_END)
-        self._packed.write(text.getvalue().encode(errors="replace"))
+        self._packed.append((text.getvalue(), slice(None)))
         self._waiting = []
+
+    def _pieces(self) -> Iterator[str]:
+        self._pack()
+        return (text[span] for text, span in self._packed)
+
+    def has_leading_zeros(self) -> bool:
+        """Whether a packed cell may be like 007, which pandas would parse as 7."""
+        return any(_has_codes(piece, self._separator) for piece in self._pieces())
 
     def cells(self, position: int) -> Cells:
         """One column's text, stripped."""
@@ -100,19 +131,13 @@ class Grid:
             found = self._texts[position]
         else:
             if position not in self._latest_texts:
-                batch = range(self.width)[position:][: self.width // _PASSES + 1]
+                batch = range(self.width)[position:][: max(1, self.width // _PASSES)]
                 frame = self._read(usecols=batch, dtype=object, na_filter=False)
-                self._latest_texts = {p: distinct(cells.to_numpy()) for p, cells in frame.items()}
+                self._latest_texts = {p: distinct(cells) for p, cells in frame.items()}
             found = self._latest_texts[position]
         if not self.delimiter:  # a sheet's cells come stripped, and must keep their type
             return found
         return Cells(list(map(str.strip, found.labels)), found.codes)
-
-    def has_leading_zeros(self) -> bool:
-        """Whether a packed cell is like 007, which would be parsed as 7."""
-        self._pack()
-        edge = rf'\s"{self._separator}'
-        return bool(re.search(rf"0(?<![^{edge}]0)\d+[{edge}]".encode(), self._packed.getvalue()))
 
     def parse_numbers(
         self, positions: set[int], mark: str, gaps: frozenset[str]
@@ -120,31 +145,39 @@ class Grid:
         """Those of these columns that hold only plain numbers and gaps, if the rows are packed."""
         if not self.sample:
             return {}
+        self._latest_texts = {}
+        gaps |= {f" {gap}" for gap in gaps}  # as after ", "
         options = {"decimal": mark, "keep_default_na": False}
-        texts = {position: object for position in range(self.width) if position not in positions}
         if self.width > _WIDE:
             # Gap words for each column, or arrays for each chunk of rows, would outweigh the data.
             frame = self._read(
                 usecols=list(positions), na_values=set(gaps), low_memory=False, **options
             )
         else:
+            texts = {p: self._text_dtype(p) for p in range(self.width) if p not in positions}
             frame = self._read(
                 dtype=texts, na_values=dict.fromkeys(positions, tuple(gaps)), **options
             )
-            self._texts = {position: distinct(frame[position].to_numpy()) for position in texts}
-        return {p: cells.to_numpy() for p, cells in frame.items() if cells.dtype.kind in "if"}
+            self._texts = {position: distinct(frame[position]) for position in texts}
+        parsed = {p: cells.to_numpy() for p, cells in frame.items() if cells.dtype.kind in "if"}
+        for numbers in parsed.values():
+            numbers.flags.writeable = True  # pandas guards the frame, which ends here
+        return parsed
+
+    def _text_dtype(self, position: int) -> Any:
+        """pandas sorts categories, which pays only if they are few."""
+        n_different = len({row[position] for row in self.sample})
+        return "category" if 4 * n_different < len(self.sample) else object
 
     def _read(self, **options: Any) -> pd.DataFrame:
-        self._pack()
-        self._packed.seek(0)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # a word among numbers
             return pd.read_csv(
-                self._packed,
+                _Stream(self._pieces()),
                 sep=self._separator,
                 header=None,
+                encoding_errors="replace",
                 nrows=len(self.lines),
-                skipinitialspace=True,
                 skip_blank_lines=False,
                 **_EVERY_DIGIT,
                 **options,

@@ -162,7 +162,7 @@ def _fill(
             grid.add(line, cells)
             if block_after and (block := block_after(line, width, names)):
                 grid.add_block(block)
-                line = block.lines.stop - 1 if block.lines else line
+                line = grid.lines[-1]
         elif not any(cells := _stripped(cells)):
             continue
         elif header_line and cells[: len(names)] == names:
@@ -254,17 +254,24 @@ def _columns(
     return list(columns.values())
 
 
+def _is_index(column: Cells) -> bool:
+    if len(set(column.labels)) == len(column.codes):
+        return True
+    # Frames that were put end to end repeat their index, which then counts up in runs.
+    pairs = pairwise(column.of_rows())
+    steps = sum(a.isdecimal() and len(a) < 19 and b == str(int(a) + 1) for a, b in pairs)
+    return 2 * steps > len(column.codes)
+
+
 def _role_without_name(
     column: Cells, position: int, leading: bool, grid: Grid, reading: Reading
 ) -> str:
     subject = f"column {position + 1} has no name"
     advice = "To rank it, give it a name."
-    cells = column.of_rows()
-    # Frames that were put end to end repeat their index, which then counts up in runs.
-    steps = (a.isdecimal() and len(a) < 19 and b == str(int(a) + 1) for a, b in pairwise(cells))
-    if leading and (len(set(cells)) == len(cells) or 2 * sum(steps) > len(cells)):
+    if leading and _is_index(column):
         reading.note(f"{subject} and looks like a saved index, so it is left out. {advice}")
         return "meta"
+    cells = column.of_rows()
     if 2 * n_filled(cells) < len(cells):
         row = cells.index(cell := next(filter(None, cells)))
         problem = f"{subject} and few values, such as {shown(cell)}, so it is left out."

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
+import numpy as np
 import pandas as pd
 
 from skfrank._base import listing, on_command_line, option, suggest
@@ -121,10 +122,15 @@ def read_table(
         max_cell_length=max_cell_length,
     )
     features, classes = split_target(read_columns(Path(path), reading), target, reading)
-    arrays = {column.name: column.parse().array for column in features}
+    arrays = {column.name: _writable(column.parse().array) for column in features}
     y = pd.Series(classes.parse().array, name=classes.name, copy=True)
     del features, classes  # they hold the file's text, and the frame is about to need the room
-    return pd.DataFrame(arrays), y
+    # Copying joins the columns into a few blocks, which pays only if there are many.
+    return pd.DataFrame(arrays, copy=len(arrays) > 50), y
+
+
+def _writable(array: Any) -> Any:
+    return np.require(array, requirements="W") if isinstance(array, np.ndarray) else array.copy()
 
 
 def read_columns(path: Path, reading: Reading) -> list[Column]:

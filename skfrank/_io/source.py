@@ -8,6 +8,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from skfrank._base import option, suggest
 from skfrank._io.options import Reading, shown
@@ -58,19 +59,21 @@ def _blocks(file: io.BufferedIOBase, reading: Reading, length: int = _BLOCK) -> 
 
 def decode(data: bytes, reading: Reading) -> str:
     """The text, without a byte-order mark and without NULs, which only ever pad."""
-    encoding = reading.encoding or _likeliest_encoding(data)
+    match = None if reading.encoding else _likeliest(data)
     advice = f"name the encoding, as in {option('encoding', 'cp1250')}."
     try:
-        text = data.decode(encoding or "utf-8")
+        text = data.decode(reading.encoding or "utf-8") if match is None else str(match)
     except UnicodeDecodeError as error:
         _check_is_text(data[:2000].decode("latin-1"), reading)
-        problem = f"not {encoding}" if encoding else "neither UTF-8 nor Windows-1252"
+        problem = (
+            f"not {reading.encoding}" if reading.encoding else "neither UTF-8 nor Windows-1252"
+        )
         line = data.count(b"\n", 0, error.start) + 1
         raise reading.error(
             f"this is {problem} text. Save it as UTF-8, or {advice}", line
         ) from None
     _check_is_text(text[:2000], reading)
-    if encoding == "cp1252" and not reading.encoding and (odd := _NOT_ASCII.search(text)):
+    if match is not None and match.encoding == "cp1252" and (odd := _NOT_ASCII.search(text)):
         example = shown(text[max(0, odd.start() - 10) : odd.start() + 10])
         problem = f"this is not UTF-8, so it is read as Windows-1252: {example}."
         line = text.count("\n", 0, odd.start()) + 1
@@ -78,7 +81,8 @@ def decode(data: bytes, reading: Reading) -> str:
     return text.replace("\0", "").lstrip("\ufeff").rstrip("\x1a")  # DOS ends a file with ^Z
 
 
-def _likeliest_encoding(data: bytes) -> str | None:
+def _likeliest(data: bytes) -> Any:
+    """The library's match for one of our encodings, or None."""
     from charset_normalizer import from_bytes
 
     # The library judges by how much a text looks like prose, which a table does not. So it may
@@ -89,7 +93,7 @@ def _likeliest_encoding(data: bytes) -> str | None:
     is_wide = b"\0" in data[:4]  # or it is not UTF-16 or -32, though any bytes may pass for that
     for match in sorted(matches, key=lambda match: is_wide or match.encoding != "utf_8"):
         if is_wide or match.bom or match.encoding in ("utf_8", "cp1252"):
-            return match.encoding
+            return match
     return None
 
 
