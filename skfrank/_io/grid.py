@@ -62,7 +62,7 @@ def _has_codes(piece: str, separator: str) -> bool:
     """Whether a word begins with 0 and a digit, other than as a time or a date does."""
     text = np.frombuffer(f"\n{piece}".encode(errors="replace"), np.uint8)
     before, first, second, after = text[:-3], text[1:-2], text[2:-1], text[3:]
-    found = before <= ord('"')  # or is white space
+    found = before <= ord('"')  # a quote, or white space
     found |= before == ord(separator)
     found &= first == ord("0")
     found &= second >= ord("0")
@@ -154,7 +154,7 @@ class Grid:
                 usecols=list(positions), na_values=set(gaps), low_memory=False, **options
             )
         else:
-            texts = {p: self._text_dtype(p) for p in range(self.width) if p not in positions}
+            texts = {p: object for p in range(self.width) if p not in positions}
             frame = self._read(
                 dtype=texts, na_values=dict.fromkeys(positions, tuple(gaps)), **options
             )
@@ -163,11 +163,6 @@ class Grid:
         for numbers in parsed.values():
             numbers.flags.writeable = True  # pandas guards the frame, which ends here
         return parsed
-
-    def _text_dtype(self, position: int) -> Any:
-        """pandas sorts categories, which pays only if they are few."""
-        n_different = len({row[position] for row in self.sample})
-        return "category" if 4 * n_different < len(self.sample) else object
 
     def _read(self, **options: Any) -> pd.DataFrame:
         with warnings.catch_warnings():

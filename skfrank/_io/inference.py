@@ -304,9 +304,10 @@ class Interpreter:
 
     def _note_padded_numbers(self, position: int, spelled: list[str]) -> None:
         if numbers.could_be_counts(spelled):
+            padded = next(text for text in spelled if len(text) > 1 and text[0] == "0")
             self._note(
                 position,
-                f"has leading zeros, as in {shown(min(filter(None, spelled), key=int))}, so it is "
+                f"has leading zeros, as in {shown(padded)}, so it is "
                 "read as text and ranked as categories. If it holds numbers, pass "
                 f"{option('numeric', [self._names[position][:200]])}.",
             )

@@ -51,7 +51,9 @@ def read_rows(
     if reading.transpose:
         grid, declared, lines = transposed(grid, declared, line, reading)
         return _columns(grid, declared, None, reading, lines)
-    reading.looks_transposed = not is_orange and looks_transposed(names, first[start:])
+    if line and not is_orange:
+        below = [cells for number, cells in first if number > line]
+        reading.looks_transposed = looks_transposed(names, below)
     return _columns(grid, declared, line, reading)
 
 
@@ -97,9 +99,11 @@ def _read_header(
         )
     if index and (found := orange.three_rows(first[index:], is_tab, reading)):
         return found[0], line, index + found[1]
-    if not has_names and reading.transpose:
+    if not has_names and reading.transpose and cells[0]:
+        advice = f"If it names the samples, pass {option('header', line)}."
+        reading.note(f"this looks like data, and is taken for a feature. {advice}", line)
         return [Declared("")] * head.width, None, index
-    if not has_names:
+    if not has_names and not reading.transpose:
         reading.note(
             "this looks like data, so the columns are named x0, x1 and so on. "
             f"If it holds their names, pass {option('header', line)}.",

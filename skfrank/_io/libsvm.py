@@ -32,14 +32,16 @@ def read_libsvm(text: str, reading: Reading) -> list[Column]:
     reading.note_unused("libsvm", "header", "decimal", "date_order", "missing")
     reading.note_unused("libsvm", "sheet", "transpose")
     reading.check_cells(text.count(":"))
-    odd_lines = (n for n, line in enumerate(lines_of(text), 1) if not _ROW.fullmatch(line))
+    for number, line in enumerate(lines_of(text), 1):
+        if len(line) > reading.max_cell_length:
+            reading.check_length(max(map(len, line.replace(":", " ").split()), default=0), number)
     try:
-        matrix, labels = load_svmlight_file(io.BytesIO(text.encode()), zero_based=True)
+        matrix, labels = load_svmlight_file(file := io.BytesIO(text.encode()), zero_based=True)
     except (ValueError, OverflowError) as error:
         raise reading.error(
             f"this libsvm file cannot be read ({str(error)[:100]}). Give each row one label, and "
             "then index:value pairs in rising order.",
-            next(odd_lines, None),
+            file.getvalue().count(b"\n", 0, file.tell() - 1) + 1,  # it reads line by line
         ) from None
     first = 0 if (matrix.indices == 0).any() else 1  # the index of the first column
     reading.check_columns(matrix.shape[1] - first + 1)

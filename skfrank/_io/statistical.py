@@ -60,6 +60,7 @@ def _read_spss(data: bytes, reading: Reading) -> pd.DataFrame:
     read_sav = import_optional("pyreadstat", "files", "Reading SPSS").read_sav
     _, about = read_sav(io.BytesIO(data), metadataonly=True, encoding=reading.encoding)
     reading.check_cells((about.number_rows or 0) * about.number_columns)
+    reading.check_bytes((about.number_rows or 0) * sum(about.variable_storage_width.values()))
     return read_sav(
         io.BytesIO(data),
         encoding=reading.encoding,

@@ -2,7 +2,7 @@
 
 import re
 
-from skfrank._io.grid import Grid, Row
+from skfrank._io.grid import Grid
 from skfrank._io.inference import NO_NUMBER
 from skfrank._io.numbers import is_number
 from skfrank._io.options import Reading
@@ -30,12 +30,12 @@ def transposed(
     return turned, [Declared(corner, role=role), *map(Declared, names)], [line or 0, *grid.lines]
 
 
-def looks_transposed(names: list[str], rows: list[Row]) -> bool:
+def looks_transposed(names: list[str], rows: list[list[str]]) -> bool:
     """Whether the first rows have names of their own, and their last three cells are alike."""
-    keys = [cells[0] for _, cells in rows]
-    if len(names) < 4 or len(set(keys)) < len(keys) or any(map(is_number, keys)):
+    keys = {cells[0] for cells in rows} - {""}
+    if len(names) < 4 or len(keys) < len(rows) or any(map(is_number, keys)):
         return False
-    ends = [cells[len(names) - 3 : len(names)] for _, cells in rows]
+    ends = [cells[len(names) - 3 : len(names)] for cells in rows]
     others = [cells for cells in ends if not any(map(is_number, cells))]
     has_labels = any(NO_NUMBER.isdisjoint(cells) for cells in others if cells)
     are_numbered = len({re.sub(r"\d+", "", name) for name in names[-3:]}) == 1

@@ -1,11 +1,17 @@
 import csv
+import errno
 import gzip
 import json
+import re
+import subprocess
+from datetime import date, time
+from decimal import Decimal
 from pathlib import Path
 
 import openpyxl
 import pandas as pd
 import pytest
+from support import required
 
 from skfrank import NaiveBayesClassifier, SelectByCurve, rank_features
 from skfrank._io import write
@@ -153,3 +159,86 @@ def test_what_a_workbook_cannot_hold_is_refused(run):
     result = run("select t.csv --n-features 1 --output o.xlsx", status=1)
     assert "Column 'a' holds 'bell\\x07'" in result.err
     assert [path.name for path in Path().iterdir()] == ["t.csv"]
+
+
+def test_numeric_and_transpose_flags(run):
+    Path("t.csv").write_text("gene,s1,s2,s3\nday,01,02,03\nMYC,1.5,####,2\nkind,a,b,a\n")
+    select_all(run, "t.csv --transpose --numeric day,MYC", "o.csv")
+    assert Path("o.csv").read_text() == "day,MYC,kind\n01,1.5,a\n02,,b\n03,2,a\n"
+    assert "2 features (2 numeric)" in run("rank o.csv --numeric day").err
+
+
+def test_the_cells_of_a_large_table_stay_as_they_were_written(run):
+    rows = [f"{i / 4:.3f},{i % 7 or ''},{'ab'[i % 2]}\n" for i in range(3000)]
+    Path("t.csv").write_text("".join(["x,n,class\n", "1,1,\n", *rows]))
+    select_all(run, "t.csv", "o.csv")
+    assert Path("o.csv").read_text() == "".join(["x,n,class\n", *rows])
+
+
+@pytest.mark.parametrize("suffix", ["arff", "tab"])
+def test_learners_get_no_strings(run, suffix):
+    Path("t.csv").write_text(
+        "at,fine,moment,name,class\n08:00,08:00:00.000001,2024-01-31T10:00:00.123456,Ann,a\n"
+        "08:07,,2024-03-31T02:30:00,Bo,b\n"
+    )
+    select_all(run, "t.csv", f"o.{suffix}")
+    assert "string" not in Path(f"o.{suffix}").read_text()
+    X, _ = read_table(f"o.{suffix}")
+    assert (X["at"].tolist(), X["fine"][0]) == ([28800, 29220], 28800.000001)
+    assert X["moment"].tolist() == read_table("t.csv")[0]["moment"].tolist()
+    assert list(X["name"].cat.categories) == ["Ann", "Bo"]
+
+
+def weka(*arguments):
+    jar = required("/usr/share/java/weka.jar")
+    java = ["java", "-Duser.timezone=Europe/Madrid", "-Dfile.encoding=UTF-8", "-cp", jar]
+    done = subprocess.run([*java, *arguments], capture_output=True, encoding="utf-8", check=True)
+    assert "Exception" not in done.stderr
+    return done.stdout
+
+
+@pytest.mark.slow
+def test_weka_reads_the_same_values_and_learns(run):
+    # Madrid's clocks skipped 02:30 on that day.
+    times = pd.to_datetime(["2024-03-31 02:30:00.000000", "1850-06-01 00:00:00.123456"])
+    table = pd.DataFrame(
+        {
+            "real": [-1.5, 1e-3],
+            "whole": pd.array([7, None], dtype="Int64"),
+            "money": [Decimal("1.50"), None],
+            "truth": [True, False],
+            "text": ["bell\a1 \x1b", "it's {x}, 5% \\ größe\n?"],
+            "empty": [None, None],
+            "naive": times,
+            "zoned": pd.DatetimeIndex(["2024-03-31 02:30", None], tz="America/New_York"),
+            "day": [date(2024, 1, 31), None],
+            "clock": [time(8, 7, 0, 250), None],
+            "length": pd.to_timedelta(["-1h", "2 days"]),
+            "class": ["a b", "?"],
+        }
+    )
+    table = pd.concat([table] * 4, ignore_index=True).assign(name=list("stuvwxyz"))
+    table.to_parquet("t.parquet")
+    select_all(run, "t.parquet --target class", "o.arff")
+    tree = weka("weka.classifiers.trees.J48", "-t", "o.arff", "-no-cv")
+    assert re.search(r"Correctly Classified Instances +8 ", tree)
+    weka("weka.filters.AllFilter", "-i", "o.arff", "-o", "weka.arff")
+    (X, y), (expected, classes) = read_table("weka.arff"), read_table("o.arff")
+    assert X["text"].tolist() == table["text"].tolist()
+    assert X["naive"][0] == pd.Timestamp("2024-03-31 02:30Z")
+    assert X["zoned"][0] == table["zoned"][0]
+    assert (X["clock"][0], X["length"][0]) == (29220.00025, -3600)
+    others = ["real", "whole", "money", "truth", "empty", "name"]
+    pd.testing.assert_frame_equal(X[others], expected[others], check_exact=True)
+    pd.testing.assert_series_equal(y, classes)
+
+
+def test_a_locked_output_is_called_by_its_own_name(run, monkeypatch):
+    def locked(scratch, final):  # as on Windows, while a spreadsheet has the file open
+        raise PermissionError(errno.EACCES, "Access is denied", str(scratch), None, str(final))
+
+    Path("o.csv").write_text("old")
+    monkeypatch.setattr(Path, "replace", locked)
+    line = run("select glass2 --n-features 2 --output o.csv", status=1).lines[-1]
+    assert line.startswith("error: o.csv: Permission denied. If another program has it open")
+    assert {path.name: path.read_text() for path in Path().iterdir()} == {"o.csv": "old"}

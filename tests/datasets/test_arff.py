@@ -100,3 +100,14 @@ def test_the_limit_on_cells_counts_those_left_out(read, row):
 def test_the_limit_on_a_cells_length(read, row):
     with pytest.raises(ValueError, match="line 6: a cell is longer than 6 characters"):
         read(HEAD + row, max_cell_length=6)
+
+
+def test_a_two_digit_year_in_the_future_is_pointed_out(read):
+    text = "@attribute t date MM/dd/yy\n@attribute c {k}\n@data\n04/17/99,k\n04/17/66,k\n"
+    X, _ = read(text, notes=["line 5: attribute 't' holds '04/17/66', which is read as 2066"])
+    assert X["t"].dt.year.tolist() == [1999, 2066]
+
+
+def test_numeric_overrides_the_declaration(read):
+    X, _ = read("@attribute d {01,02}\n@attribute c {k}\n@data\n02,k\n01,k\n", numeric=["d"])
+    assert X["d"].tolist() == [2, 1]

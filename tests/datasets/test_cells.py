@@ -146,3 +146,33 @@ def test_an_ambiguous_date_is_refused_until_settled(column):
         column(cells)
     for order, expected in {"dmy": "2003-02-01", "mdy": "2003-01-02", "ymd": "2001-02-03"}.items():
         assert column(cells, date_order=order)[1] == pd.Timestamp(expected)
+
+
+def test_a_two_digit_year_in_the_future_is_pointed_out(column):
+    note = "line 3: column 'a' holds '04/17/66', which is read as 2066: the years 00 to 68"
+    assert column(["04/17/99", "04/17/66"], notes=[note]).dt.year.tolist() == [1999, 2066]
+    assert column(["04/17/2066"]).dt.year.tolist() == [2066]
+
+
+@pytest.mark.parametrize(("last", "width"), [(12, 2), (365, 3)])
+def test_padded_numbers(column, last, width):
+    days = [f"{day:0{width}}" for day in range(1, last + 1)]
+    assert column(days, notes=['pass numeric=["a"]']).tolist() == days
+    assert column(days, numeric=["a"]).tolist() == list(range(1, last + 1))
+
+
+@pytest.mark.parametrize("stray", ["1.99.", "########"])
+def test_a_stray_cell_among_numbers(column, stray):
+    cells = ["1,5", stray, "2"]
+    assert column(cells, notes=['With numeric=["a"], all such cells are gaps']).tolist() == cells
+    found = column(cells, numeric="a", notes=["line 3: column 'a' has 1 gap in place of"])
+    np.testing.assert_array_equal(found, [1.5, GAP, 2])
+
+
+def test_numeric_refuses_what_cannot_be_meant(column):
+    with pytest.raises(ValueError, match=r"no column 'A' for numeric\. Did you mean 'a'"):
+        column(["1"], numeric=["A"])
+    with pytest.raises(ValueError, match="line 2: column 'a' holds no numbers, but 'red'"):
+        column(["red", "blue"], numeric=["a"])
+    with pytest.raises(ValueError, match="line 4: column 'a' holds '3,5', which is not a number"):
+        column(["1.5", "2.5", "3,5"], numeric=["a"])

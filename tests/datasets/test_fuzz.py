@@ -8,6 +8,7 @@ import warnings
 
 import pandas as pd
 import pytest
+from saving import SAVERS, saved
 
 from skfrank import DataWarning
 from skfrank.datasets import read_table
@@ -30,6 +31,7 @@ SEEDS = {
     "bare.data": "1 09:30  a\n2 10:15:01 b\n3 'x y' a\n",
     "orange.tab": "a\tb\tc\td\tclass\nc\td\tt\ts\tno yes\n\tweight\t\tmeta\tclass\n"
     "1\tx\t2024-01-31\tp\tno\n?\ty\t\tq\tyes\n",
+    "pairs.svm": "# note\n+1 1:0.5 2:1\n-1 qid:3 2:1e3 7:-4\n1\n",
     "dense.arff": ARFF + "1,x,'2024-01-31 10:00','it\\'s',no % c\n?,'y z',?,w,yes,{2}\n",
     "sparse.arff": ARFF + "{0 1.5, 1 'y z', 4 yes}\n{}\n{2 '2024-01-31 10:00', 3 w}, {2}\n",
 }
@@ -41,6 +43,7 @@ PIECES = [
 OPTIONS = [
     *[{}] * 12, {"header": None}, {"header": 2}, {"delimiter": " "}, {"delimiter": "'"},
     {"decimal": ","}, {"date_order": "ymd"}, {"missing": ["0"]}, {"max_cell_length": 8},
+    {"transpose": True}, {"numeric": ["a"]},
 ]  # fmt: skip
 
 
@@ -83,7 +86,17 @@ def test_damaged_text(tmp_path, name):
     assert outcomes == {"read", "refused"}
 
 
-@pytest.mark.parametrize("kind", ["gz", "xlsx", "parquet"])
+def test_damaged_text_far_down_a_large_table(tmp_path):
+    head, rows = "a,b,c,class\n", '1,2.5,"x, y",no\n?,0.25,z,yes\n'
+    rng = random.Random(0)
+    outcomes = set()
+    for _ in range(ROUNDS // 6):
+        damaged = damage(rows * 3, rng)
+        outcomes.add(outcome(tmp_path / "t.csv", (head + rows * 510).encode() + damaged))
+    assert outcomes == {"read", "refused"}
+
+
+@pytest.mark.parametrize("kind", ["gz", "xlsx", "parquet", *SAVERS])
 def test_damaged_bytes(tmp_path, kind):
     frame = pd.DataFrame({"a": [1.5, 2], "b": ["x", None], "class": pd.Categorical(["k", "l"])})
     frame.to_excel(book := io.BytesIO(), index=False)
@@ -91,10 +104,11 @@ def test_damaged_bytes(tmp_path, kind):
         "gz": gzip.compress(frame.to_csv().encode(), mtime=0),
         "xlsx": book.getvalue(),
         "parquet": frame.to_parquet(),
-    }[kind]
+    }.get(kind) or saved(frame.drop(columns="class").assign(y=["k", "l"]), kind)
     rng, outcomes = random.Random(kind), {outcome(tmp_path / f"t.{kind}", whole)}
     for _ in range(ROUNDS // 3):
         data = bytearray(whole)
-        data[rng.randrange(len(data))] = rng.randrange(256)
+        for _ in range(4 if kind in SAVERS else 1):  # those are mostly padding
+            data[rng.randrange(len(data))] = rng.randrange(256)
         outcomes.add(outcome(tmp_path / f"t.{kind}", data))
     assert outcomes == {"read", "refused"}

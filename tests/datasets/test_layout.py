@@ -169,3 +169,11 @@ def test_long_cells_and_many_rows(read):
     X, y = read(TABLE.replace("1,2,a", f'1,2,"{long}"') + ROWS * 20_000)
     assert y[0] == long
     assert X["q"].tolist() == [2, 4, 6, 8] * 20_001
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize("word", ["€5 off", "±½", "ÉÈ", "ÉÈÊ"])
+def test_text_that_is_not_like_prose_keeps_its_encoding(read, encoding, word):
+    notes = ["line 2: this is not UTF-8"] if encoding == "cp1252" else []
+    X, _ = read(f"p,class\n{word},a\n".encode(encoding), header=1, notes=notes)
+    assert X["p"].tolist() == [word]

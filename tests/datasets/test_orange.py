@@ -78,3 +78,31 @@ def test_another_target_does_not_make_the_declared_class_a_feature(read):
 def test_refusals(read, rows, message):
     with pytest.raises(ValueError, match=message):
         read(tab("a|b", *rows), "t.tab")
+
+
+@pytest.mark.parametrize(
+    ("header", "name", "features", "target"),
+    [
+        ("c#y,m#id,a,b", "t.csv", {"a": "i", "b": "i"}, "y"),
+        ("D#a,C#b,i#id,y", "t.csv", {"a": "O", "b": "f"}, "y"),
+        ("Dc#party\tCm#id\tN#a\tb", "t.tab", {"a": "f", "b": "i"}, "party"),
+        ("a,b,y,S#name", "t.csv", {"a": "i", "b": "i"}, "y"),
+        ("C#4,D#4,E4,y", "t.csv", {"C#4": "i", "D#4": "i", "E4": "i"}, "y"),
+    ],
+)
+def test_prefixes_as_orange_3_reads_them(read, header, name, features, target):
+    rows = "1,2,3,4\n5,6,7,8\n".replace(",", "\t" if name == "t.tab" else ",")
+    X, y = read(f"{header}\n{rows}", name)
+    assert ({column: X[column].dtype.kind for column in X}, y.name) == (features, target)
+
+
+def test_strings_gaps_months_and_short_rows(read):
+    rows = ["Ann|~|2020-01|k", "Bo|.|2020-02-03|l", "Cy|x|2021-12", "Di"]
+    X, y = read(tab("name|kind|seen|y", "string|discrete|time|d", "|||class", *rows), "t.tab")
+    assert list(X) == ["kind", "seen"]
+    assert (list(X["kind"].cat.categories), X["kind"].cat.codes.tolist()) == (
+        ["x"],
+        [-1, -1, 0, -1],
+    )
+    assert X["seen"][:3].astype(str).tolist() == ["2020-01-01", "2020-02-03", "2021-12-01"]
+    assert y.isna().tolist() == [False, False, True, True]

@@ -1,0 +1,35 @@
+"""Saving a frame as other programs do."""
+
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+import pyreadstat
+import xlwt
+
+
+def to_xls(frame, path):
+    sheet = (book := xlwt.Workbook()).add_sheet("Data")
+    for row, cells in enumerate([list(frame), *frame.to_numpy(object).tolist()]):
+        for column, cell in enumerate(cells):
+            sheet.write(row, column, None if pd.isna(cell) else cell)
+    book.save(path)
+
+
+SAVERS = {
+    "xls": to_xls,
+    "ods": partial(pd.DataFrame.to_excel, index=False, engine="odf"),
+    "dta": partial(pd.DataFrame.to_stata, write_index=False, version=118),
+    "old.dta": partial(pd.DataFrame.to_stata, write_index=False, version=114),
+    "sas7bdat": pyreadstat.write_sas7bdat,
+    "xpt": partial(pyreadstat.write_xport, file_format_version=5),
+    "sav": pyreadstat.write_sav,
+    "zsav": partial(pyreadstat.write_sav, compress=True),
+}
+
+
+def saved(frame, kind):
+    with TemporaryDirectory() as folder:
+        SAVERS[kind](frame, path := f"{folder}/table.{kind}")
+        return Path(path).read_bytes()
