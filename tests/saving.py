@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 import pyreadstat
+import pytest
 import xlwt
 
 
@@ -17,12 +18,18 @@ def to_xls(frame, path):
     book.save(path)
 
 
+def to_sas7bdat(frame, path):
+    if not hasattr(pyreadstat, "write_sas7bdat"):
+        pytest.skip("this release of pyreadstat cannot write sas7bdat")
+    pyreadstat.write_sas7bdat(frame, path)
+
+
 SAVERS = {
     "xls": to_xls,
     "ods": partial(pd.DataFrame.to_excel, index=False, engine="odf"),
     "dta": partial(pd.DataFrame.to_stata, write_index=False, version=118),
     "old.dta": partial(pd.DataFrame.to_stata, write_index=False, version=114),
-    "sas7bdat": pyreadstat.write_sas7bdat,
+    "sas7bdat": to_sas7bdat,
     "xpt": partial(pyreadstat.write_xport, file_format_version=5),
     "sav": pyreadstat.write_sav,
     "zsav": partial(pyreadstat.write_sav, compress=True),

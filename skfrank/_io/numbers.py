@@ -103,6 +103,8 @@ def spell_numbers(cells: list[str], mark: str) -> list[str] | None:
 
 def readings(cells: list[str]) -> dict[str, list[str]]:
     """The cells under each decimal mark that fits; under "" if the mark does not matter."""
+    if set(map(type, filter(None, cells))) == {Stored}:
+        return {"": cells}
     point = spell_numbers(cells, ".")
     if point is cells and "." not in "".join(cells):
         return {"": cells}

@@ -15,9 +15,8 @@ from skfrank._io.options import Reading, shown
 
 _BLOCK = 1 << 22
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
-_ENCODINGS = [
-    "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be", "cp1252",
-]  # fmt: skip
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_WITH_NULS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
 
@@ -85,16 +84,11 @@ def _likeliest(data: bytes) -> Any:
     """The library's match for one of our encodings, or None."""
     from charset_normalizer import from_bytes
 
-    # The library judges by how much a text looks like prose, which a table does not. So it may
-    # rule nothing out for that, and "€5" in UTF-8 must not lose to Windows-1252.
-    matches = from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    is_wide = b"\0" in data[:4]  # or it is not UTF-16 or -32, though any bytes may pass for that
-    for match in sorted(matches, key=lambda match: is_wide or match.encoding != "utf_8"):
-        if is_wide or match.bom or match.encoding in ("utf_8", "cp1252"):
-            return match
-    return None
+    # The library goes by how much a text looks like prose, which a table does not. Left to itself,
+    # it takes prices such as €5 in UTF-8 for Windows-1252, and short tables for Chinese in UTF-16.
+    encodings = _WITH_NULS if b"\0" in data[:4] else _ENCODINGS
+    found = from_bytes(data, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False)
+    return min(found, key=lambda m: (m.encoding != "utf_8", "\n" not in str(m)), default=None)
 
 
 def _check_is_text(start: str, reading: Reading) -> None:

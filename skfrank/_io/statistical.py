@@ -3,6 +3,8 @@
 import io
 import re
 import warnings
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 
@@ -58,17 +60,20 @@ def _read_sas(data: bytes, reading: Reading) -> pd.DataFrame:
 
 def _read_spss(data: bytes, reading: Reading) -> pd.DataFrame:
     read_sav = import_optional("pyreadstat", "files", "Reading SPSS").read_sav
-    _, about = read_sav(io.BytesIO(data), metadataonly=True, encoding=reading.encoding)
-    reading.check_cells((about.number_rows or 0) * about.number_columns)
-    reading.check_bytes((about.number_rows or 0) * sum(about.variable_storage_width.values()))
-    return read_sav(
-        io.BytesIO(data),
-        encoding=reading.encoding,
-        row_limit=reading.max_cells // about.number_columns + 1,  # the count may be missing
-        apply_value_formats=True,
-        formats_as_ordered_category=True,
-        dates_as_pandas_datetime=True,
-    )[0]
+    with TemporaryDirectory() as folder:  # older releases read only from a path
+        (path := Path(folder, "table.sav")).write_bytes(data)
+        _, about = read_sav(str(path), metadataonly=True, encoding=reading.encoding)
+        n_rows = about.number_rows or 0
+        reading.check_cells(n_rows * about.number_columns)
+        reading.check_bytes(n_rows * sum(about.variable_storage_width.values()))
+        return read_sav(
+            str(path),
+            encoding=reading.encoding,
+            row_limit=reading.max_cells // about.number_columns + 1,  # the count may be missing
+            apply_value_formats=True,
+            formats_as_ordered_category=True,
+            dates_as_pandas_datetime=True,
+        )[0]
 
 
 def _column(name: str, cells: pd.Series, reading: Reading) -> Column:

@@ -16,6 +16,7 @@ from skfrank._io.numbers import Stored
 from skfrank._io.options import Reading
 
 ZIP, COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # how xlsx and ods begin, and xls
+_REPEATS = re.compile(rb'-repeated="(\d+)')
 _NEVER_CALCULATED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 
 
@@ -25,7 +26,7 @@ def read_workbook(data: bytes, reading: Reading) -> list[Column]:
     calamine = import_optional("python_calamine", "files", "Reading a workbook")
     if data.startswith(ZIP):
         problem = "this is not a workbook that can be read"
-        advice = "If it is an archive, unpack it; otherwise save it again as xlsx or CSV."
+        advice = "If it is an archive, unpack it; if not, copy its table to a new workbook."
     else:
         problem = "this old or encrypted workbook cannot be read"
         advice = "Save it as plain xlsx or CSV."
@@ -44,12 +45,28 @@ def read_workbook(data: bytes, reading: Reading) -> list[Column]:
 
 def _check_archive(archive: zipfile.ZipFile, reading: Reading) -> None:
     reading.check_bytes(sum(member.file_size for member in archive.infolist()))
+    if "content.xml" in archive.namelist():
+        reading.check_cells(_n_repeated_cells(archive.read("content.xml")))
     sheets = [name for name in archive.namelist() if name.startswith("xl/worksheets/")]
     if any(_has_bare_formulas(archive.read(name)) for name in sheets):
         reading.note(
             "it has formulas that were never calculated, which read as gaps. "
             "Open it in a spreadsheet and save it."
         )
+
+
+def _n_repeated_cells(xml: bytes) -> int:
+    """An ods file writes equal cells once, and calamine spells them out before it tells a size."""
+    total = 0
+    for row in xml.split(b"<table:table-row"):
+        if b"-repeated=" in row:
+            width = sum(_repeats(cell) for cell in row.split(b"<")[1:] if b":value-type=" in cell)
+            total += width * _repeats(row.partition(b">")[0])
+    return total
+
+
+def _repeats(tag: bytes) -> int:
+    return int(match[1]) if (match := _REPEATS.search(tag)) else 1
 
 
 def _has_bare_formulas(xml: bytes) -> bool:
@@ -100,13 +117,15 @@ def _rows(sheet: Any) -> Iterator[Row]:
 
 
 def _text(value: Any) -> str:
+    if type(value) in (float, int):
+        return Stored(repr(value + 0).removesuffix(".0"))  # adding 0 makes 0 of -0
+    if isinstance(value, str):
+        return value.strip()
     if isinstance(value, bool):
         return str(value).upper()
-    if isinstance(value, int | float):
-        return Stored(repr(value + 0).removesuffix(".0"))  # adding 0 makes 0 of -0
     if isinstance(value, datetime.datetime):
         return value.isoformat().removesuffix("T00:00:00")
     if isinstance(value, datetime.timedelta):
         minutes, seconds = divmod(value.total_seconds(), 60)
         return f"{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
-    return str(value).strip()
+    return str(value)

@@ -1,6 +1,8 @@
 """xls, ods, Stata, SAS, SPSS and libsvm."""
 
+import io
 import sys
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -50,6 +52,16 @@ def test_limits(read, kind):
     for limit, value in {"max_bytes": 1000, "max_cells": 199, "max_cell_length": 47}.items():
         with pytest.raises(ValueError, match=f"raise {limit}"):
             read(data, **{limit: value})
+
+
+def test_the_repeated_rows_of_an_ods_file_count(read):
+    source = zipfile.ZipFile(io.BytesIO(saved(TABLE, "ods")))
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as copy:
+        repeated = b'<table:table-row table:number-rows-repeated="99999999"'
+        for name in source.namelist():
+            copy.writestr(name, source.read(name).replace(b"<table:table-row", repeated))
+    with pytest.raises(ValueError, match="raise max_cells"):
+        read(buffer.getvalue())
 
 
 @pytest.mark.parametrize(
