@@ -22,7 +22,6 @@ TABLE = "p,q,class\n" + ROWS
         (TABLE + '1,2,"two\nlines"\nstray\n' + ROWS, "line 8: this row has 1 cell,"),
         (TABLE + '1,2,"open\n' + ROWS, "line 6: a quote opens here"),
         (TABLE + '1,2,"open\n3,4,"b"\n', "line 6: a quote opens here"),
-        ("p,p,class\n" + ROWS, "line 1: column names are repeated: 'p'"),
         ("p,q,class\n", "no rows of data"),
         (" \n,,\n", "there is nothing in it"),
         ("class\na\nb\n", "no column to rank.*delimiter"),
@@ -51,6 +50,13 @@ def test_target(read):
     assert (list(X), y.name, y.tolist()) == (["q", "class"], "p", [1, 3, 5, 7])
     with pytest.raises(ValueError, match=r"no column 'Clas' for target\. Did you mean 'class'"):
         read(TABLE, target="Clas")
+
+
+def test_repeated_names_are_numbered(read):
+    X, y = read("a,b,a,y\n5,2,3,k\n", notes=["line 1: column names are repeated"])
+    assert (X.to_dict("list"), y.name) == ({"a": [5], "b": [2], "a.1": [3]}, "y")
+    X, y = read("a,a,a.1,a\n5,2,3,k\n", notes=["the later ones are 'a.2', 'a.3'"])
+    assert (list(X), y.name) == (["a", "a.2", "a.1"], "a.3")
 
 
 def test_rows_without_a_label_are_kept(read):
@@ -163,3 +169,11 @@ def test_long_cells_and_many_rows(read):
     X, y = read(TABLE.replace("1,2,a", f'1,2,"{long}"') + ROWS * 20_000)
     assert y[0] == long
     assert X["q"].tolist() == [2, 4, 6, 8] * 20_001
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize("word", ["€5 off", "±½", "ÉÈ", "ÉÈÊ"])
+def test_text_that_is_not_like_prose_keeps_its_encoding(read, encoding, word):
+    notes = ["line 2: this is not UTF-8"] if encoding == "cp1252" else []
+    X, _ = read(f"p,class\n{word},a\n".encode(encoding), header=1, notes=notes)
+    assert X["p"].tolist() == [word]
