@@ -27,7 +27,7 @@ def select(arguments: Namespace) -> None:
     ranking, count, ranker, how = (_by_curve if by_curve else _by_count)(data, arguments)
     best = set(ranking.top(count))
     kept = {name: values for name, values in data.features.items() if name in best}
-    write_table(kept | {data.y.name: data.target}, output)
+    write_table(kept | {data.y.name: data.target}, output, data.target_type == "classes")
     console.tell(
         f"Wrote {arguments.output}: the {data.target_word} and {len(kept):,} of "
         f"{n_features:,} features{how}"

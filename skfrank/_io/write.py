@@ -22,7 +22,7 @@ from skfrank._io.numbers import PLAIN, are_whole, as_integers
 from skfrank._io.options import shown
 from skfrank._io.source import suffix_of
 
-Columns = Mapping[str, Values]  # the class comes last
+Columns = Mapping[str, Values]  # the target comes last
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384  # of a sheet
 _ARFF_BARE = re.compile(r"[^\s,{}%'\"\\?@\x00-\x1f]+")
 _ARFF_ESCAPES = {code: f"\\{code:03o}" for code in range(32)} | str.maketrans(
@@ -47,9 +47,11 @@ def writer_for(path: Path) -> Callable[[Columns, Path], None]:
     return _WRITERS[suffix]
 
 
-def write_table(columns: Columns, path: Path) -> None:
-    """Write the whole file or nothing."""
+def write_table(columns: Columns, path: Path, has_classes: bool) -> None:
+    """Write the whole file or nothing. The last column holds classes, or a numeric target."""
     write = writer_for(path)
+    if suffix_of(path) in (".arff", ".tab"):
+        columns = _for_learners(columns, has_classes)
     with atomic_write(path) as scratch:
         write(columns, scratch)
 
@@ -100,11 +102,11 @@ def _text_file(path: Path) -> Iterator[IO[str]]:
             yield file
 
 
-def _for_learners(columns: Columns) -> dict[str, Values]:
+def _for_learners(columns: Columns, has_classes: bool) -> dict[str, Values]:
     """Numbers, dates and categories, as the learners of Weka and Orange take nothing else."""
     converted = dict(columns)
     for position, (name, values) in enumerate(columns.items(), 1):
-        if position == len(columns) or values.kind() in ("text", "category"):
+        if (has_classes and position == len(columns)) or values.kind() in ("text", "category"):
             converted[name] = as_labels(values)
         elif values.kind() == "duration":
             times = values.texts() if values.array.dtype == object else values.array
@@ -139,7 +141,6 @@ def _write_delimited(delimiter: str, columns: Columns, path: Path) -> None:
 
 
 def _write_tab(columns: Columns, path: Path) -> None:
-    columns = _for_learners(columns)
     kinds, undeclared = [], {}
     for name, values in columns.items():
         labels = list(map(str, getattr(values.array, "categories", [])))
@@ -183,7 +184,7 @@ def _write_arff(columns: Columns, path: Path) -> None:
     cells = []
     with _text_file(path) as file:
         file.write("@relation selected\n\n")
-        for name, values in _for_learners(columns).items():
+        for name, values in columns.items():
             declaration, texts = "numeric", values.texts()
             if values.kind() == "date":
                 declaration, texts = _arff_dates(texts)
