@@ -48,10 +48,10 @@ def many_categories(n_rows: int, n_columns: int) -> Data:
     return pd.DataFrame(X).add_prefix("x").assign(code=pd.Categorical(codes)), y
 
 
-def all_categories(n_rows: int, n_columns: int) -> Data:
-    """Every column has 10 categories."""
+def all_categories(n_rows: int, n_columns: int, n_values: int) -> Data:
     X, y = classes(n_rows, n_columns)
-    return pd.DataFrame(X.argsort(axis=0).argsort(axis=0) * 10 // n_rows).astype("category"), y
+    codes = X.argsort(axis=0).argsort(axis=0) * n_values // n_rows
+    return pd.DataFrame(codes).astype("category"), y
 
 
 class Case(NamedTuple):
@@ -62,7 +62,8 @@ class Case(NamedTuple):
 CASES = {
     "5,000 x 100": Case(partial(classes, 5000, 100), 1),
     "5,000 x 100, numeric target": Case(partial(amounts, 5000, 100), 1),
-    "5,000 x 100, all categories": Case(partial(all_categories, 5000, 100)),
+    "5,000 x 100, each of 10 categories": Case(partial(all_categories, 5000, 100, 10)),
+    "5,000 x 100, each of 50 categories": Case(partial(all_categories, 5000, 100, 50)),
     "5,000 x 100, 200 classes": Case(partial(classes, 5000, 100, 200)),
     "100 x 6,000": Case(partial(classes, 100, 6000), 2),
     "100 x 6,000, numeric target": Case(partial(amounts, 100, 6000), 2),

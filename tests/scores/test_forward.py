@@ -81,8 +81,11 @@ def test_with_a_copy_of_every_column(table):
 
 
 @given(either_target(min_rows=20))
-def test_with_small_batches_and_few_values(table):
-    with mock.patch.multiple(blocks, MOST_VALUES=2, BATCH_CELLS=1, BATCH_INPUTS=5):
+def test_with_small_batches_few_values_and_little_memory(table):
+    with (
+        mock.patch.multiple(blocks, MOST_VALUES=2, BATCH_CELLS=1, BATCH_INPUTS=5),
+        mock.patch("skfrank._scores.forward.scores.REMEMBERED_CELLS", 100),
+    ):
         check(*table)
 
 

@@ -24,6 +24,10 @@ class NumberBatch(NamedTuple):
     columns: np.ndarray
     inputs: np.ndarray  # (columns, width, rows)
 
+    @property
+    def width(self) -> int:
+        return int(self.inputs.shape[1])
+
     def blocks(self, which: slice = slice(None)) -> np.ndarray:
         return self.inputs[which]
 

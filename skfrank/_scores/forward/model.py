@@ -27,12 +27,18 @@ class GrowingRidge:
         n_rows = outputs.shape[1]
         self._lines = self._weighted(np.full((1, n_rows), n_rows**-0.5))  # Q
         self._diagonal = 1 - self._lines[0] ** 2  # of A
-        outputs -= np.average(outputs, axis=1, weights=weights, keepdims=True)
-        self._set_residuals(self._weighted(outputs))
+        outputs = self._weighted(outputs)
+        outputs -= outputs @ self._lines.T * self._lines
+        self._set_residuals(outputs)
+        self._n_added, self._newest_lines = 0, self._lines
+        self._remembered: dict[int, tuple[int, np.ndarray]] = {}  # key: (blocks added then, BA)
 
-    def errors_with(self, blocks: np.ndarray) -> np.ndarray:
-        """The error if each of `blocks`, (columns, width, rows), alone were added."""
-        lines, effects = self._solve(blocks)
+    def errors_with(self, blocks: np.ndarray, key: int | None = None) -> np.ndarray:
+        """The error if each of `blocks`, (columns, width, rows), alone were added.
+
+        Blocks with a `key` of their own take as much memory again, and less time at the next pick.
+        """
+        lines, effects = self._solve(blocks, key)
         width, n_outputs = effects.shape[1:]
         if n_outputs <= width:
             residuals = self._residuals - np.einsum("cio,cir->cor", effects, lines)
@@ -48,19 +54,30 @@ class GrowingRidge:
         (lines,), (effects,) = self._solve(block[None])
         self._diagonal = self._diagonal - (lines**2).sum(axis=0)
         self._set_residuals(self._residuals - effects.T @ lines)
+        self._n_added, self._newest_lines = self._n_added + 1, lines
         self._lines = np.concatenate([self._lines, lines])
         if len(self._lines) > 1.5 * block.shape[1]:
             # As many lines as rows give the same QᵀQ, so later picks cost no more.
             self._lines = np.asarray(np.linalg.qr(self._lines, mode="r"))
 
-    def _solve(self, blocks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _solve(self, blocks: np.ndarray, key: int | None = None) -> tuple[np.ndarray, np.ndarray]:
         """U and UYᵀ for each block."""
         blocks = self._weighted(blocks)
-        unexplained = _times(_times(blocks, self._lines.T), self._lines)
-        np.subtract(blocks, unexplained, out=unexplained)
+        unexplained = self._unexplained(blocks, key)
         grams = unexplained @ blocks.transpose(0, 2, 1) + PENALTY * np.eye(blocks.shape[1])
         whitening = np.linalg.inv(np.linalg.cholesky(grams))
         return whitening @ unexplained, whitening @ _times(blocks, self._residuals.T)
+
+    def _unexplained(self, blocks: np.ndarray, key: int | None) -> np.ndarray:
+        """BA. If it is known from before the last pick, only that pick's lines are taken off."""
+        before, lines = blocks, self._lines
+        if key in self._remembered and self._remembered[key][0] == self._n_added - 1:
+            before, lines = self._remembered[key][1], self._newest_lines
+        unexplained = _times(_times(blocks, lines.T), lines)
+        np.subtract(before, unexplained, out=unexplained)
+        if key is not None:
+            self._remembered[key] = self._n_added, unexplained
+        return unexplained
 
     def _weighted(self, values: np.ndarray) -> np.ndarray:
         return values if self._roots is None else values * self._roots

@@ -18,6 +18,7 @@ from skfrank._table import Dataset, Table
 
 PATIENCE = 5  # picks in a row that gain nothing
 USUAL_PICKS = 20  # for an estimate of the time, where only the gains will say when to stop
+REMEMBERED_CELLS = 2**25  # 270 MB of work that the next pick can start from
 _LABEL = "Ranking by forward"
 
 
@@ -113,6 +114,10 @@ class _Picker:
         # A fold's target can be constant, and then no column says anything.
         has_error = data.target.varies and self._first_error > 0
         self._batches = make_batches(table, with_values=data.is_numeric) if has_error else []
+        cells = (
+            np.cumsum([len(batch.columns) * batch.width for batch in self._batches]) * table.n_rows
+        )
+        self._n_remembered = np.count_nonzero(cells <= REMEMBERED_CELLS)
         self._homes = {
             column: (batch, place)
             for batch in self._batches
@@ -151,14 +156,18 @@ class _Picker:
     def _errors(self) -> np.ndarray:
         """With each open column, as a share of the error with no column."""
         errors = np.full(len(self._is_open), np.inf)
-        batches = [batch for batch in self._batches if self._is_open[batch.columns].any()]
+        batches = [
+            (number if number < self._n_remembered else None, batch)
+            for number, batch in enumerate(self._batches)
+            if self._is_open[batch.columns].any()
+        ]
 
         def judge(start: int, stop: int) -> None:
-            for batch in batches[start:stop]:
-                errors[batch.columns] = self._model.errors_with(batch.blocks()) / self._first_error
+            for key, batch in batches[start:stop]:
+                errors[batch.columns] = self._model.errors_with(batch.blocks(), key)
 
         run_chunks(judge, len(batches), 1, self._n_jobs, label=_LABEL)
-        return errors
+        return errors / self._first_error
 
     def _block(self, column: int) -> np.ndarray:
         batch, place = self._homes[column]
