@@ -191,7 +191,8 @@ def test_an_identifier_gets_no_credit(n_rows):
 @pytest.mark.parametrize("y", [[0, 0, 0, 1], [0.5, 0.5, 0.5, 1]])
 def test_a_fold_with_a_constant_target_scores_0(y):
     fold = encode_dataset([[1, "a"], [2, "b"], [3, "a"], [4, "b"]], y).take_rows(np.arange(3))
-    assert [part.tolist() for part in score_dataset("f_test", fold)] == [[0, 0], [1, 1]]
+    values, pvalues, gains = score_dataset("f_test", fold)
+    assert (values.tolist(), pvalues.tolist(), gains) == ([0, 0], [1, 1], None)
 
 
 def test_a_class_without_rows_changes_nothing():
