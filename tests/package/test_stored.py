@@ -4,6 +4,7 @@ import inspect
 import json
 import pickle
 
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.base import clone
@@ -45,6 +46,36 @@ def test_estimators_of_format_1():
         assert list(selector.transform(X)) == kept
         assert selector.get_ranking().names == ranked
     assert selector.curve_.best_k("one_se") == selector.n_features_
+
+
+def test_a_comparison_of_format_2():
+    path = STORED / "comparison-2.json"
+    study, entries = Comparison.from_json(path), json.loads(path.read_text())["curves"]
+    for entry, curve in zip(entries, study.curves.values(), strict=True):
+        for field in ("k", "scores", "std_errors", "random_scores", "all_columns_score"):
+            assert_allclose(getattr(curve, field), entry[field], rtol=0)
+    tested, picked = (curve.ranking for curve in study.curves.values())
+    assert tested.top(3) == picked.top(3) == ["age", "bmi", "s5"]
+    assert tested.above(1e6) == ["age"]
+    assert 0 < min(tested.pvalues) < 1e-40 and 0.25 < np.nanmax(picked.gains) < 0.35
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_estimators_of_format_2():
+    X, _ = mixed_frame()
+    stored = pickle.loads((STORED / "estimators-2.pickle").read_bytes())
+    for classifier, proba in stored["classifiers"]:
+        assert_allclose(classifier.predict_proba(X), proba, atol=1e-9)
+    for regressor, predicted in stored["regressors"]:
+        assert_allclose(regressor.predict(X), predicted, atol=1e-9)
+    for encoder, encoded in stored["encoders"]:
+        assert_allclose(encoder.transform(X), encoded, atol=1e-9)
+    auto, *said, ranker, areas = stored["numeric_selector"]
+    for selector, kept, ranked in [*stored["selectors"], (auto, *said)]:
+        assert list(selector.transform(X)) == kept
+        assert selector.get_ranking().names == ranked
+    assert auto.ranker_ == ranker
+    assert {name: curve.aurc() for name, curve in auto.curves_.items()} == pytest.approx(areas)
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")

@@ -45,7 +45,7 @@ def test_rows_are_positions_in_the_table_as_given():
     expected = slow_relieff(X[4:], y[4:], rows=[1, 1, 25], weights=weights[4:])
     rows = [5, 2, 5, 29]
     assert_allclose(relieff(X, y, rows=rows, sample_weight=weights), expected)
-    fold = encode_dataset(X, y, sample_weight=weights, for_folds=True)
+    fold = encode_dataset(X, y, sample_weight=weights, keep_rows=True)
     assert_allclose(score_dataset("relieff", fold, rows=rows).values, expected)
     with pytest.raises(ValueError, match="Every position in rows has a sample_weight of 0"):
         relieff(X, y, rows=[0, 3], sample_weight=weights)
