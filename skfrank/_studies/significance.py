@@ -1,6 +1,6 @@
 """Whether rankers differ over many data sets (Demšar 2006; Benavoli et al. 2016)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 
 import numpy as np
@@ -45,7 +45,7 @@ class FriedmanResult(Stored):
     p_value: float
     pairwise: pd.DataFrame
     n_datasets: int
-    control: str | None = None
+    control: str | None = field(default=None, kw_only=True)
 
     def _parts(self) -> tuple[str, pd.DataFrame, str]:
         heading = (
@@ -119,5 +119,5 @@ def friedman(table: pd.DataFrame, control: str | None) -> FriedmanResult:
         float(p_value),
         pd.DataFrame(pairwise, names, names),
         n_datasets,
-        control,
+        control=control,
     )

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 import numpy as np
 from scipy import sparse, special
 
-from skfrank._base import DataWarning, listing, on_command_line, option, suggestion, warn
+from skfrank._base import DataWarning, listing, on_command_line, suggestion, warn
 from skfrank._table.dataset import Dataset
 from skfrank._table.table import Table
 
@@ -37,11 +37,14 @@ def warn_of_suspects(data: Dataset, favouring_many: list[str], hiding_gaps: list
     identifiers = likely_identifiers(table)
 
     if named := _named(data, identifiers):
-        drop = "Leave it out with --ignore" if on_command_line() else "Drop it"
+        remedy = (
+            "Leave it out with --ignore, or if it is meant, name it in --keep"
+            if on_command_line()
+            else "Drop it, or if it is meant, name it in the always_keep of a selector"
+        )
         warn(
             f"{named}: likely an identifier, with a different value in most rows. It can score "
-            f"high and predict nothing. {drop}, or if it is meant, name it in "
-            f"{option('always_keep')}.",
+            f"high and predict nothing. {remedy}.",
             DataWarning,
         )
     if favouring_many and (named := _named(data, np.setdiff1d(many_valued(table), identifiers))):

@@ -208,11 +208,13 @@ def test_a_study_of_numbers(tmp_path):
 def test_a_search_over_n_features_on_bodyfat():
     table, y = read_table(required(SHARED / "suite" / "numeric" / "bodyfat.arff.gz"))
     search = ms.GridSearchCV(
-        FilteredLearner(Ridge(), SelectBestN()), {"selector__n_features": range(1, 8)}
+        FilteredLearner(Ridge(), SelectBestN()), {"selector__n_features": range(1, 15)}
     )
     best = search.fit(table, y).best_estimator_
     assert best["selector"].get_ranking().top(1) == ["Density"]
-    assert search.best_score_ >= ms.cross_val_score(Ridge(), table, y).mean()
+    with_all = ms.cross_val_score(Ridge(), table, y).mean()
+    assert search.cv_results_["mean_test_score"][-1] == pytest.approx(with_all)
+    assert search.best_score_ >= with_all
 
 
 @pytest.mark.parametrize("name", ["nn", "ridge", "forest", "boosting"])
