@@ -212,7 +212,7 @@ def critical_difference(
             runs.append((first, last))
     for depth, (first, last) in enumerate(runs):
         ends = [mean_ranks[names[first]], mean_ranks[names[last]]]
-        ax.plot(ends, [-0.45 * (depth + 1)] * 2, color="black", lw=4, zorder=3, marker="|")
+        ax.plot(ends, [-0.45 * (depth + 1)] * 2, color="black", lw=4, zorder=3, marker="s", ms=4)
     top, margin = 0.45 * len(runs) + 0.8, 0.55 * (count - 1)
     for place, name in enumerate(names):
         on_left = place < half

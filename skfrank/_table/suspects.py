@@ -43,7 +43,7 @@ def warn_of_suspects(data: Dataset, favouring_many: list[str], hiding_gaps: list
             else "Drop it, or if it is meant, name it in the always_keep of a selector"
         )
         warn(
-            f"{named}: likely an identifier, with a different value in most rows. It can score "
+            f"{named}: likely an identifier, with a different value in most rows. That can score "
             f"high and predict nothing. {remedy}.",
             DataWarning,
         )
