@@ -261,3 +261,15 @@ def test_a_pipeline_that_fails_points_to_the_remedy():
     X = pd.DataFrame({"a": [1, 2, np.nan, 4, 5, 6.0]})
     with pytest.raises(ValueError, match=r"gaps in 'a'.*with_encoder"):
         AURCScorer(make_pipeline(StandardScaler(), RidgeClassifier()), cv=2)([0], X, [0, 1] * 3)
+
+
+@pytest.mark.parametrize("class_weight", [None, {"bad": 5}])
+@pytest.mark.parametrize("scoring", ["balanced_accuracy", "neg_log_loss", "roc_auc"])
+def test_logistic_on_classes_that_are_declared_out_of_order(class_weight, scoring):
+    X, y = (part[:150] for part in load_credit())
+    model = with_encoder(LogisticRegression(class_weight=class_weight))
+    general, quick = (
+        AURCScorer(model, cv=3, scoring=scoring, engine=engine).curve([0, 1, 2], X, y).scores
+        for engine in ("sklearn", "auto")
+    )
+    assert quick == pytest.approx(general, abs=1e-12)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 
 from skfrank._base import Stored
@@ -99,7 +100,8 @@ class _Pipeline(Shortcut):
     def _by_refitting(
         self, fold: Transformed, data: Dataset, train: np.ndarray, prefixes: np.ndarray
     ) -> np.ndarray:
-        data = data.with_class_numbers() if self.allows_for_rounding else data
+        if self.allows_for_rounding or _is_plain_logistic(self.last):
+            data = data.with_class_numbers()
         # Only our own models read more from y than its labels.
         y = (
             model_inputs(self.model, data)[1]
@@ -108,6 +110,11 @@ class _Pipeline(Shortcut):
         )
         jobs = [(self.last, self.method, data, fold, k, y.take(train), train) for k in prefixes]
         return np.array(run_tasks(_refit_last_step, jobs, n_jobs=self.n_jobs, label="The curve"))
+
+
+def _is_plain_logistic(model: Any) -> bool:
+    """Its fits are so short that labels of text add a third, and no setting of it names a class."""
+    return type(model) is LogisticRegression and model.class_weight is None
 
 
 def _refit_last_step(
