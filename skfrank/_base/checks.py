@@ -64,3 +64,12 @@ def import_optional(module: str, extra: str, purpose: str) -> Any:
             f"{purpose} needs {module.partition('.')[0]}. "
             f'Install it with: pip install "skfrank[{extra}]"'
         ) from error
+
+
+def check_probability(name: str, value: Any) -> float:
+    """Return `value` as a float, if it lies strictly between 0 and 1."""
+    if not 0 < check_number(name, value) < 1:
+        raise ValueError(
+            f"{option(name)} must be above 0 and below 1, such as 0.05; got {value!r}."
+        )
+    return float(value)

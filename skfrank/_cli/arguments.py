@@ -25,6 +25,7 @@ _PARAMETERS = {
 _POSITIVE = whole_number("a number above 0", lambda n: n > 0)
 _FILE = f"a {FORMATS} file, or a sample: {', '.join(SAMPLES)}"
 _EXAMPLES = """examples:
+  skfrank report credit --output report.html
   skfrank rank voting
   skfrank compare glass2 --plot curves.png
   skfrank select patients.csv --target outcome --ranker auto --output kept.csv
@@ -70,14 +71,20 @@ def _add_common(parser: argparse.ArgumentParser) -> None:
     add_reading_flags(parser)
 
 
-def _add_ranker(parser: argparse.ArgumentParser, names: list[str]) -> None:
+def _add_ranker(
+    parser: argparse.ArgumentParser, names: list[str], default: str = "relieff"
+) -> None:
     parser.add_argument(
         "--ranker",
         type=one_of(names, or_function=True),
-        default="relieff",
+        default=default,
         metavar="NAME",
-        help=f"{', '.join(names)}, or module:function (default: relieff)",
+        help=f"{', '.join(names)}, or module:function (default: {default})",
     )
+
+
+def _add_groups(add: Callable[..., Any]) -> None:
+    add("--groups", metavar="COLUMN", help="keep rows with the same value here in one fold")
 
 
 def _add_judging(add: Callable[..., Any], cv: str) -> None:
@@ -94,7 +101,7 @@ def _add_judging(add: Callable[..., Any], cv: str) -> None:
         help="one of scikit-learn's, such as roc_auc (default: accuracy, or r2 for numbers)",
     )
     add("--shuffle", action="store_true", help="shuffle the rows before they are cut into N folds")
-    add("--groups", metavar="COLUMN", help="keep rows with the same value here in one fold")
+    _add_groups(add)
     add("--prefixes", choices=["log"], help="try about 30 numbers of features, and not every one")
 
 
@@ -159,6 +166,26 @@ def _add_select(parser: argparse.ArgumentParser) -> None:
     _add_judging(add, cv="5")
 
 
+def _add_report(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", nargs=1, metavar="FILE", help=_FILE)
+    add("--output", required=True, metavar="OUT.html", help="the page")
+    _add_ranker(parser, ["auto", *RANKER_NAMES], default="auto")
+    models = f"{', '.join(MODELS)} (default: ridge)"
+    add("--model", type=one_of(MODELS), default="ridge", metavar="NAME", help=models)
+    add(
+        "--scoring",
+        metavar="NAME",
+        help="one of scikit-learn's (default: roc_auc for two classes, balanced_accuracy for "
+        "more, r2 for numbers)",
+    )
+    most = "the most to keep (default: 30)"
+    add("--max-features", type=_POSITIVE, default=30, metavar="K", help=most)
+    folds = whole_number("a number of folds, at least 2", lambda n: n > 1)
+    add("--cv", type=folds, default=5, metavar="N", help="shuffled folds (default: 5)")
+    _add_groups(add)
+
+
 def _add_rank(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs=1, metavar="FILE", help=_FILE)
     _add_ranker(parser, RANKER_NAMES)
@@ -175,6 +202,7 @@ def make_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"skfrank {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, title="commands")
     for name, usage, about, add_own in (
+        ("report", "FILE --output OUT.html", "a page on what to keep, and why", _add_report),
         ("rank", "FILE", "list the features, best first", _add_rank),
         ("compare", "FILE...", "judge rankers by the area under their curves (AURC)", _add_compare),
         ("select", "FILE --output OUT", "write the best features and the target", _add_select),

@@ -1,16 +1,17 @@
-"""rank and compare. `select` has a file of its own."""
+"""rank and compare. `report` and `select` have files of their own."""
 
 import sys
 from argparse import Namespace
 
 from skfrank._cli import console, outputs, results, settings
 from skfrank._cli.inputs import Input, load
+from skfrank._cli.report import report
 from skfrank._cli.select import select
 from skfrank._ranking import Ranking, rank_features
 from skfrank._studies import Comparison, compare_rankings
 from skfrank._studies.compare import PAPER_RANKERS
 
-__all__ = ["compare", "rank", "select"]
+__all__ = ["compare", "rank", "report", "select"]
 
 
 def _rank(data: Input, ranker: str, arguments: Namespace) -> Ranking:

@@ -34,6 +34,10 @@ class Input:
     groups: np.ndarray | None
     weights: np.ndarray | None
     always_keep: list[str]
+    roles: dict[str, str]  # the columns that hold the groups and the weights, by parameter
+    ignored: list[str]  # by a flag
+    categorical: list[str]  # the features that a flag made so
+    n_unlabelled: int
 
     @property
     def target_word(self) -> str:
@@ -131,8 +135,16 @@ def _prepare(
         groups=None if groups is None else _group_codes(groups, labelled, reading),
         weights=None if weights is None else weights.parse().take(labelled).array,
         always_keep=always_keep,
+        roles={
+            role: column.name
+            for role, column in (("groups", groups), ("sample_weight", weights))
+            if column is not None
+        },
+        ignored=[column.name for column in columns if column.name in ignored],
+        categorical=[name for name in values if name in categorical],
+        n_unlabelled=n_rows - len(labelled),
     )
-    console.tell(f"{reading.name}: {_summary(found, n_rows - len(labelled))}")
+    console.tell(f"{reading.name}: {_summary(found)}")
     return found
 
 
@@ -156,13 +168,13 @@ def _count(number: int, noun: str) -> str:
     return counted(number, noun) if number else f"no {noun}s"
 
 
-def _summary(found: Input, unlabelled: int) -> str:
+def _summary(found: Input) -> str:
     kinds = Counter(_KINDS.get(values.kind(), "categorical") for values in found.features.values())
     by_kind = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common())
     gaps = sum(int(pd.isna(values.array).sum()) for values in found.features.values())
     rows = _count(len(found.y), "row")
-    if unlabelled:
-        rows += f" ({unlabelled:,} more with no label dropped)"
+    if found.n_unlabelled:
+        rows += f" ({found.n_unlabelled:,} more with no label dropped)"
     return (
         f"{rows}, {_count(len(found.features), 'feature')} ({by_kind}), {_count(gaps, 'gap')}; "
         f"{found.target_word} {shown(found.y.name)} ({describe_target(found.y, found.target_type)})"

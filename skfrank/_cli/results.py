@@ -21,9 +21,13 @@ Orders = Mapping[str, Mapping[str, list[str]]]  # data set -> ranker -> names, b
 _WIDTH = 100
 
 
-def _print_records(records: list[dict[str, Any]], form: str) -> None:
+def print_json(item: Any) -> None:
+    print(json.dumps(_finite(item), indent=2, ensure_ascii=False))
+
+
+def print_records(records: list[dict[str, Any]], form: str) -> None:
     if form == "json":
-        print(json.dumps(_finite(records), indent=2, ensure_ascii=False))
+        print_json(records)
     else:
         write_csv(
             [list(records[0]), *(_blanked(record.values()) for record in records)], sys.stdout
@@ -51,7 +55,7 @@ def print_ranking(ranking: Ranking, count: int, ranker: str, form: str) -> None:
     """The first `count` columns."""
     frame = ranking.to_frame().drop(columns="position").head(count)
     if form != "table":
-        _print_records(frame.reset_index().to_dict("records"), form)
+        print_records(frame.reset_index().to_dict("records"), form)
         return
     # A greedy ranker's scores only count down.
     title, scores = (
@@ -93,7 +97,7 @@ def print_comparison(
 ) -> None:
     baselines, form, max_k = arguments.baselines, arguments.format, arguments.max_k
     if form != "table":
-        _print_records(_records(study, orders, baselines, form == "json"), form)
+        print_records(_records(study, orders, baselines, form == "json"), form)
         return
     curves = study.curves.values()
     reranked = any(curve.reranked for curve in curves)

@@ -152,6 +152,11 @@ class CurveSetup:
             advice=[*self.advice(), float32_advice(model, data)],
         )
 
+    def methods_read(self, model: Any) -> list[str] | None:
+        """Those of the model's methods that the scorer calls; None if it needs the model itself."""
+        data = self.data.with_plain_labels()
+        return self.metric.methods_read(model_for(model, data, self.seed), data)
+
     def has_one_pass(self, model: Any) -> bool:
         """Whether a shortcut gives every k for about the price of the last."""
         every = np.arange(self.data.table.n_columns)

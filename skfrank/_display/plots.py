@@ -102,7 +102,15 @@ def legend(ax: Any, below: bool = False) -> None:
     if below and ax.figure.get_constrained_layout():
         style |= {"loc": "upper center", "bbox_to_anchor": (0.5, -0.17), "ncols": 2}
         style |= {"frameon": False, "columnspacing": 1.0}
-    key = ax.legend(artists, [" "] * len(artists), **style)
+    _add_legend(ax, artists, style)
+
+
+def figure_legend(figure: Any, **style: Any) -> None:
+    _add_legend(figure, _key_artists(figure.axes[0]), style)
+
+
+def _add_legend(owner: Any, artists: list[Any], style: Mapping[str, Any]) -> None:
+    key = owner.legend(artists, [" "] * len(artists), **style)
     for text, artist in zip(key.get_texts(), artists, strict=True):
         text.set_text(artist.get_label())
 

@@ -33,6 +33,7 @@ def encode_for(
     sample_weight: Any,
     for_folds: bool,
     always_keep: Any = None,
+    leave_out: Any = None,
 ) -> Dataset:
     """The kinds of the columns and the type of the target are settled here, once."""
     declared = [target_type, *(each.target_type for each in _members(rankers))]
@@ -52,7 +53,8 @@ def encode_for(
         keep_rows=for_folds or any(ranker.names_rows for ranker in rankers),
     )
     data = data.keeping(always_keep)
-    _warn_of_suspects(data, rankers)
+    in_use = data if leave_out is None else data.take_columns(data.columns_but(leave_out))
+    _warn_of_suspects(in_use, rankers)
     return data
 
 

@@ -8,6 +8,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from scipy import stats
 
 from skfrank._base import check_number, counted, listing, option, warn
 from skfrank._scores.ordering import best_first, order_scores, passes
@@ -97,8 +98,11 @@ class RankingRecord:
 
     def applied_to(self, data: Dataset) -> RankingRecord:
         """The same ranking in terms of another table's positions."""
+        return self.moved_to(data, self.locate(self.order, data.table.names, data.named))
+
+    def moved_to(self, data: Dataset, order: np.ndarray) -> RankingRecord:
+        """The same, given where the ranked columns stand in that table."""
         names = data.table.names
-        order = self.locate(self.order, names, data.named)
 
         def moved(values: np.ndarray, filler: float) -> np.ndarray:
             result = np.full(len(names), filler)
@@ -118,6 +122,13 @@ class RankingRecord:
             order=order,
             fingerprint=fingerprint,
         )
+
+
+def qvalues_of(pvalues: np.ndarray) -> np.ndarray:
+    """Benjamini and Hochberg's correction. NaN stands for a column that was not tested."""
+    qvalues, tested = pvalues.copy(), ~np.isnan(pvalues)
+    qvalues[tested] = stats.false_discovery_control(pvalues[tested])
+    return qvalues
 
 
 def count_features(n_features: Any, n_columns: int, n_always_kept: int) -> int:

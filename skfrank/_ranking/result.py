@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from skfrank._base import Stored, check_count
 from skfrank._display import plots
 from skfrank._display.html import notebook_table
-from skfrank._ranking.record import RankingRecord
+from skfrank._ranking.record import RankingRecord, qvalues_of
 from skfrank._scores.ordering import best_first
 from skfrank._table import frames
 
@@ -30,7 +29,8 @@ class Ranking(Stored):
     scores : pandas.Series
         Their scores by name, best first.
     pvalues, qvalues : pandas.Series or None
-        From `f_test`: the p-values, and the same after Benjamini and Hochberg's correction.
+        The p-values, and the same after Benjamini and Hochberg's correction. They come from
+        `f_test`, from `SelectByFDR`, or from a function that returns them, as `f_classif` does.
     gains : pandas.Series or None
         From a greedy ranker: each pick's criterion, and NaN for the columns that follow.
 
@@ -105,11 +105,8 @@ class Ranking(Stored):
 
     @property
     def qvalues(self) -> pd.Series | None:
-        if (pvalues := self._record.pvalues) is None:
-            return None
-        qvalues, tested = pvalues.copy(), ~np.isnan(pvalues)
-        qvalues[tested] = stats.false_discovery_control(pvalues[tested])
-        return self._by_name(qvalues, "qvalue")
+        pvalues = self._record.pvalues
+        return None if pvalues is None else self._by_name(qvalues_of(pvalues), "qvalue")
 
     @property
     def gains(self) -> pd.Series | None:

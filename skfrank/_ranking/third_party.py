@@ -11,7 +11,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
-from skfrank._base import listing
+from skfrank._base import NOISE, listing
 from skfrank._models.handover import active_steps, is_sampler
 from skfrank._ranking.protocol import selector_parts
 from skfrank._ranking.record import RankingRecord
@@ -44,7 +44,7 @@ def leading_steps(pipeline: Pipeline) -> list[Any]:
 
 def from_result(result: Any, data: Dataset, label: str) -> RankingRecord:
     """From scores, (scores, p-values), names with their scores, or names in order."""
-    names = data.table.names
+    names, pvalues = data.table.names, None
     if isinstance(result, Ranking):
         return record_of(result).applied_to(data)
     if isinstance(result, Mapping) or (
@@ -66,8 +66,19 @@ def from_result(result: Any, data: Dataset, label: str) -> RankingRecord:
             scores[scored] = [score for _, score in result]
             result = scores
         elif len(result) == 2 and np.ndim(result[0]) == 1:
-            result = result[0]
-    return RankingRecord.of(_as_scores(result, len(names), label), data, label)
+            result, pvalues = result[0], _as_pvalues(result[1], len(names))
+    return RankingRecord.of(_as_scores(result, len(names), label), data, label, pvalues=pvalues)
+
+
+def _as_pvalues(given: Any, n_columns: int) -> np.ndarray | None:
+    """None for whatever cannot be p-values, since a function may return anything beside scores."""
+    try:
+        pvalues = np.array(given, dtype=np.float64)
+    except (TypeError, ValueError):
+        return None
+    if pvalues.shape != (n_columns,) or ((pvalues < 0) | (pvalues > 1 + NOISE)).any():
+        return None
+    return np.minimum(pvalues, 1.0)
 
 
 def looks_like_an_order(result: Any) -> bool:
@@ -111,7 +122,10 @@ def ranking_of(fitted: Any, label: str) -> RankingRecord | None:
     attribute, scores = found
     names, named = _fitted_names(fitted, len(scores))
     scores = _as_scores(scores, len(names), label)
-    return RankingRecord(scores, names, label, named, best_first(scores), attribute == "ranking_")
+    pvalues = _as_pvalues(getattr(fitted, "pvalues_", None), len(names))
+    return RankingRecord(
+        scores, names, label, named, best_first(scores), attribute == "ranking_", pvalues=pvalues
+    )
 
 
 def support_of(selector: Any, label: str) -> np.ndarray:

@@ -13,7 +13,7 @@ def tied(first: Any, second: Any) -> np.ndarray:
         return np.asarray((first == second) | (np.abs(first - second) < NOISE * np.abs(second)))
 
 
-def passes(scores: np.ndarray, threshold: float, inclusive: bool) -> np.ndarray:
+def passes(scores: np.ndarray, threshold: Any, inclusive: bool) -> np.ndarray:
     """Whether each score is above, or with `inclusive` also at, the threshold. NaN never is."""
     return np.where(tied(scores, threshold), inclusive, scores > threshold)
 

@@ -30,6 +30,8 @@ class Method:
         Noise with many small categories can outrank a real signal.
     hides_gaps
         It spreads or penalises gaps, so a column whose gaps alone decide the target can score low.
+
+    The module may also have `permuted_<name>`, a quicker way to `_scores/permuted.py`'s answer.
     """
 
     name: str
@@ -38,6 +40,7 @@ class Method:
     cost: str  # for n rows and m columns
     citation: str
     takes_sparse: bool = False
+    single_column: bool = False  # a column's score does not depend on the other columns
     greedy: bool = False  # picks one column after another, so that its scores are only an order
     numeric_target: str = "binned"
     weights: str | None = None
@@ -56,6 +59,10 @@ class Method:
     def score(self) -> Callable[..., Any]:
         return self._find(f"score_{self.name}")
 
+    @property
+    def permuted(self) -> Callable[..., Any] | None:
+        return self._find(f"permuted_{self.name}")
+
     @cached_property
     def options(self) -> list[str]:
         return list(inspect.signature(self.score).parameters)[1:]
@@ -69,6 +76,7 @@ def _counting(name: str, detects: str, citation: str) -> Method:
         "m n log n",
         citation,
         takes_sparse=True,
+        single_column=True,
         weights="rows",
         favours_many_values=True,
         hides_gaps=True,
@@ -101,6 +109,7 @@ _METHODS = [
         "m n",
         "Pillai 1955",
         takes_sparse=True,
+        single_column=True,
         numeric_target="direct",
         weights="rows",
     ),
@@ -111,6 +120,7 @@ _METHODS = [
         "m n log n",
         "Ruiz et al. 2002",
         takes_sparse=True,
+        single_column=True,
         favours_many_values=True,
     ),
     Method(

@@ -1,5 +1,6 @@
 """Selectors, and the Pipeline that puts one before a model."""
 
+from skfrank._selection.above_noise import SelectAboveNoise
 from skfrank._selection.best_n import (
     ChiSquaredSelector,
     InfoGainSelector,
@@ -8,6 +9,8 @@ from skfrank._selection.best_n import (
     SOAPSelector,
 )
 from skfrank._selection.by_curve import SelectByCurve
+from skfrank._selection.by_stability import SelectByStability
+from skfrank._selection.fdr import SelectByFDR
 from skfrank._selection.learner import FilteredLearner
 from skfrank._selection.thresholds import SelectAboveThreshold, SelectByElimination
 
@@ -17,8 +20,11 @@ __all__ = [
     "InfoGainSelector",
     "ReliefFSelector",
     "SOAPSelector",
+    "SelectAboveNoise",
     "SelectAboveThreshold",
     "SelectBestN",
     "SelectByCurve",
     "SelectByElimination",
+    "SelectByFDR",
+    "SelectByStability",
 ]

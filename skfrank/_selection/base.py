@@ -1,6 +1,7 @@
 """What all selectors share: fitting on an encoded table, and slicing the user's."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from skfrank._base import Stored, documented
+from skfrank._base import Stored, documented, warn
 from skfrank._ranking import Ranker, Ranking, RankingRecord, as_ranker, as_ranking
 from skfrank._ranking.cache import Cache
 from skfrank._ranking.inputs import declared_categorical, encode_for
@@ -25,7 +26,9 @@ documented_selector = documented(
     {target_type}
     categorical_features : "from_dtype", or names, positions or a mask
         Further columns to treat as categorical. They come out of `transform` as `category`.
-    {n_jobs}
+    n_jobs : int, optional
+        Cores to use; -1 is all. Folds, permutations, rounds and halves go to joblib's workers, and
+        the rest to threads. The result does not depend on it.
     memory : str, Path or joblib.Memory, optional
         Where to cache the scores, so that a search ranks once for each fold.
 
@@ -76,10 +79,20 @@ class RankingSelector(Stored, SelectorMixin, BaseEstimator):
     def _rank(self, ranker: Ranker, data: Dataset, n_kept: int | None = None) -> RankingRecord:
         """`n_kept` is how many columns will be kept, if that is known by now."""
         data = data if n_kept is None else data.showing(n_kept)
-        cache = Cache(self.memory if ranker.learns_from_data else None)
-        key = cache.key(data, "ranking", ranker.identity())
+        if not ranker.learns_from_data:
+            return ranker.rank(data)
         with about_to_keep(n_kept):
-            return RankingRecord(**cache.cached(key, lambda: ranker.rank(data).as_dict()))
+            return self._cached(data, ["ranking", ranker.identity()], lambda: ranker.rank(data))
+
+    def _cached(
+        self, data: Dataset, settings: list[Any], rank: Callable[[], RankingRecord]
+    ) -> RankingRecord:
+        cache = Cache(self.memory)
+        return RankingRecord(**cache.cached(cache.key(data, *settings), lambda: rank().as_dict()))
+
+    def _left_out(self) -> Any:
+        """The columns that it never keeps, as the user gave them."""
+        return None
 
     def _select(self, data: Dataset) -> Selection:
         ranking, kept = self._cut(self._ranker(), data.keeping(self.always_keep))
@@ -125,6 +138,7 @@ class RankingSelector(Stored, SelectorMixin, BaseEstimator):
             sample_weight=sample_weight,
             for_folds=bool(models),
             always_keep=self.always_keep,
+            leave_out=self._left_out(),
         )
         validate_data(BaseEstimator(), X, skip_check_array=True)  # bad names, before any work
         ranking, support = self._select(data)
@@ -161,6 +175,11 @@ class RankingSelector(Stored, SelectorMixin, BaseEstimator):
         kept = self.get_support(indices=True)
         X = frames.as_container(X)
         validate_data(self, X, reset=False, skip_check_array=True)
+        if not len(kept):
+            warn(  # in scikit-learn's words, which users' filters know
+                "No features were selected: either the data is too noisy or the selection test "
+                "too strict."
+            )
         X = frames.take_columns(X, kept)
         if frames.is_frame(X) and not self._fitted_on_frame:
             X = frames.to_array(X)

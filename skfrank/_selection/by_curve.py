@@ -48,6 +48,8 @@ class SelectByCurve(RankingSelector):
         The values of k to try. With several rankers, None is "log" for a model without a shortcut.
     max_features : int, optional
         The largest k to try. By default all columns, or 100 with several rankers.
+    leave_out : list of names or positions, optional
+        Columns that are neither ranked nor kept, such as identifiers.
     {ranker_params}
     {random_state}
     {common}
@@ -82,6 +84,7 @@ class SelectByCurve(RankingSelector):
         rule: str = "one_se",
         prefixes: Any = None,
         max_features: int | None = None,
+        leave_out: Any = None,
         ranker_params: dict[str, Any] | None = None,
         random_state: Any = 0,
         always_keep: Any = None,
@@ -97,6 +100,7 @@ class SelectByCurve(RankingSelector):
         self.rule = rule
         self.prefixes = prefixes
         self.max_features = max_features
+        self.leave_out = leave_out
         self.ranker_params = ranker_params
         self.random_state = random_state
         self.always_keep = always_keep
@@ -132,7 +136,22 @@ class SelectByCurve(RankingSelector):
         check_model(self.estimator)
         return [self.estimator]
 
+    def _left_out(self) -> Any:
+        return self.leave_out
+
     def _cut(self, ranker: Ranker, data: Dataset) -> tuple[RankingRecord, np.ndarray]:
+        if self.leave_out is None:
+            return self._choose(ranker, data)
+        if any(origin_of(each).is_fixed for each in ranker.members()):
+            raise ValueError(
+                "leave_out cannot serve a ranking that was made earlier. Give a list of the other "
+                "columns as the ranker."
+            )
+        usable = data.columns_but(self.leave_out)
+        ranking, kept = self._choose(ranker, data.take_columns(usable))
+        return ranking.moved_to(data, usable[ranking.order]), usable[kept]
+
+    def _choose(self, ranker: Ranker, data: Dataset) -> tuple[RankingRecord, np.ndarray]:
         check_choice("rule", self.rule, RULES)
         rankers = (
             ranker.able_to_take(data) if isinstance(ranker, Candidates) else {ranker.label: ranker}

@@ -1,8 +1,17 @@
-"""Comparisons of many rankers, their significance, and the stability of a selection."""
+"""Comparisons of many rankers, their significance, the stability of a selection, and the report."""
 
 from skfrank._studies.compare import compare_rankings
 from skfrank._studies.comparison import Comparison
+from skfrank._studies.report import Report, feature_report
 from skfrank._studies.significance import FriedmanResult
 from skfrank._studies.stability import Stability, selection_stability
 
-__all__ = ["Comparison", "FriedmanResult", "Stability", "compare_rankings", "selection_stability"]
+__all__ = [
+    "Comparison",
+    "FriedmanResult",
+    "Report",
+    "Stability",
+    "compare_rankings",
+    "feature_report",
+    "selection_stability",
+]

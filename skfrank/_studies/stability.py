@@ -1,6 +1,5 @@
 """How much a selection changes from fold to fold."""
 
-import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -13,13 +12,12 @@ from skfrank._curves.folds import Fold, draw_folds
 from skfrank._curves.orders import sampling_advice
 from skfrank._display import plots
 from skfrank._display.html import notebook_table
-from skfrank._ranking import as_ranker
 from skfrank._ranking.adapters import EstimatorRanker
 from skfrank._ranking.inputs import encode_for
 from skfrank._ranking.provenance import for_reranking
-from skfrank._ranking.third_party import last_step
 from skfrank._runtime.progress import run_tasks
 from skfrank._runtime.threads import more_cores
+from skfrank._selection.by_stability import as_selector, chosen_on
 from skfrank._table import Dataset
 
 N_SHUFFLES = 3
@@ -101,13 +99,7 @@ class Stability(Stored):
 
 
 def _choose(selector: EstimatorRanker, data: Dataset, fold: Fold, quiet: bool) -> np.ndarray | None:
-    seen = data.take_rows(fold.train(data.table.n_rows))
-    if not seen.without_weightless_rows().target.varies:
-        return None
-    with warnings.catch_warnings():
-        if quiet:  # nothing passes a threshold on a shuffled target, and that is no news
-            warnings.simplefilter("ignore", UserWarning)
-        return selector.keep(seen)
+    return chosen_on(selector, data, fold.train(data.table.n_rows), quiet)
 
 
 @public
@@ -155,15 +147,7 @@ def selection_stability(
     >>> int(selection_stability(ReliefFSelector(3), *load_voting()).counts["physician-fee-freeze"])
     10
     """
-    method = as_ranker(selector, random_state=random_state)
-    if not isinstance(method, EstimatorRanker) or not hasattr(
-        last_step(method.estimator), "get_support"
-    ):
-        raise ValueError(
-            f"selector must be a selector or a FilteredLearner; got {selector!r}. "
-            "Wrap a ranker in one, as in SelectBestN(ranker, n_features=5)."
-        )
-    method = for_reranking(method)
+    method = for_reranking(as_selector(selector, random_state))
     data = encode_for(
         [method],
         [] if method.model is None else [method.model],
@@ -181,6 +165,7 @@ def selection_stability(
     versions = [data, *(replace(data, target=data.target.take_rows(rows)) for rows in shuffles)]
     masks = run_tasks(
         _choose,
+        # Nothing passes a threshold on a shuffled target, and that is no news.
         [(method, each, fold, each is not data) for each in versions for fold in folds],
         n_jobs=n_jobs,
         label="The stability",

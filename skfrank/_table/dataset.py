@@ -91,6 +91,11 @@ class Dataset:
             columns=columns if self.columns is None else self.columns[columns],
         )
 
+    def with_target_of(self, rows: np.ndarray) -> Dataset:
+        """The same table, where each row has the target and the weight of one of `rows`."""
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, target=self.target.take_rows(rows), weights=weights)
+
     def without_weightless_rows(self) -> Dataset:
         if self.weights is None or self.weights.all():
             return self
@@ -100,13 +105,28 @@ class Dataset:
         """The same data, in which these columns must stay too, after any that already must."""
         if always_keep is None:
             return self
-        if isinstance(always_keep, str) or not np.iterable(always_keep):
-            raise ValueError(
-                f"always_keep must be a list of names or positions; got {always_keep!r}. For one "
-                f"column, write [{always_keep!r}]."
-            )
-        added = frames.find_columns(always_keep, self.table.names, option("always_keep"))
+        added = self._find(always_keep, "always_keep")
         return replace(self, always_keep=pd.unique(np.concatenate([self.always_keep, added])))
+
+    def columns_but(self, leave_out: Any) -> np.ndarray:
+        """The positions of all other columns."""
+        dropped = self._find(leave_out, "leave_out")
+        if len(both := np.intersect1d(dropped, self.always_keep)):
+            raise ValueError(
+                f"{listing(self.table.names[both])} is in both always_keep and leave_out. Take it "
+                "out of one."
+            )
+        if not len(others := np.setdiff1d(np.arange(self.table.n_columns), dropped)):
+            raise ValueError("leave_out names every column of X. Leave at least one in.")
+        return others
+
+    def _find(self, given: Any, parameter: str) -> np.ndarray:
+        if isinstance(given, str) or not np.iterable(given):
+            raise ValueError(
+                f"{parameter} must be a list of names or positions; got {given!r}. For one "
+                f"column, write [{given!r}]."
+            )
+        return frames.find_columns(given, self.table.names, option(parameter))
 
     def showing(self, count: int) -> Dataset:
         """The same data, of whose ranking at least the first `count` columns will be seen."""

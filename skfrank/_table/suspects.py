@@ -121,10 +121,15 @@ def many_valued(table: Table) -> np.ndarray:
 
 def telling_gaps(data: Dataset) -> np.ndarray:
     """The columns whose gaps alone explain much of the target, and surely."""
+    return np.flatnonzero(explained_by_gaps(data) >= TELLING_SHARE)
+
+
+def explained_by_gaps(data: Dataset) -> np.ndarray:
+    """Each column's share of the target's entropy or variance; 0 where it could be chance."""
     table, n_rows = data.table, data.table.n_rows
-    columns = table.columns_with_gaps()
+    columns, explained = table.columns_with_gaps(), np.zeros(table.n_columns)
     if not len(columns):
-        return columns
+        return explained
     cells = table.values[columns]
     if table.is_sparse:
         cells.data = np.isnan(cells.data).astype(float)
@@ -145,7 +150,8 @@ def telling_gaps(data: Dataset) -> np.ndarray:
             gains / whole,
             special.chdtrc(target.n_classes - 1, 2 * np.maximum(gains, 0)),
         )
-    return columns[(shares >= TELLING_SHARE) & (pvalues < TELLING_P)]
+    explained[columns] = np.where(pvalues < TELLING_P, shares, 0.0)
+    return explained
 
 
 def _entropy_sum(counts: np.ndarray) -> np.ndarray:

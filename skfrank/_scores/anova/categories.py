@@ -13,13 +13,10 @@ def fit_categories(
     entries: Entries, n_categories: np.ndarray, response: Response, fewest: float
 ) -> Fit:
     """A gap is one more value. Values that weigh less than `fewest` are pooled."""
-    firsts = np.append(0, np.cumsum(n_categories + 1))
-    owners = np.repeat(np.arange(len(n_categories)), n_categories + 1)  # each group's column
     columns = entries.columns()
-    groups = firsts[columns] + np.fmin(entries.values, n_categories[columns]).astype(np.int64)
-    sizes = np.bincount(groups, entries.weights, len(owners))
-    homes = _pool(sizes, owners, firsts[:-1], fewest)
-    groups, sizes = homes[groups], np.bincount(homes, sizes, len(owners))
+    groups, owners, sizes = find_groups(
+        entries.values, columns, entries.weights, n_categories, fewest
+    )
     widths = np.bincount(owners, sizes > 0) - 1
     if response.n_classes:
         return _against_classes(entries, groups, owners, widths, response.n_classes)
@@ -29,6 +26,22 @@ def fit_categories(
     within = np.bincount(columns, entries.weights * (entries.targets - means[groups]) ** 2)
     whole = np.where(widths > 0, between + within, np.inf)
     return Fit(widths, between / whole, within / whole)
+
+
+def find_groups(
+    values: np.ndarray,
+    columns: np.ndarray,
+    weights: np.ndarray | None,
+    n_categories: np.ndarray,
+    fewest: float,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each entry's group after pooling, and each group's column and weight, which may be 0."""
+    firsts = np.append(0, np.cumsum(n_categories + 1))
+    owners = np.repeat(np.arange(len(n_categories)), n_categories + 1)
+    groups = firsts[columns] + np.fmin(values, n_categories[columns]).astype(np.int64)
+    sizes = np.bincount(groups, weights, len(owners))
+    homes = _pool(sizes, owners, firsts[:-1], fewest)
+    return homes[groups], owners, np.bincount(homes, sizes, len(owners))
 
 
 def _pool(sizes: np.ndarray, owners: np.ndarray, firsts: np.ndarray, fewest: float) -> np.ndarray:

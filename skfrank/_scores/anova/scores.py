@@ -90,10 +90,13 @@ def score_f_test(data: Dataset, *, n_jobs: int | None = None) -> Scores:
     return Scores(np.abs(logs) / math.log(10), np.exp(logs))
 
 
-def _fit_columns(table: Table, response: Response, n_jobs: int | None) -> Fit:
+def fewest_for_a_value(n_rows: float) -> float:
     # Fifty weights of 0.1 are five rows, though their sum falls just short.
-    is_small = response.weights.sum() < SMALL_TABLE * (1 - NOISE)
-    fewest = 0.0 if is_small else FEWEST_ROWS * (1 - NOISE)
+    return 0.0 if n_rows < SMALL_TABLE * (1 - NOISE) else FEWEST_ROWS * (1 - NOISE)
+
+
+def _fit_columns(table: Table, response: Response, n_jobs: int | None) -> Fit:
+    fewest = fewest_for_a_value(response.weights.sum())
     n_categories, fits = table.n_categories, np.zeros((len(Fit._fields), table.n_columns))
 
     def visit_numbers(entries: Entries, columns: np.ndarray) -> None:

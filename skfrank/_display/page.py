@@ -1,0 +1,95 @@
+"""The report's page: one file with no script and no link, in which users' text stays text."""
+
+from base64 import b64encode
+from html import escape
+from importlib import resources
+from io import BytesIO
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from skfrank._base import import_optional
+from skfrank._display import plots
+from skfrank._display.scales import Scale
+
+OPEN_ROWS = 50  # of the columns' table; the rest are folded away
+FOLDED_ROWS = 500  # in each folded part
+WIDE, NARROW = (8.4, 3.9), (3.9, 3.8)  # inches, for a desktop and for a phone
+
+
+class Curves(NamedTuple):
+    by_ranker: dict[str, dict[str, Any]]  # k, scores and std_errors
+    chosen: str
+    k: int
+    all_columns: float | None
+    scale: Scale
+
+
+def check_installed() -> None:
+    for module in ("matplotlib", "jinja2"):
+        import_optional(module, "plot", "The report's page")
+
+
+def render(curves: Curves, columns: pd.DataFrame, **facts: Any) -> str:
+    """`columns` has a row for each, best first. The template names the `facts`."""
+    check_installed()
+    import jinja2
+
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    source = resources.files(__package__).joinpath("templates", "report.html").read_text("utf-8")
+    rows = columns.to_dict("records")
+    n_open = max(OPEN_ROWS, int(columns["kept"].sum()))
+    if len(rows) < 1.5 * n_open:  # a few more are not worth a click
+        n_open = len(rows)
+    html = environment.from_string(source).render(
+        curves=curves,
+        wide_picture=_picture(curves, WIDE),
+        narrow_picture=_picture(curves, NARROW),
+        open_rows=rows[:n_open],
+        folded=[
+            rows[first : first + FOLDED_ROWS] for first in range(n_open, len(rows), FOLDED_ROWS)
+        ],
+        **facts,
+    )
+    return str(html)
+
+
+def for_notebook(html: str) -> str:
+    """In a frame, so that the page's style stays in and the notebook's mathematics stays out."""
+    style = "width: 100%; height: 46em; border: 1px solid #ccc; background: white"
+    return (
+        f'<iframe title="Feature report" sandbox style="{style}" srcdoc="{escape(html)}"></iframe>'
+    )
+
+
+def _picture(curves: Curves, size: tuple[float, float]) -> str:
+    """As a data URL. It is drawn without pyplot, which would show it in a notebook."""
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    figure, drawn = Figure(figsize=size, layout="constrained"), BytesIO()
+    _draw(figure.subplots(), curves)
+    beside = {"loc": "outside right center"}
+    below = {"loc": "outside lower center", "ncols": 3, "columnspacing": 1.0, "fontsize": "small"}
+    plots.figure_legend(figure, frameon=False, **(beside if size == WIDE else below))
+    with rc_context({"svg.hashsalt": "skfrank"}):  # the same report gives the same file
+        figure.savefig(drawn, format="svg", metadata={"Date": None})
+    return "data:image/svg+xml;base64," + b64encode(drawn.getvalue()).decode()
+
+
+def _draw(ax: Any, curves: Curves) -> None:
+    sign = curves.scale.sign
+    for name, curve in curves.by_ranker.items():
+        k, scores = curve["k"], sign * curve["scores"]
+        if name == curves.chosen:
+            plots.curve(ax, k, scores, curve["std_errors"], name, curves.k, band_alpha=0.15)
+            ax.lines[-1].set(linewidth=2.6, zorder=3)
+            plots.label_ring(ax, curves.k, scores[k == curves.k][0])
+        else:
+            plots.line(ax, k, scores, name).set(linewidth=1.0, alpha=0.75, markersize=3)
+    if curves.all_columns is not None:
+        plots.all_columns_line(ax, sign * curves.all_columns)
+    ax.set(xlabel="number of columns, k", ylabel=plots.literal(curves.scale.label))
+    ax.spines[["top", "right"]].set_visible(False)

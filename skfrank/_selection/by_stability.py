@@ -1,0 +1,143 @@
+"""Keeping the columns that most halves of the rows agree on (after Meinshausen and Bühlmann)."""
+
+import warnings
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from skfrank._base import check_count, check_number, suggestion
+from skfrank._curves.orders import sampling_advice
+from skfrank._ranking import Ranker, RankingRecord, as_ranker
+from skfrank._ranking.adapters import EstimatorRanker
+from skfrank._ranking.provenance import origin_of
+from skfrank._ranking.third_party import last_step
+from skfrank._runtime.progress import run_tasks
+from skfrank._runtime.threads import count_threads, more_cores
+from skfrank._selection.base import RankingSelector, documented_selector
+from skfrank._selection.sampling import Units, draw_seeds
+from skfrank._table import Dataset
+
+
+def as_selector(selector: Any, random_state: Any) -> EstimatorRanker:
+    method = as_ranker(selector, random_state=random_state)
+    if isinstance(method, EstimatorRanker) and hasattr(last_step(method.estimator), "get_support"):
+        return method
+    raise ValueError(
+        f"selector must be a selector or a FilteredLearner; got {selector!r}. "
+        "Wrap a ranker in one, as in SelectBestN(ranker, n_features=5)."
+    )
+
+
+def chosen_on(
+    selector: EstimatorRanker, data: Dataset, rows: np.ndarray, quiet: bool
+) -> np.ndarray | None:
+    """The mask that a selector finds on some rows; None if their target is constant."""
+    seen = data.take_rows(rows)
+    if not seen.without_weightless_rows().target.varies:
+        return None
+    with warnings.catch_warnings():
+        if quiet:
+            warnings.simplefilter("ignore", UserWarning)
+        return selector.keep(seen)
+
+
+@documented_selector
+class SelectByStability(RankingSelector):
+    """Keep the columns that a selector chooses on most random halves of the rows.
+
+    The halves are stratified by class. With `groups` in `fit`, they hold whole groups. `scores_`
+    is the share of the halves that chose each column. It may keep nothing.
+
+    Parameters
+    ----------
+    selector : selector
+        Any estimator with `get_support`. It is cloned for each half.
+    threshold : float, default=0.6
+        The least share of the halves that must choose a column.
+    n_resamples : int, default=100
+        How many halves to draw. One whose target is constant is not counted.
+    {random_state}
+    {common}
+
+    See Also
+    --------
+    selection_stability : Measures how steady a selector is, and keeps nothing.
+
+    Examples
+    --------
+    >>> from skfrank import SelectBestN, SelectByStability
+    >>> from skfrank.datasets import load_voting
+    >>> selector = SelectByStability(SelectBestN("f_test", 2)).fit(*load_voting())
+    >>> selector.get_ranking().top(selector.n_features_)
+    ['physician-fee-freeze', 'adoption-of-the-budget-resolution']
+    """
+
+    def __init__(
+        self,
+        selector: Any,
+        threshold: float = 0.6,
+        *,
+        n_resamples: int = 100,
+        random_state: Any = 0,
+        always_keep: Any = None,
+        target_type: str = "auto",
+        categorical_features: Any = "from_dtype",
+        n_jobs: int | None = None,
+        memory: Any = None,
+    ) -> None:
+        self.selector = selector
+        self.threshold = threshold
+        self.n_resamples = n_resamples
+        self.random_state = random_state
+        self.always_keep = always_keep
+        self.target_type = target_type
+        self.categorical_features = categorical_features
+        self.n_jobs = n_jobs
+        self.memory = memory
+
+    def _ranker(self) -> Ranker:
+        return as_selector(self.selector, self.random_state).unfitted()
+
+    def _cut(self, ranker: Ranker, data: Dataset) -> tuple[RankingRecord, np.ndarray]:
+        if not 0 < check_number("threshold", self.threshold) <= 1:
+            raise ValueError(
+                f"threshold is a share, above 0 and at most 1; got {self.threshold!r}."
+            )
+        seeds = draw_seeds(self.random_state, check_count("n_resamples", self.n_resamples))
+        count_threads(self.n_jobs)
+        if origin_of(ranker).is_fixed:
+            raise ValueError(
+                "selector holds a Ranking, a fixed order or a frozen estimator, so every half "
+                "would choose the same. Give it the ranker that made it."
+            )
+        data = data.without_weightless_rows()
+        settings = ["stability", ranker.identity(), seeds]
+        ranking = self._cached(data, settings, lambda: self._resample(ranker, data, seeds))
+        return ranking, ranking.passing(self.threshold, inclusive=True)
+
+    def _resample(self, ranker: Ranker, data: Dataset, seeds: list[int]) -> RankingRecord:
+        unseen, units = replace(data, n_visible=0), Units(data)  # nobody looks past what is kept
+        # The first half speaks for all, which would repeat its warnings.
+        tasks = [(self.selector, unseen, units, seed, at > 0) for at, seed in enumerate(seeds)]
+        advice = [
+            suggestion("n_resamples", phrase="a smaller {}"),
+            more_cores(self.n_jobs),
+            sampling_advice(ranker),
+        ]
+        found = run_tasks(_on_half, tasks, n_jobs=self.n_jobs, label="The halves", advice=advice)
+        if not (masks := [mask for mask in found if mask is not None]):
+            raise ValueError(
+                "y is constant in every half of the rows. SelectByStability needs more rows, or "
+                "more groups."
+            )
+        ranking = RankingRecord.of(np.mean(masks, axis=0), data, f"stability of {ranker.label}")
+        return ranking.led_by(data.always_keep)
+
+
+def _on_half(
+    selector: Any, data: Dataset, units: Units, seed: int, quiet: bool
+) -> np.ndarray | None:
+    fresh = as_selector(clone(selector, safe=False), seed)
+    return chosen_on(fresh, data, units.half(np.random.default_rng(seed), data), quiet)

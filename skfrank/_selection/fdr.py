@@ -1,0 +1,133 @@
+"""Keeping the columns that pass a permutation test, with a bound on the share of false picks."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from skfrank._base import check_probability, listing
+from skfrank._ranking import Ranker, RankingRecord
+from skfrank._ranking.adapters import FunctionRanker, NamedRanker
+from skfrank._ranking.record import qvalues_of
+from skfrank._runtime.threads import count_threads
+from skfrank._scores.registry import RANKERS
+from skfrank._selection.base import RankingSelector, documented_selector
+from skfrank._selection.permutation_test import permutation_pvalues
+from skfrank._selection.sampling import Units, draw_seeds
+from skfrank._table import Dataset
+
+
+@documented_selector
+class SelectByFDR(RankingSelector):
+    """Keep the columns that beat chance, so that on average at most a share `alpha` are false.
+
+    It permutes y, scores each column again, and applies Benjamini and Hochberg's rule to the
+    p-values. That needs no assumption on how the values are distributed, but the rows must be
+    independent. If they are not, give `fit` their `groups`, which are then permuted whole. It may
+    keep nothing.
+
+    Parameters
+    ----------
+    ranker : default="f_test"
+        A score that judges each column by itself: `f_test`, `soap`, a contingency score, or a
+        function such as `f_classif`.
+    alpha : float, default=0.05
+        The false discovery rate.
+    {ranker_params}
+    {random_state}
+    {common}
+    pvalues_, qvalues_ : ndarray of shape (n_features_in_,)
+        A column is kept if its q-value is at most `alpha`. Its test stops there, so the figures
+        of a kept column are upper bounds.
+
+    See Also
+    --------
+    SelectAboveNoise : Takes any ranker, and so finds interactions, but promises no error rate.
+
+    Examples
+    --------
+    >>> from skfrank import SelectByFDR
+    >>> from skfrank.datasets import load_glass2
+    >>> list(SelectByFDR("info_gain").fit_transform(*load_glass2()).columns)
+    ['RI', 'Mg', 'Al', 'K', 'Ca']
+    """
+
+    def __init__(
+        self,
+        ranker: Any = "f_test",
+        alpha: float = 0.05,
+        *,
+        ranker_params: dict[str, Any] | None = None,
+        random_state: Any = 0,
+        always_keep: Any = None,
+        target_type: str = "auto",
+        categorical_features: Any = "from_dtype",
+        n_jobs: int | None = None,
+        memory: Any = None,
+    ) -> None:
+        self.ranker = ranker
+        self.alpha = alpha
+        self.ranker_params = ranker_params
+        self.random_state = random_state
+        self.always_keep = always_keep
+        self.target_type = target_type
+        self.categorical_features = categorical_features
+        self.n_jobs = n_jobs
+        self.memory = memory
+
+    @property
+    def pvalues_(self) -> np.ndarray:
+        check_is_fitted(self, "ranking_")
+        return np.array(self._ranking["pvalues"])
+
+    @property
+    def qvalues_(self) -> np.ndarray:
+        return qvalues_of(self.pvalues_)
+
+    def _cut(self, ranker: Ranker, data: Dataset) -> tuple[RankingRecord, np.ndarray]:
+        alpha = check_probability("alpha", self.alpha)
+        count_threads(self.n_jobs)
+        _check_ranker(ranker)
+        data, (seed,) = data.without_weightless_rows(), draw_seeds(self.random_state, 1)
+        _check_groups(data)
+
+        def test() -> RankingRecord:
+            ranking = ranker.rank(data)
+            if ranking.order_only:
+                raise _refuse(ranker)
+            return replace(
+                ranking, pvalues=permutation_pvalues(ranker, data, alpha, seed, self.n_jobs)
+            )
+
+        ranking = self._cached(data, ["permutation test", ranker.identity(), alpha, seed], test)
+        assert ranking.pvalues is not None
+        stays = (qvalues_of(ranking.pvalues) <= alpha)[ranking.order]
+        stays[: ranking.n_always_kept] = True
+        # A high score need not be a rare one, so those that pass go first.
+        order = ranking.order[np.argsort(~stays, kind="stable")]
+        return replace(ranking, order=order), order[: stays.sum()]
+
+
+def _check_ranker(ranker: Ranker) -> None:
+    is_ours = isinstance(ranker, NamedRanker) and ranker.method.single_column
+    if not is_ours and not isinstance(ranker, FunctionRanker):
+        raise _refuse(ranker)
+
+
+def _refuse(ranker: Ranker) -> ValueError:
+    names = listing((name for name, method in RANKERS.items() if method.single_column), 20)
+    return ValueError(
+        f"SelectByFDR needs a ranker that scores each column by itself, which {ranker.label} does "
+        f"not. Use one of {names}, or a function such as f_classif. SelectAboveNoise takes any "
+        "ranker."
+    )
+
+
+def _check_groups(data: Dataset) -> None:
+    if data.groups is not None and (row := Units(data).mixed_row(data)) is not None:
+        raise ValueError(
+            f"groups: the group {listing([data.groups[row]])} has more than one value of y, but "
+            "SelectByFDR permutes whole groups, and so needs one for each. Use SelectByStability "
+            "or SelectByCurve, which take such groups."
+        )

@@ -1,0 +1,86 @@
+"""Permutation p-values that stop as soon as they can (Besag and Clifford 1991).
+
+After t permutations, L of which reached a column's own score, its p-value is at most
+h / (t + h - L). The bound only falls, and at L = h it is final. So once Benjamini and Hochberg's
+rule accepts a column on the bounds, going on could not change what is accepted.
+"""
+
+from dataclasses import replace
+from time import perf_counter
+
+import numpy as np
+
+from skfrank._base import suggestion
+from skfrank._ranking import Ranker
+from skfrank._ranking.adapters import NamedRanker
+from skfrank._ranking.record import qvalues_of
+from skfrank._runtime.progress import SLOW_SECONDS, run_tasks, track_progress, warn_of_time
+from skfrank._runtime.threads import more_cores
+from skfrank._scores.permuted import reach_by_name, reach_by_rescoring
+from skfrank._selection.sampling import Units
+from skfrank._table import Dataset
+
+ENOUGH = 20  # h
+FIRST_ROUND = 64  # permutations; each later round adds half as many as have been made
+TASK_CELLS = 2_000_000  # in a task's permutations, and in its columns
+_LABEL = "The permutation test"
+
+
+def permutation_pvalues(
+    ranker: Ranker, data: Dataset, alpha: float, seed: int, n_jobs: int | None
+) -> np.ndarray:
+    """Each column's p-value, or where it was accepted at `alpha`, a bound on it."""
+    n_columns = data.table.n_columns
+    pvalues, reached = np.ones(n_columns), np.zeros(n_columns, np.int64)
+    going, made = np.arange(n_columns), 0
+    advice = [suggestion("alpha", phrase="a larger {}"), "fewer columns", more_cores(n_jobs)]
+    with track_progress([1], _LABEL, advice):
+        while len(going):
+            count, started = max(FIRST_ROUND, made // 2), perf_counter()
+            hits = _run_round(ranker, data, going, range(made, made + count), seed, n_jobs)
+            running = reached[going] + hits.cumsum(axis=0, dtype=np.int32)
+            is_final, ended_at = (
+                running[-1] >= ENOUGH,
+                made + 1 + (running >= ENOUGH).argmax(axis=0),
+            )
+            reached[going], made = running[-1], made + count
+            pvalues[going] = ENOUGH / np.where(is_final, ended_at, made + ENOUGH - reached[going])
+            is_accepted = qvalues_of(pvalues) <= alpha
+            going = going[~is_final & ~is_accepted[going]]
+            if len(going) and made > 10 * FIRST_ROUND:  # by now most of the noise has dropped out
+                needed = ENOUGH * n_columns / (alpha * (is_accepted.sum() + len(going)))
+                if (seconds := (perf_counter() - started) / count * (needed - made)) > SLOW_SECONDS:
+                    warn_of_time(_LABEL, seconds, advice)
+    return pvalues
+
+
+def _run_round(
+    ranker: Ranker,
+    data: Dataset,
+    columns: np.ndarray,
+    numbers: range,
+    seed: int,
+    n_jobs: int | None,
+) -> np.ndarray:
+    """bool, (numbers, columns). A permutation depends on its number, and not on the columns."""
+    table, units = data.table, Units(data)
+    if isinstance(ranker, NamedRanker):
+        data = replace(data, source=None)  # it reads only the table, so workers need no more
+    step = max(1, TASK_CELLS // table.n_rows)
+    stored = table.values.nnz / table.n_columns if table.is_sparse else table.n_rows
+    width = max(1, int(TASK_CELLS / (stored + 100)))
+    parts = [data.take_columns(columns[at : at + width]) for at in range(0, len(columns), width)]
+    tasks = [
+        (ranker, part, units, [seed, first], min(step, numbers.stop - first))
+        for first in numbers[::step]
+        for part in parts
+    ]
+    hits = run_tasks(_reach, tasks, n_jobs=n_jobs, label=_LABEL)
+    return np.block([hits[at : at + len(parts)] for at in range(0, len(hits), len(parts))])
+
+
+def _reach(ranker: Ranker, data: Dataset, units: Units, seed: list[int], count: int) -> np.ndarray:
+    rows = units.permutations(np.random.default_rng(seed), count)
+    if isinstance(ranker, NamedRanker):
+        return reach_by_name(ranker.label, ranker.params, data, rows)
+    return reach_by_rescoring(lambda permuted: ranker.rank(permuted).scores, data, rows)

@@ -1,0 +1,51 @@
+"""The random draws of the selectors that test against chance. They move whole groups."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from skfrank._table import Dataset
+
+
+def draw_seeds(random_state: Any, count: int) -> list[int]:
+    """One for each task, so that no result depends on which worker runs it."""
+    return list(check_random_state(random_state).randint(2**31 - 1, size=count).tolist())
+
+
+class Units:
+    """What is independent in a table: its groups, or without groups its rows."""
+
+    def __init__(self, data: Dataset) -> None:
+        codes = data.group_codes
+        self.are_rows = codes is None
+        self.of_row = np.arange(data.table.n_rows) if codes is None else codes
+        self._sizes = np.bincount(self.of_row)
+        self._starts = np.cumsum(self._sizes) - self._sizes
+        self._by_unit = np.argsort(self.of_row, kind="stable")
+        self._places = np.argsort(self._by_unit) - self._starts[self.of_row]  # within the unit
+        self.first_rows = self._by_unit[self._starts]
+
+    def __len__(self) -> int:
+        return len(self._sizes)
+
+    def mixed_row(self, data: Dataset) -> int | None:
+        """A row whose target is not that of its group's first row, if there is one."""
+        target = data.target.as_numbers
+        differing = np.flatnonzero(target != target[self.first_rows[self.of_row]])
+        return int(differing[0]) if len(differing) else None
+
+    def permutations(self, random: np.random.Generator, count: int) -> np.ndarray:
+        """(count, rows): each unit takes the rows of another, from the start again if too few."""
+        donors = random.permuted(np.tile(np.arange(len(self)), (count, 1)), axis=1)
+        if self.are_rows:
+            return donors
+        donors = donors[:, self.of_row]
+        return np.asarray(self._by_unit[self._starts[donors] + self._places % self._sizes[donors]])
+
+    def half(self, random: np.random.Generator, data: Dataset) -> np.ndarray:
+        """The rows of half of the units: for classes, of half of those that start with each."""
+        units = random.permutation(len(self))
+        if not data.is_numeric:
+            units = units[np.argsort(data.classes.codes[self.first_rows[units]], kind="stable")]
+        return np.flatnonzero(np.isin(self.of_row, units[random.integers(2) :: 2]))

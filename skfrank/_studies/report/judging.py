@@ -1,0 +1,135 @@
+"""The report's scores, all on the same outer folds: of the choice, of chance, and of boosting."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn import metrics, model_selection
+from sklearn.base import clone
+from sklearn.dummy import DummyClassifier, DummyRegressor
+
+from skfrank._curves.folds import Fold, Folds
+from skfrank._curves.setup import CurveSetup
+from skfrank._ranking.adapters import EstimatorRanker
+from skfrank._runtime.progress import Progress, run_tasks
+from skfrank._selection import SelectByCurve
+from skfrank._selection.by_stability import chosen_on
+from skfrank._studies.report.summary import Score
+from skfrank._table import Dataset
+
+INNER_FOLDS = 5  # where the user's `cv` cannot split a part of the rows
+N_GUESSERS = 10  # that guess classes at random
+_CHANCE = {metrics.roc_auc_score: 0.5, metrics.r2_score: 0.0, metrics.explained_variance_score: 0.0}
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Without the warnings that the fit on all rows has given already, but for those of time."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "(?!.* will take about )", UserWarning)
+        yield
+
+
+def default_scoring(data: Dataset) -> str:
+    if data.is_numeric:
+        return "r2"
+    return "roc_auc" if data.classes.n_classes == 2 else "balanced_accuracy"
+
+
+def shuffled_folds(n_folds: int, data: Dataset, seed: int) -> Any:
+    splitter = data.target.splitter(n_folds, grouped=data.groups is not None)
+    splitter.shuffle, splitter.random_state = True, seed
+    return splitter
+
+
+def inner_splitter(cv: Any, data: Dataset, outer: Folds, seed: int) -> Any:
+    """What splits each outer fold's training rows, and all rows for the final model."""
+    fixed = model_selection.PredefinedSplit, model_selection.LeaveOneOut
+    if hasattr(cv, "split") and not isinstance(cv, fixed):
+        return cv
+    n_folds = int(cv) if isinstance(cv, Integral) else INNER_FOLDS
+    groups = data.group_codes
+    for fold in outer:  # each inner fold needs a group, and of two classes both
+        train = fold.train(data.table.n_rows)
+        units = train if groups is None else groups[train]
+        sides = [units]
+        if not data.is_numeric and data.classes.n_classes == 2:
+            sides = [units[data.classes.codes[train] == code] for code in (0, 1)]
+        n_folds = min(n_folds, *(len(np.unique(side)) for side in sides))
+    return shuffled_folds(max(2, n_folds), data, seed)
+
+
+def choose_in_folds(
+    selector: SelectByCurve, setup: CurveSetup, progress: Progress
+) -> list[np.ndarray]:
+    """The columns that `selector` keeps on each outer fold's training rows."""
+    fresh = EstimatorRanker(clone(selector).set_params(n_jobs=None, leave_out=None), setup.seed)
+
+    def count(_: int, kept: np.ndarray) -> np.ndarray:
+        progress.step()
+        return kept
+
+    tasks = [(fresh, setup.data, fold) for fold in setup.folds]
+    return run_tasks(_choose, tasks, n_jobs=setup.n_jobs, label="The folds", keep=count)
+
+
+def _choose(selector: EstimatorRanker, data: Dataset, fold: Fold) -> np.ndarray:
+    with quietly():
+        mask = chosen_on(selector, data, fold.train(data.table.n_rows), quiet=False)
+    if mask is None:
+        raise ValueError(
+            "y is constant in the training rows of a fold, so no column can be chosen there. The "
+            "report needs more rows of the rarer values, or other folds."
+        )
+    return np.flatnonzero(mask)
+
+
+def score_of(model: Any, setup: CurveSetup, columns: list[np.ndarray]) -> Score:
+    """`columns` are the same for every fold, or each fold's own."""
+    with quietly():
+        scores, errors = setup.evaluate(model, columns, np.array([max(map(len, columns))]))
+    return float(scores[0]), float(errors[0])
+
+
+def score_if_possible(model: Any, setup: CurveSetup, columns: list[np.ndarray]) -> Score:
+    """For a model that is not the user's, which their scorer or sparse table need not suit."""
+    try:
+        return score_of(model, setup, columns)
+    except (AttributeError, TypeError, ValueError):
+        return np.nan, np.nan
+
+
+def chance_score(setup: CurveSetup, model: Any) -> float:
+    """The best that guessing reaches without any column; NaN if the scorer needs a real model."""
+    data, metric = setup.data.with_plain_labels(), setup.metric
+    if metric.function in _CHANCE:
+        return _CHANCE[metric.function]
+
+    def mean_score(*guessers: Any) -> float:
+        return float(
+            np.mean([score_if_possible(each, setup, [np.arange(1)])[0] for each in guessers])
+        )
+
+    if data.is_numeric:
+        scores = [mean_score(DummyRegressor(strategy=each)) for each in ("mean", "median")]
+        return float(np.fmax.reduce(scores))
+    # Always the commonest class; and of two, always the other, which suits recall and F1.
+    target = data.classes
+    commonest = int(np.bincount(target.codes, data.weights).argmax())
+    codes = [0, 1] if target.n_classes == 2 else [commonest]
+    scores = [mean_score(DummyClassifier())]
+    if setup.methods_read(model) == ["predict"]:
+        scores += [
+            mean_score(DummyClassifier(strategy="constant", constant=target.classes[[code]]))
+            for code in codes
+        ]
+        if metric.function not in (metrics.accuracy_score, metrics.balanced_accuracy_score):
+            at_random = (
+                DummyClassifier(strategy="stratified", random_state=seed)
+                for seed in range(N_GUESSERS)
+            )
+            scores.append(mean_score(*at_random))
+    return float(np.fmax.reduce(scores))
