@@ -17,6 +17,10 @@ import skfrank
 
 
 def build(kind):
+    if kind is skfrank.SelectByStability:
+        return kind(skfrank.SelectBestN("f_test", 2), 0.3, n_resamples=4)
+    if kind is skfrank.SelectAboveNoise:
+        return kind(n_rounds=12)
     return kind(skfrank.NaiveBayesClassifier(), cv=2) if kind is skfrank.SelectByCurve else kind()
 
 
@@ -31,16 +35,22 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
 def test_all_are_found():
-    assert (len(ESTIMATORS), len(SELECTORS)) == (13, 8)
+    assert (len(ESTIMATORS), len(SELECTORS)) == (16, 11)
 
 
-def relief_weight_rule(estimator):
-    if (
-        getattr(estimator, "ranker", "") != "relieff"
-        and type(estimator) is not skfrank.ReliefFSelector
+def weight_rules(estimator):
+    """Where a weight is meant to differ from repeating a row."""
+    drawing = skfrank.SelectByFDR, skfrank.SelectAboveNoise, skfrank.SelectByStability
+    if isinstance(estimator, drawing):
+        why = (
+            "A random draw moves a row whole, but would part its copies and count each as evidence"
+        )
+    elif (
+        getattr(estimator, "ranker", "") == "relieff" or type(estimator) is skfrank.ReliefFSelector
     ):
+        why = "Relief weighs reference rows, but a repeated row would also be its own neighbour"
+    else:
         return {}
-    why = "Relief weighs reference rows, but a repeated row would also be its own neighbour"
     return {f"check_sample_weight_equivalence_on_{kind}_data": why for kind in ("dense", "sparse")}
 
 
@@ -50,9 +60,7 @@ BY_INFO_GAIN = [
 ]
 
 
-@checks.parametrize_with_checks(
-    ESTIMATORS + BY_INFO_GAIN, expected_failed_checks=relief_weight_rule
-)
+@checks.parametrize_with_checks(ESTIMATORS + BY_INFO_GAIN, expected_failed_checks=weight_rules)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 

@@ -16,6 +16,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from support import ROOT
 
+import skfrank
 from skfrank import AURCScorer, C45Classifier, Comparison, NaiveBayesClassifier, compare_rankings
 from skfrank.datasets import load_glass2, load_voting
 
@@ -72,9 +73,46 @@ def test_after_a_fork():
     assert answers.get(timeout=120) == expected
 
 
+def local_cluster():
+    return pytest.importorskip("distributed").LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    )
+
+
+def test_workers_and_dask_give_the_same_draws(tmp_path):
+    (X, y), home = load_glass2(), os.getpid()
+
+    def witness(name):
+        def score(X, y):
+            if os.getpid() != home:
+                (tmp_path / name).touch()
+            return skfrank.f_test(X, y)
+
+        return score
+
+    def run(n_jobs):
+        report = skfrank.feature_report(X, y, ranker=witness("report"), cv=2, n_jobs=n_jobs)
+        selectors = [
+            skfrank.SelectByFDR(witness("fdr"), 0.2),
+            skfrank.SelectAboveNoise(witness("noise"), n_rounds=10),
+            skfrank.SelectByStability(skfrank.SelectBestN(witness("halves"), 3), n_resamples=10),
+        ]
+        rankings = [each.set_params(n_jobs=n_jobs).fit(X, y).get_ranking() for each in selectors]
+        return (
+            report.score,
+            report.columns.to_csv(),
+            [each.to_frame().to_csv() for each in rankings],
+        )
+
+    expected = run(None)
+    with local_cluster() as cluster, cluster.get_client(), joblib.parallel_config(backend="dask"):
+        assert run(None) == expected
+    assert sorted(os.listdir(tmp_path)) == ["fdr", "halves", "noise", "report"]
+    assert run(2) == expected
+
+
 @pytest.mark.parametrize("lose_a_worker", [False, True])
 def test_dask(tmp_path, lose_a_worker):
-    distributed = pytest.importorskip("distributed")
     home = os.getpid()
 
     class Witness(LogisticRegression):
@@ -96,10 +134,7 @@ def test_dask(tmp_path, lose_a_worker):
         curve = AURCScorer(Witness(), cv=3, rerank=True).curve("soap", *data)
         return study.table().to_numpy().tolist(), curve.scores.tolist()
 
-    cluster = distributed.LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
-    )
-    with cluster, distributed.Client(cluster), joblib.parallel_config(backend="dask"):
+    with local_cluster() as cluster, cluster.get_client(), joblib.parallel_config(backend="dask"):
         found = run()
     assert found == run()
     workers = {name.partition("-")[0] for name in os.listdir(tmp_path)}

@@ -243,6 +243,7 @@ def _run(
         score=scores[0],
         all_columns=scores[1],
         chance=chance,
+        chance_error=judging.chance_error(setup),
         boosting_kept=boosting[0],
         boosting_all=boosting[1],
         fold_sizes=list(map(len, by_fold)),

@@ -133,3 +133,15 @@ def chance_score(setup: CurveSetup, model: Any) -> float:
             )
             scores.append(mean_score(*at_random))
     return float(np.fmax.reduce(scores))
+
+
+def chance_error(setup: CurveSetup) -> float:
+    """The standard deviation of a guesser's score on the tested rows; 0 where it is not known."""
+    if setup.metric.function not in (metrics.roc_auc_score, metrics.balanced_accuracy_score):
+        return 0.0
+    counts = np.bincount(setup.data.classes.codes[np.unique(setup.folds.tested_rows)])
+    counts = counts[counts > 0].astype(float)
+    if setup.metric.function is metrics.balanced_accuracy_score:
+        share = 1 / len(counts)
+        return float(share * np.sqrt((share * (1 - share) / counts).sum()))
+    return float(np.sqrt((counts.sum() + 1) / (12 * counts.prod()))) if len(counts) == 2 else 0.0

@@ -42,8 +42,8 @@ class Report(Stored):
     >>> from skfrank import feature_report
     >>> from skfrank.datasets import load_voting
     >>> report = feature_report(*load_voting(), ranker="f_test")
-    >>> report.columns.loc["physician-fee-freeze", ["kept", "rank", "chosen"]].tolist()
-    [True, 1, 1.0]
+    >>> report.columns[["kept", "rank", "chosen"]].head(1).to_dict("index")
+    {'physician-fee-freeze': {'kept': True, 'rank': 1, 'chosen': 1.0}}
     """
 
     def __init__(self, model: Pipeline, summary: Summary) -> None:

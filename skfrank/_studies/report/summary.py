@@ -29,6 +29,7 @@ class Summary:
     score: Score
     all_columns: Score
     chance: float
+    chance_error: float
     boosting_kept: Score
     boosting_all: Score
     fold_sizes: list[int]  # how many columns each kept

@@ -12,6 +12,8 @@ from skfrank._studies.report.summary import Score, Summary
 
 SURE = 0.95
 SURER = 0.99  # for the other scores on the page, each of which is one more try
+# Passed once in a hundred. On noise, cross-validating about doubles a guesser's variance.
+LUCK = 2.33 * math.sqrt(2)
 
 
 class Check(NamedTuple):
@@ -20,18 +22,22 @@ class Check(NamedTuple):
     advice: str
 
 
-def clearly_above(score: Score, other: float, summary: Summary, level: float) -> bool:
-    """By a one-sided t-test. Folds share training rows, so Nadeau and Bengio widen the error."""
+def is_above_chance(score: Score, summary: Summary, level: float) -> bool:
+    """By a one-sided t-test. Folds share training rows, so Nadeau and Bengio widen the error.
+
+    A few folds can agree by luck, so the lead must also be rare for a guesser on as many rows.
+    """
     (mean, error), n_folds = score, max(2.0, summary.n_distinct_folds)
     widened = error * math.sqrt(1 + n_folds / (n_folds - 1))
-    return bool(mean - other > stats.t.ppf(level, n_folds - 1) * widened + 1e-9)
+    needed = stats.t.ppf(level, n_folds - 1) * widened
+    return bool(mean - summary.chance > max(needed, LUCK * summary.chance_error) + 1e-9)
 
 
 def beats_chance(summary: Summary) -> bool | None:
     """None if that cannot be told."""
     if math.isnan(summary.chance) or math.isnan(summary.score[1]):
         return None
-    return clearly_above(summary.score, summary.chance, summary, SURE)
+    return is_above_chance(summary.score, summary, SURE)
 
 
 def figure(value: float, summary: Summary) -> str:
@@ -65,7 +71,7 @@ def answer(summary: Summary) -> str:
     if beats_chance(summary) is not False:
         return figures
     others = summary.all_columns, summary.boosting_all, summary.boosting_kept
-    if any(clearly_above(score, summary.chance, summary, SURER) for score in others):
+    if any(is_above_chance(score, summary, SURER) for score in others):
         return f"The kept columns do not clearly beat chance with this model: {figures}"
     return f"Nothing beats chance: {figures}"
 
@@ -114,9 +120,7 @@ def on_boosting(summary: Summary) -> str:
 
     def leads(first: Score, second: Score) -> bool:
         error = math.hypot(first[1], second[1])
-        return first[0] - second[0] > 1.5 * error + 1e-9 and clearly_above(
-            first, summary.chance, summary, SURE
-        )
+        return first[0] - second[0] > 1.5 * error + 1e-9 and is_above_chance(first, summary, SURE)
 
     if leads(whole, kept) and leads(whole, summary.score):
         return (
