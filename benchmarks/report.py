@@ -27,6 +27,7 @@ def write_report(X, y):
 
 
 def measure_report(X, y):
+    warnings.simplefilter("ignore", UserWarning)
     write_report(*(each[:100] for each in load_credit()))  # loads the kernels
     return once(lambda: write_report(X, y))[1], peak_megabytes()
 

@@ -172,11 +172,13 @@ class SelectByCurve(RankingSelector):
         areas = np.array([curve.aurc(max_k=shared) for curve in curves.values()])
         chosen = list(curves)[best_first(areas)[0]]
         count = curves[chosen].best_k(self.rule)
-        if setup.last_k is not None:
-            data = replace(data, n_visible=max(setup.last_k, data.n_visible or 0))
+        # A limit on what is visible comes from a caller that wants only the columns.
+        if setup.last_k is not None and data.n_visible is None:
             whole = setup.all_columns_score(self.estimator)
             for curve in curves.values():
                 curve.all_columns_score = whole
+        if setup.last_k is not None:
+            data = replace(data, n_visible=max(setup.last_k, data.n_visible or 0))
         ranking = self._rank(rankers[chosen], data, n_kept=count)
         self.ranker_, self.curves_, self.curve_ = chosen, curves, curves[chosen]
         self._majority = setup.majority_accuracy()

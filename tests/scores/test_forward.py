@@ -13,6 +13,7 @@ from support import awkward_tables
 
 from skfrank import f_test, forward, rank_features
 from skfrank._scores.forward import blocks
+from skfrank._scores.forward.model import _inverse_factors
 from skfrank._scores.running import score_dataset
 from skfrank._table import encode_dataset
 
@@ -224,3 +225,10 @@ def test_units_change_nothing(unit):
 def test_threads_change_no_gain(monkeypatch):
     monkeypatch.setattr(blocks, "BATCH_CELLS", 1)
     assert_array_equal(run(*planted(), n_jobs=2)[1], run(*planted())[1])
+
+
+@pytest.mark.parametrize("width", [1, 2, 4])
+def test_many_small_factors_equal_lapacks(width):
+    blocks = np.random.default_rng(width).normal(size=(300, width, 9))
+    grams = blocks @ blocks.transpose(0, 2, 1) + np.eye(width)
+    assert_allclose(_inverse_factors(grams), np.linalg.inv(np.linalg.cholesky(grams)), atol=1e-13)

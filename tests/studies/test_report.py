@@ -178,6 +178,14 @@ def test_boosting_shows_what_a_linear_model_missed():
     assert "the choice has missed something" in text
 
 
+def test_on_a_wide_table_boosting_still_sees_every_column():
+    X, _ = signal(n_columns=1100)
+    report = quick(X, X.c1099.abs() > 0.7, max_features=2, cv=2)
+    found = summary_of(report)
+    assert found.boosting_all[0] > 0.9 > report.all_columns_score
+    assert found.settings["boosting"].startswith("GradientBoostingClassifier")
+
+
 def test_groups_stay_whole():
     X, y = signal(n_rows=24, n_columns=30)
     X, y = X.iloc[:, 2:].loc[X.index.repeat(6)], y.repeat(6)
@@ -232,6 +240,7 @@ def test_notes():
         after=y + X.c2 / 100,
         ward=np.array(list("abcde"))[ward],
         code=(ward * 3) % 5,
+        bed=[f"{each}{row % 2 ^ row // 2 % 2}" for row, each in enumerate(ward)],  # says more
         asked=X.c3.where((y == 1) | (X.c4 > 0)),
     )
     notes = quick(X, y, always_keep=["ward"]).columns["note"]

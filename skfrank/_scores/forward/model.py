@@ -65,7 +65,7 @@ class GrowingRidge:
         blocks = self._weighted(blocks)
         unexplained = self._unexplained(blocks, key)
         grams = unexplained @ blocks.transpose(0, 2, 1) + PENALTY * np.eye(blocks.shape[1])
-        whitening = np.linalg.inv(np.linalg.cholesky(grams))
+        whitening = _inverse_factors(grams)
         return whitening @ unexplained, whitening @ _times(blocks, self._residuals.T)
 
     def _unexplained(self, blocks: np.ndarray, key: int | None) -> np.ndarray:
@@ -96,6 +96,20 @@ def _outputs(target: Target) -> np.ndarray:
     # Scaled exactly, so that squares cannot overflow, and shifted, so that a constant is 0.
     scaled = np.ldexp(target.values, -np.frexp(np.abs(target.values).max())[1])
     return np.asarray(scaled - scaled.min())[None]
+
+
+def _inverse_factors(grams: np.ndarray) -> np.ndarray:
+    """L⁻¹ for each matrix LLᵀ. For many small ones, calling LAPACK costs more than the sums."""
+    width = grams.shape[1]
+    if len(grams) < 16 * width**2:
+        return np.asarray(np.linalg.inv(np.linalg.cholesky(grams)))
+    # Gaussian elimination that turns LLᵀ into Lᵀ turns the identity beside it into L⁻¹.
+    both = np.zeros((width, 2 * width, len(grams)))
+    both[:, :width], both[:, width:] = grams.transpose(1, 2, 0), np.eye(width)[:, :, None]
+    for line in range(width):
+        both[line] /= np.sqrt(both[line, line])
+        both[line + 1 :] -= both[line, line + 1 : width, None] * both[line]
+    return np.ascontiguousarray(both[:, width:].transpose(2, 0, 1))
 
 
 def _times(stack: np.ndarray, matrix: np.ndarray) -> np.ndarray:

@@ -203,13 +203,12 @@ def _run(
         progress.step()
         by_fold = judging.choose_in_folds(selector, setup, progress)
         scores = [judging.score_of(estimator, setup, columns) for columns in (by_fold, every)]
-        boosting = scores
+        other, boosting = "boosting", scores
         if name_of(estimator) != "boosting":
-            boosting = [
-                judging.score_if_possible("boosting", setup, each) for each in (by_fold, every)
-            ]
+            other = judging.second_opinion(data)
+            boosting = [judging.score_if_possible(other, setup, each) for each in (by_fold, every)]
         chance = judging.chance_score(setup, estimator)
-        qvalues, test = find_qvalues(data, setup.seed, setup.n_jobs)
+        qvalues = find_qvalues(data, setup.seed, setup.n_jobs)
         fitted = model["selector"]
         findings = look_over(data, np.argsort(fitted.ranking_[usable]), fitted.n_features_)
         progress.step()
@@ -231,7 +230,7 @@ def _run(
         ranks=fitted.ranking_.copy(),
         chosen=spread(np.bincount(np.concatenate(by_fold), minlength=len(usable)), 0)
         / len(by_fold),
-        qvalues=spread(qvalues, np.nan),
+        qvalues=spread(qvalues.values, np.nan),
         gaps=gap_shares_of(whole.table),
         notes=spread(
             ["; ".join(each) for each in findings.notes], "likely an identifier: left out"
@@ -255,15 +254,16 @@ def _run(
             for name, c in fitted.curves_.items()
         },
         curve_all_columns=fitted.curve_.all_columns_score,
-        test=test,
-        settings=_settings(selector, setup, whole, getattr(y, "name", None)),
+        test=qvalues.test,
+        bounded_to=qvalues.bounded_to,
+        settings=_settings(selector, setup, whole, getattr(y, "name", None), other),
         code=rebuilding_code(selector, data, fit_arguments),
     )
     return Report(model, summary)
 
 
 def _settings(
-    selector: SelectByCurve, setup: CurveSetup, data: Dataset, target: Any
+    selector: SelectByCurve, setup: CurveSetup, data: Dataset, target: Any, boosting: Any
 ) -> dict[str, str]:
     if data.is_numeric:
         kind = f"numbers from {data.target.as_numbers.min():g} to {data.target.as_numbers.max():g}"
@@ -280,6 +280,7 @@ def _settings(
         "weights": "" if data.weights is None else "for the rankers, the models and the score",
         "model": describe(selector.estimator),
         "ranker": describe(selector.ranker),
+        "boosting": "" if isinstance(boosting, str) else describe(boosting["model"]),
         "score": setup.metric.name,
         "folds": folds,
         "most columns": "" if selector.max_features is None else str(selector.max_features),

@@ -57,13 +57,16 @@ def _likeness(first: Table, second: Table) -> np.ndarray:
 
 
 def _cramers_v(first: Table, second: Table) -> np.ndarray:
-    """With Bergsma's correction, without which many small categories would match anything."""
+    """With Bergsma's correction, without which many small categories would match anything.
+
+    It counts the second's values, so that a fine column is no copy of a coarse one that it decides.
+    """
     (lines, owners), (other_lines, other_owners) = _indicators(first), _indicators(second)
     squares = (lines @ other_lines.T).power(2)
     phi = (owners @ squares @ other_owners.T).toarray() - 1
     free = owners.sum(axis=1)[:, None] - 1, other_owners.sum(axis=1)[None] - 1
     spare = first.n_rows - 1
-    most = np.minimum(*(each - each**2 / spare for each in free))
+    most = free[1] - free[1] ** 2 / spare
     corrected = np.maximum(phi - free[0] * free[1] / spare, 0)
     return np.asarray(np.sqrt(corrected / np.where(most > 0.5, most, np.inf)))
 

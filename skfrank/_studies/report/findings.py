@@ -62,19 +62,25 @@ def _is_constant(table: Table) -> np.ndarray:
     return np.ravel(spans.toarray() if table.is_sparse else spans) == 0
 
 
-def find_qvalues(data: Dataset, seed: int, n_jobs: int | None) -> tuple[np.ndarray, str]:
-    """The q-values, and a sentence on them. Where the F distribution would flatter, it permutes."""
+class QValues(NamedTuple):
+    values: np.ndarray
+    test: str  # a sentence on how they came about
+    bounded_to: float = 0.0  # those up to it are only upper bounds
+
+
+def find_qvalues(data: Dataset, seed: int, n_jobs: int | None) -> QValues:
+    """Where the F distribution would flatter, it permutes."""
     data = data.without_weightless_rows()
     if data.groups is not None and Units(data).mixed_row(data) is not None:
         why = "the rows of a group are not independent, and do not share one target to permute"
-        return np.full(data.table.n_columns, np.nan), f"There are no q-values, because {why}."
+        return QValues(
+            np.full(data.table.n_columns, np.nan), f"There are no q-values, because {why}."
+        )
     has_rare_class = not data.is_numeric and (data.classes.counts.min() < RARE * data.table.n_rows)
     if data.groups is None and data.weights is None and not has_rare_class:
         pvalues = score_dataset("f_test", data, n_jobs=n_jobs).pvalues
         assert pvalues is not None
-        return qvalues_of(pvalues), "They come from an F-test of each column by itself."
+        return QValues(qvalues_of(pvalues), "They come from an F-test of each column by itself.")
     pvalues = permutation_pvalues(as_ranker("f_test"), data, ALPHA, seed, n_jobs)
-    return qvalues_of(pvalues), (
-        "They come from a permutation test of each column by itself, which stops once a column "
-        f"passes {ALPHA}. So the lower ones are upper bounds."
-    )
+    test = f"They come from a permutation test of each column by itself, which stops at {ALPHA}."
+    return QValues(qvalues_of(pvalues), test, ALPHA)

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -10,9 +11,11 @@ import numpy as np
 from sklearn import metrics, model_selection
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
 
 from skfrank._curves.folds import Fold, Folds
 from skfrank._curves.setup import CurveSetup
+from skfrank._models.encoder import with_encoder
 from skfrank._ranking.adapters import EstimatorRanker
 from skfrank._runtime.progress import Progress, run_tasks
 from skfrank._selection import SelectByCurve
@@ -21,6 +24,7 @@ from skfrank._studies.report.summary import Score
 from skfrank._table import Dataset
 
 INNER_FOLDS = 5  # where the user's `cv` cannot split a part of the rows
+WIDE, COLUMNS_PER_SPLIT = 1000, 200
 N_GUESSERS = 10  # that guess classes at random
 _CHANCE = {metrics.roc_auc_score: 0.5, metrics.r2_score: 0.0, metrics.explained_variance_score: 0.0}
 
@@ -72,7 +76,8 @@ def choose_in_folds(
         progress.step()
         return kept
 
-    tasks = [(fresh, setup.data, fold) for fold in setup.folds]
+    data = replace(setup.data, n_visible=0)  # nobody looks past the columns that are kept
+    tasks = [(fresh, data, fold) for fold in setup.folds]
     return run_tasks(_choose, tasks, n_jobs=setup.n_jobs, label="The folds", keep=count)
 
 
@@ -92,6 +97,14 @@ def score_of(model: Any, setup: CurveSetup, columns: list[np.ndarray]) -> Score:
     with quietly():
         scores, errors = setup.evaluate(model, columns, np.array([max(map(len, columns))]))
     return float(scores[0]), float(errors[0])
+
+
+def second_opinion(data: Dataset) -> Any:
+    """Boosting. On a wide table, the named model would spend most of the report's time binning."""
+    if data.table.n_columns <= WIDE:
+        return "boosting"
+    kind = GradientBoostingRegressor if data.is_numeric else GradientBoostingClassifier
+    return with_encoder(kind(max_features=COLUMNS_PER_SPLIT))
 
 
 def score_if_possible(model: Any, setup: CurveSetup, columns: list[np.ndarray]) -> Score:

@@ -142,6 +142,7 @@ def _render(report: Report, source: str = "", reading: Sequence[str] = ()) -> st
         areas={name: short(scale.sign * curve["aurc"]) for name, curve in found.curves.items()},
         n_folds=len(found.fold_sizes),
         test=found.test,
+        bounded_to=found.bounded_to,
         scores={found.model_name: (shown(found.score), shown(found.all_columns))} | scores,
         on_boosting=wording.on_boosting(found),
         settings=found.settings,

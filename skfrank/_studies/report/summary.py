@@ -42,5 +42,6 @@ class Summary:
     curve_all_columns: float | None
 
     test: str  # how the q-values came about
+    bounded_to: float  # q-values up to it are only upper bounds
     settings: dict[str, str]
     code: list[str]
