@@ -170,7 +170,8 @@ def curve(
 
 def label_ring(ax: Any, k: int, height: float) -> None:
     style = {"textcoords": "offset points", "ha": "center", "fontsize": "small"}
-    ax.annotate(f"k = {k}", (k, height), (0, 10), **style)
+    backing = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1}
+    ax.annotate(f"k = {k}", (k, height), (0, 10), bbox=backing, zorder=4, **style)
     ax.margins(y=0.1)
 
 

@@ -98,6 +98,15 @@ def test_stored_estimators_print_clone_and_fit_again(path):
             assert again.get_ranking().names == ranked
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_a_report_of_format_2(tmp_path):
+    report, kept, score, decisions = pickle.loads((STORED / "report-2.pickle").read_bytes())
+    assert (report.kept, report.score) == (kept, score)
+    assert_allclose(report.model.decision_function(mixed_frame()[0]), decisions, atol=1e-9)
+    report.to_html(tmp_path / "page.html")
+    assert repr(report)[:20] in (tmp_path / "page.html").read_text("utf-8")
+
+
 def test_a_stored_selector_knows_its_rows():
     selector = pickle.loads((STORED / "estimators-1.pickle").read_bytes())["selectors"][0][0]
     X, y = mixed_frame()

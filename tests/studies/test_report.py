@@ -179,7 +179,7 @@ def test_boosting_shows_what_a_linear_model_missed():
 
 
 def test_on_a_wide_table_boosting_still_sees_every_column():
-    X, _ = signal(n_columns=1100)
+    X, _ = signal(n_rows=240, n_columns=1100)
     report = quick(X, X.c1099.abs() > 0.7, max_features=2, cv=2)
     found = summary_of(report)
     assert found.boosting_all[0] > 0.9 > report.all_columns_score

@@ -12,7 +12,7 @@ from skfrank._studies.report.summary import Score, Summary
 
 SURE = 0.95
 SURER = 0.99  # for the other scores on the page, each of which is one more try
-# Passed once in a hundred. On noise, cross-validating about doubles a guesser's variance.
+# The normal's top 1%, for twice a guesser's variance, which cross-validating on noise reaches.
 LUCK = 2.33 * math.sqrt(2)
 
 
