@@ -68,15 +68,17 @@ def rank_in_folds(
     ranker: Ranker, data: Dataset, folds: Folds, n_jobs: int | None, show: bool, advice: Advice
 ) -> Orders:
     ranker = for_reranking(ranker)
-    batches = run_tasks(
-        _rank_batch,
-        [(ranker, data, batch) for batch in folds.batches()],
-        n_jobs=None if ranker.has_threads else n_jobs,
-        label=_RERANKING,
-        advice=[*advice, sampling_advice(ranker)],
-        show=show,
-    )
-    found = [order for batch in batches for order in batch]
+    found = _downdate(ranker, data, folds, advice)
+    if found is None:
+        batches = run_tasks(
+            _rank_batch,
+            [(ranker, data, batch) for batch in folds.batches()],
+            n_jobs=None if ranker.has_threads else n_jobs,
+            label=_RERANKING,
+            advice=[*advice, sampling_advice(ranker)],
+            show=show,
+        )
+        found = [order for batch in batches for order in batch]
     ranked = [order for order in found if order is not None]
     # Where a fold's target is constant, any columns predict it.
     width = max((len(order.columns) for order in ranked), default=0) or data.table.n_columns
@@ -86,6 +88,17 @@ def rank_in_folds(
     return Orders(
         orders, max((order.n_always_kept for order in ranked), default=0), ranker.label, None, False
     )
+
+
+def _downdate(
+    ranker: Ranker, data: Dataset, folds: Folds, advice: Advice
+) -> list[Order | None] | None:
+    """Under leave-one-out, some rankers find every fold's order at once."""
+    if not folds.leave_one_out or len(folds) < data.table.n_rows / 10:
+        return None
+    with track_progress([1], _RERANKING, advice):
+        orders = ranker.rank_held_out(data)
+    return None if orders is None else [orders[row] for row in folds.tested_rows.tolist()]
 
 
 def _rank_batch(ranker: Ranker, data: Dataset, folds: list[Fold]) -> list[Order | None]:

@@ -94,16 +94,17 @@ class CurveSetup:
         data = self.data.with_plain_labels()
         fit_metadata(model_for(model, data, self.seed), data.groups, data.weights)
 
-    def reach(self, ranker: Ranker) -> int | None:
-        """How many picks of a greedy ranker a curve can see; None for all, or another ranker."""
+    def reach(self, ranker: Ranker, rerank: bool = False) -> int | None:
+        """How far down a ranking a curve can see, where that spares work; otherwise None."""
         if not can_stop_early(ranker):
-            return None
+            is_cut_short = self._end() < self.data.table.n_columns
+            return self._end() if is_cut_short and rerank and self.folds.leave_one_out else None
         if ranker.model is not None:
             return 0  # only those that its selector keeps, which the selector knows
         return self._end() if self._end() < self.data.table.n_columns else None
 
     def orders(self, ranker: Ranker, rerank: bool) -> Orders:
-        data = replace(self.data, n_visible=self.reach(ranker))
+        data = replace(self.data, n_visible=self.reach(ranker, rerank))
         if rerank:
             return rank_in_folds(
                 ranker, data, self.folds, self.n_jobs, self.progress, self.advice()

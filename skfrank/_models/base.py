@@ -5,6 +5,9 @@ columns at once: `predict_split` for a test set, and `predict_held_out` for rows
 one by one. They take dense tables whose columns are in rank order, and `prefixes` (int64) that
 rise to the table's width. Each must predict what an unweighted `fit` and `predict` would, prefix
 by prefix. A class without a training row has probability 0. The regressor has such a pair too.
+
+For naive Bayes and the neighbours, `predict_held_out` also takes `orders`: int64, (rows, last
+prefix), the positions of each held-out row's own columns.
 """
 
 from __future__ import annotations
@@ -24,6 +27,7 @@ from skfrank._base import Stored, documented, option
 from skfrank._table import ClassTarget, Table, encode_like, encode_table, frames, per_row
 
 MOST_WEIGHT = 1e200  # of all rows together; it leaves room for weighted sums of squares
+IN_ORDER = np.zeros((0, 0), np.int64)  # as `orders`: every row takes the columns as they stand
 
 CLASSES_DOC = """classes_ : ndarray of shape (n_classes,)
         The sorted labels seen in `fit`."""

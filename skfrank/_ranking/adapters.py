@@ -14,8 +14,9 @@ from skfrank._models.given import model_inputs, predicts_numbers, table_reader
 from skfrank._models.names import MODELS, make_model
 from skfrank._ranking import third_party
 from skfrank._ranking.permutation import permutation_scores
-from skfrank._ranking.protocol import Order, Ranker, selector_parts
+from skfrank._ranking.protocol import Order, Ranker, Selection, SelectorParts, selector_parts
 from skfrank._ranking.record import RankingRecord
+from skfrank._scores.held_out.orders import held_out_orders
 from skfrank._scores.registry import RANKERS
 from skfrank._scores.running import score_dataset
 from skfrank._table import Dataset
@@ -61,6 +62,10 @@ class NamedRanker(Ranker):
             pvalues=scores.pvalues,
             gains=scores.gains,
         )
+
+    def rank_held_out(self, data: Dataset) -> list[Order] | None:
+        orders = held_out_orders(self.label, data, n_jobs=self.n_jobs, **self.params)
+        return None if orders is None else [Order(each, len(data.always_keep)) for each in orders]
 
     def identity(self) -> Any:
         return self.label, self.params
@@ -138,12 +143,15 @@ class EstimatorRanker(Ranker):
             estimator.fit(X, y, **metadata)
         return estimator
 
-    def _select_directly(self, data: Dataset) -> Any:
+    def _own_parts(self) -> SelectorParts | None:
         """Our own selectors need no second encoding of the table. None for anything else."""
         if self.is_fixed or not is_ours(self.estimator):
             return None
-        parts = selector_parts(handover.seeded(self.estimator, self.seed))
-        return parts and parts.select(data)
+        return selector_parts(handover.seeded(self.estimator, self.seed))
+
+    def _select_directly(self, data: Dataset) -> Selection | None:
+        parts = self._own_parts()
+        return parts.select(data) if parts else None
 
     def keep(self, data: Dataset) -> np.ndarray:
         """Which columns it keeps, as a selector. It need not rank them."""
@@ -165,6 +173,15 @@ class EstimatorRanker(Ranker):
                 is_kept = third_party.support_of(fitted, self.label)[own.order]
         columns = ranking.order if self.model is None else ranking.order[is_kept]
         return ranking, Order(columns, ranking.n_always_kept)
+
+    def rank_held_out(self, data: Dataset) -> list[Order] | None:
+        parts = self._own_parts()
+        if not parts or not (found := parts.rank_held_out(data)):
+            return None
+        orders, n_kept = found
+        if self.model is None:
+            return orders
+        return [order._replace(columns=order.columns[:n_kept]) for order in orders]
 
     def _rank_by_permuting(self, data: Dataset) -> RankingRecord:
         if self.is_fixed or not hasattr(self.estimator, "predict"):

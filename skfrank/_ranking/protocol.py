@@ -56,6 +56,13 @@ class Ranker:
             varies = fold.without_weightless_rows().target.varies
             yield self.rank_and_keep(fold)[1] if varies else None
 
+    def rank_held_out(self, data: Dataset) -> list[Order] | None:
+        """`rank_folds` without each row in turn, if there is a quicker way than its loop.
+
+        The orders may end at `data.n_visible`.
+        """
+        return None
+
     def members(self) -> list[Ranker]:
         """Itself, or the rankers that it stands for."""
         return [self]
@@ -83,6 +90,8 @@ class SelectorParts(NamedTuple):
     select: Callable[[Dataset], Selection]  # `fit`, on an encoded table and keeping nothing
     models: list[Any]  # those that it cross-validates
     fitted: Selection | None
+    # As for a Ranker, where it keeps the first so many of its ranker's order; and that number.
+    rank_held_out: Callable[[Dataset], tuple[list[Order], int] | None]
 
 
 def selector_parts(estimator: Any) -> SelectorParts | None:

@@ -9,13 +9,11 @@ import numpy as np
 from skfrank._base import check_choice, documented, public
 from skfrank._runtime.jit import lean_kernel
 from skfrank._scores.binning import check_bins, find_bins
+from skfrank._scores.measures import MEASURES, NO_TERMS, add_bin, measures_of, size_and_entropy
 from skfrank._scores.running import Scores, score_table
 from skfrank._scores.sorting import SortedBlock, for_sorted_blocks
 from skfrank._scores.weights import class_totals, count_logs, in_safe_range
 from skfrank._table import Dataset
-
-MEASURES = ("chi_squared", "info_gain", "gain_ratio", "symmetrical_uncertainty", "gini_gain")
-_ZERO = 1e-15  # what rounding leaves of a measure that is 0
 
 _PARAMETERS = """Parameters
     ----------
@@ -80,19 +78,14 @@ def _measure(
     scratch: np.ndarray,
     measures: np.ndarray,
 ) -> None:
-    """Fill `measures` (float64, columns x 5, zeroed) for a binned block.
+    """Fill `measures` (float64, columns x 5) for a binned block.
 
     Each bin's row of the table is made, used and dropped, so memory does not grow with
     categories x classes. `totals` is `class_totals`; `scratch` is zeroed, twice that.
     """
     values, classes, weights, starts = block
     cells, gaps = scratch[0], scratch[1]
-    n_rows, class_entropy = 0.0, 0.0
-    for label in range(len(totals)):
-        n_rows += totals[label]
-    for label in range(len(totals)):
-        if totals[label]:
-            class_entropy -= totals[label] / n_rows * math.log2(totals[label] / n_rows)
+    n_rows, class_entropy = size_and_entropy(totals)
     for column in range(len(starts) - 1):
         start, stop, known = starts[column], starts[column + 1], n_rows
         for label in range(len(totals)):
@@ -104,32 +97,16 @@ def _measure(
             known = 0.0
             for entry in range(start, stop):
                 known += weights[np.uint64(entry)]
-        size, chi, gain, gini, value_entropy = 0, 0.0, 0.0, 0.0, 0.0
+        size, terms = 0, NO_TERMS
         for entry in range(start, stop):
             at = np.uint64(entry)  # an unsigned index spares the check for a negative one
             cells[np.uint64(classes[at])] += weights[at]
             size += weights[at]
-            if entry + 1 < stop and not opens[np.uint64(entry + 1)]:
-                continue
-            share = size / known
-            value_entropy -= share * math.log2(share)
-            for label in range(len(totals)):
-                if totals[label]:
-                    seen, expected = cells[label] + gaps[label] * share, totals[label] * share
-                    chi += (seen - expected) * (seen - expected) / expected
-                    gini += (seen - expected) * (seen - expected) / share
-                    if seen > 0:
-                        gain += seen * math.log2(seen / expected)
-                cells[label] = 0
-            size = 0
-        gain /= n_rows
-        # Rounding in sums of weights shows in the gain, but only squared in chi, which is larger.
-        if value_entropy > 0 and gain > _ZERO and 2 * chi / n_rows > _ZERO:
-            measures[column, 0] = chi
-            measures[column, 1] = gain
-            measures[column, 2] = gain / value_entropy
-            measures[column, 3] = 2 * gain / (value_entropy + class_entropy)
-            measures[column, 4] = gini / (n_rows * n_rows)
+            if entry + 1 == stop or opens[np.uint64(entry + 1)]:
+                terms, size = add_bin(terms, cells, size / known, gaps, totals), 0
+        found = measures_of(terms, n_rows, class_entropy)
+        for index in range(len(found)):
+            measures[column, index] = found[index]
 
 
 score_chi_squared = partial(score_contingency, "chi_squared")

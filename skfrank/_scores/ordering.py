@@ -6,6 +6,8 @@ import numpy as np
 
 from skfrank._base import NOISE
 
+_CHAIN = 1e-5  # further than ties can reach from one score to the next, relatively
+
 
 def tied(first: Any, second: Any) -> np.ndarray:
     """Whether scores differ only by rounding noise."""
@@ -19,12 +21,24 @@ def passes(scores: np.ndarray, threshold: Any, inclusive: bool) -> np.ndarray:
 
 
 def best_first(scores: np.ndarray) -> np.ndarray:
-    """Positions by falling score. The earlier of tied columns comes first, and NaN last."""
+    """Positions along the last axis, by falling score. Ties go to the earlier, and NaN is last."""
     order = np.argsort(-scores, kind="stable")
-    falling = scores[order]
-    tiers = np.zeros(len(order), np.int64)
-    tiers[1:] = np.cumsum(~tied(falling[1:], falling[:-1]))
-    return order[np.lexsort((order, tiers))].astype(np.int64)
+    falling = np.take_along_axis(scores, order, -1)
+    tiers = np.zeros(order.shape, np.int64)
+    tiers[..., 1:] = np.cumsum(~tied(falling[..., 1:], falling[..., :-1]), axis=-1)
+    width = order.shape[-1]
+    return np.sort(tiers * width + order) % max(width, 1)
+
+
+def contenders(scores: np.ndarray, count: int) -> np.ndarray:
+    """The columns of `scores`, (columns, folds), that may be among the best `count` of some fold.
+
+    NaN may be anything.
+    """
+    if count >= len(scores):
+        return np.arange(len(scores))
+    bar = -np.sort(-scores.min(axis=1))[count - 1]  # in every fold, that many reach it
+    return np.flatnonzero(~(scores.max(axis=1) < bar - _CHAIN * abs(bar)))
 
 
 def order_scores(order: np.ndarray, n_columns: int) -> np.ndarray:

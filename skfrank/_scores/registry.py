@@ -32,6 +32,7 @@ class Method:
         It spreads or penalises gaps, so a column whose gaps alone decide the target can score low.
 
     The module may also have `permuted_<name>`, a quicker way to `_scores/permuted.py`'s answer.
+    With `downdates`, the module of that name in `held_out` scores every leave-one-out fold at once.
     """
 
     name: str
@@ -46,6 +47,7 @@ class Method:
     weights: str | None = None
     favours_many_values: bool = False
     hides_gaps: bool = False
+    downdates: bool = False
 
     def _find(self, name: str) -> Any:
         return getattr(import_module(f"skfrank._scores.{self.module}"), name, None)
@@ -62,6 +64,13 @@ class Method:
     @property
     def permuted(self) -> Callable[..., Any] | None:
         return self._find(f"permuted_{self.name}")
+
+    @property
+    def held_out(self) -> Callable[..., Any] | None:
+        if not self.downdates:
+            return None
+        module = import_module(f"skfrank._scores.held_out.{self.module}")
+        return getattr(module, f"held_out_{self.name}")
 
     @cached_property
     def options(self) -> list[str]:
@@ -80,6 +89,7 @@ def _counting(name: str, detects: str, citation: str) -> Method:
         weights="rows",
         favours_many_values=True,
         hides_gaps=True,
+        downdates=True,
     )
 
 
@@ -112,6 +122,7 @@ _METHODS = [
         single_column=True,
         numeric_target="direct",
         weights="rows",
+        downdates=True,
     ),
     Method(
         "soap",
@@ -122,6 +133,7 @@ _METHODS = [
         takes_sparse=True,
         single_column=True,
         favours_many_values=True,
+        downdates=True,
     ),
     Method(
         "relieff",
@@ -133,6 +145,7 @@ _METHODS = [
         weights="references",
         favours_many_values=True,
         hides_gaps=True,
+        downdates=True,
     ),
     Method(
         "multisurf",

@@ -29,13 +29,22 @@ _PARAMETERS = """Parameters
         renaming the classes can change the result."""
 
 
+def precedence_of(counts: np.ndarray, ties: str) -> np.ndarray:
+    """int64, (classes,): of the classes that tie in a group, the lowest here stands for it."""
+    precedence = np.arange(len(counts), dtype=np.int64)
+    if check_choice("ties", ties, ["commonest", "first"]) == "commonest":
+        precedence[np.argsort(-counts, kind="stable")] = precedence.copy()
+    return precedence
+
+
+def changes_if_constant(counts: np.ndarray) -> int:
+    return int(min(2 * (counts.sum() - counts.max()), counts.sum() - 1))
+
+
 def count_label_changes(
     table: Table, target: ClassTarget, n_jobs: int | None, ties: str
 ) -> np.ndarray:
-    check_choice("ties", ties, ["commonest", "first"])
-    precedence = np.arange(target.n_classes, dtype=np.int64)
-    if ties == "commonest":
-        precedence[np.argsort(-target.counts, kind="stable")] = precedence.copy()
+    precedence = precedence_of(target.counts, ties)
     changes = np.zeros(table.n_columns)
 
     def visit(block: SortedBlock, columns: slice) -> None:
@@ -46,9 +55,8 @@ def count_label_changes(
 
 
 def score_soap(data: Dataset, *, n_jobs: int | None = None, ties: str = "commonest") -> Scores:
-    table, target = data.table, data.classes
-    constant = min(2 * (table.n_rows - target.counts.max()), table.n_rows - 1)
-    return Scores(1 - count_label_changes(table, target, n_jobs, ties) / constant)
+    changes = count_label_changes(data.table, data.classes, n_jobs, ties)
+    return Scores(1 - changes / changes_if_constant(data.classes.counts))
 
 
 @lean_kernel

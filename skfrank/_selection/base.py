@@ -16,7 +16,7 @@ from skfrank._base import Stored, documented, warn
 from skfrank._ranking import Ranker, Ranking, RankingRecord, as_ranker, as_ranking
 from skfrank._ranking.cache import Cache
 from skfrank._ranking.inputs import declared_categorical, encode_for
-from skfrank._ranking.protocol import Selection, SelectorParts
+from skfrank._ranking.protocol import Order, Selection, SelectorParts
 from skfrank._ranking.provenance import with_fingerprint
 from skfrank._scores.greedy import about_to_keep
 from skfrank._table import Dataset, frames
@@ -100,12 +100,18 @@ class RankingSelector(Stored, SelectorMixin, BaseEstimator):
             ranking, ranking.mask(np.union1d(kept, ranking.order[: ranking.n_always_kept]))
         )
 
+    def _rank_held_out(self, data: Dataset) -> tuple[list[Order], int] | None:
+        """See `SelectorParts`."""
+        return None
+
     def __skfrank_selector__(self) -> SelectorParts:
         """How a selector serves as a ranker."""
         fitted = None
         if self.__sklearn_is_fitted__():
             fitted = Selection(RankingRecord(**self._ranking), self._support)
-        return SelectorParts(self._ranker(), self._select, self._models(), fitted)
+        return SelectorParts(
+            self._ranker(), self._select, self._models(), fitted, self._rank_held_out
+        )
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "ranking_")

@@ -6,8 +6,9 @@ import numpy as np
 
 from skfrank._base import listing, suggestion, warn
 from skfrank._ranking import Ranker, RankingRecord, as_ranker
+from skfrank._ranking.protocol import Order
 from skfrank._ranking.record import count_features
-from skfrank._scores.contingency import MEASURES
+from skfrank._scores.measures import MEASURES
 from skfrank._selection.base import RankingSelector, documented_selector
 from skfrank._table import Dataset
 
@@ -20,6 +21,14 @@ class _BestN(RankingSelector):
         count = count_features(self.n_features, data.table.n_columns, len(data.always_keep))
         ranking = self._rank(ranker, data, n_kept=count)
         return ranking, ranking.best(self.n_features)
+
+    def _rank_held_out(self, data: Dataset) -> tuple[list[Order], int] | None:
+        ranker, data = self._ranker(), data.keeping(self.always_keep)
+        count = count_features(self.n_features, data.table.n_columns, len(data.always_keep))
+        if ranker.model is not None or count > data.table.n_columns:
+            return None
+        orders = ranker.rank_held_out(data.showing(count))
+        return None if orders is None else (orders, count)
 
     def _warn_of_choice(self, ranking: RankingRecord, support: np.ndarray) -> None:
         is_zero = ranking.scores == 0

@@ -209,7 +209,7 @@ class SelectByCurve(RankingSelector):
     def _trace(self, setup: CurveSetup, ranker: Ranker, name: str) -> RankingCurve:
         rerank, cache = not origin_of(ranker).is_fixed, Cache(self.memory)
         key = cache.key(
-            setup.data, "orders", setup.folds.digest, setup.reach(ranker), ranker.identity()
+            setup.data, "orders", setup.folds.digest, setup.reach(ranker, rerank), ranker.identity()
         )
         found = Orders.from_dict(cache.cached(key, lambda: setup.orders(ranker, rerank).as_dict()))
         curve = setup.trace(self.estimator, found)

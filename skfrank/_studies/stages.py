@@ -89,7 +89,7 @@ class Study:
         """The orders of each (data set, ranker)."""
         jobs: dict[Name, _Job] = {}
         for (table, setup), (name, ranker) in product(self.setups.items(), self.rankers.items()):
-            settings = ranker.identity(), self.rerank, setup.reach(ranker)
+            settings = ranker.identity(), self.rerank, setup.reach(ranker, self.rerank)
             jobs[table, name] = _Job(partial(_rank, setup, ranker, self.rerank), settings)
         return {
             name: Orders.from_dict(plain) for name, plain in self._run("rankings", jobs).items()

@@ -14,7 +14,7 @@ import skfrank
 from skfrank import chi_squared, gain_ratio, info_gain, label_changes, rank_features, soap
 from skfrank._ranking import record_of
 from skfrank._scores import sorting
-from skfrank._scores.contingency import MEASURES
+from skfrank._scores.measures import MEASURES
 from skfrank.datasets import load_glass2
 
 AB = list("AAAABBBB")

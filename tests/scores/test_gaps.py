@@ -13,7 +13,7 @@ from support import awkward_tables
 
 import skfrank
 from skfrank import gain_ratio, info_gain, rank_features
-from skfrank._scores.contingency import MEASURES
+from skfrank._scores.measures import MEASURES
 
 pytestmark = pytest.mark.filterwarnings("ignore::skfrank.DataWarning")
 BINS = st.sampled_from(["mdl", 2, 5])

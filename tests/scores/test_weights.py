@@ -14,7 +14,7 @@ from support import awkward_tables
 import skfrank
 from skfrank import chi_squared, gain_ratio, info_gain, label_changes
 from skfrank._scores.binning import bin_target
-from skfrank._scores.contingency import MEASURES
+from skfrank._scores.measures import MEASURES
 from skfrank._table import NumericTarget
 
 pytestmark = pytest.mark.filterwarnings("ignore::skfrank.DataWarning")

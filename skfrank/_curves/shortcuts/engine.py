@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 from contextlib import closing
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -73,23 +73,37 @@ def _method(task: CurveTask) -> str:
     return task.methods[0]
 
 
-def _batches(task: CurveTask, shortcut: Shortcut) -> list[list[int]]:
-    """The folds' numbers. Those that leave one row out of the same order go together."""
+class _Batch(NamedTuple):
+    folds: list[int]
+    is_mixed: bool = False  # whether their orders differ, though not in length
+
+
+def _batches(task: CurveTask, shortcut: Shortcut) -> list[_Batch]:
+    """Folds that leave one row out of the same order go together."""
+    n_folds = len(task.folds)
     if not (task.folds.leave_one_out and shortcut.holds_out_rows):
-        return [[number] for number in range(len(task.folds))]
+        return [_Batch([number]) for number in range(n_folds)]
     by_order: dict[bytes, list[int]] = {}
     if len(task.orders) == 1:
-        by_order[b""] = list(range(len(task.folds)))
+        by_order[b""] = list(range(n_folds))
     else:  # one row seldom changes a ranking
-        for number in range(len(task.folds)):
+        for number in range(n_folds):
             by_order.setdefault(task.order(number).tobytes(), []).append(number)
-    size = len(task.folds)
+    whole: list[_Batch] = []
+    by_length: dict[int, list[int]] = {}
+    for key, folds in sorted(by_order.items()):  # so that like orders are neighbours
+        if len(by_order) == 1 or len(folds) >= shortcut.fewest_sharing:
+            whole.append(_Batch(folds))
+        else:
+            by_length.setdefault(len(key), []).extend(folds)
+    whole += [_Batch(folds, is_mixed=True) for folds in by_length.values()]
+    size = n_folds
     if _method(task) == "predict_proba":
         size = max(1, _PASS_CELLS // (len(task.prefixes) * task.data.classes.n_classes))
     return [
-        batch[first : first + size]
-        for batch in by_order.values()
-        for first in range(0, len(batch), size)
+        _Batch(folds[first : first + size], is_mixed)
+        for folds, is_mixed in whole
+        for first in range(0, len(folds), size)
     ]
 
 
@@ -99,24 +113,27 @@ def _passes(
     """Some folds' numbers, and the outputs for their test rows, until all folds are done."""
     batches = _batches(task, shortcut)
     ranked: tuple[np.ndarray, Dataset] | None = None
-    with track_progress(
-        list(map(len, batches)), "The curve", task.advice, task.progress
-    ) as progress:
-        for batch in batches:
-            order = task.order(batch[0])
-            if ranked is None or not np.array_equal(order, ranked[0]):
-                ranked = order, task.data.take_columns(order)
-            yield batch, _predict(task, shortcut, ranked[1], batch)
+    sizes = [len(batch.folds) for batch in batches]
+    with track_progress(sizes, "The curve", task.advice, task.progress) as progress:
+        for folds, is_mixed in batches:
+            order = task.order(folds[0])
+            prefixes, spread = np.unique(np.minimum(task.prefixes, len(order)), return_inverse=True)
+            if is_mixed:
+                outputs = _predict_by_orders(task, shortcut, folds, prefixes)
+            else:
+                if ranked is None or not np.array_equal(order, ranked[0]):
+                    ranked = order, task.data.take_columns(order)
+                outputs = _predict(task, shortcut, ranked[1], folds, prefixes)
+            yield folds, outputs if len(prefixes) == len(spread) else outputs[spread]
             progress.step()
 
 
-def _predict(task: CurveTask, shortcut: Shortcut, data: Dataset, batch: list[int]) -> np.ndarray:
+def _predict(
+    task: CurveTask, shortcut: Shortcut, data: Dataset, batch: list[int], prefixes: np.ndarray
+) -> np.ndarray:
     folds = task.folds
-    prefixes, spread = np.unique(
-        np.minimum(task.prefixes, data.table.n_columns), return_inverse=True
-    )
     if folds.leave_one_out and shortcut.holds_out_rows:
-        train, test = None, np.asarray(folds.tests)[batch, 0]
+        train, test = None, folds.tested_rows[batch]
         outputs = shortcut.leave_one_out(data, test, prefixes)
     else:
         fold = Fold(folds.tests[batch[0]], folds.trains[batch[0]])
@@ -125,7 +142,17 @@ def _predict(task: CurveTask, shortcut: Shortcut, data: Dataset, batch: list[int
     if shortcut.allows_for_rounding:
         data = data.with_class_numbers()
     settle_doubts(outputs, task.model, _method(task), data, train, test, prefixes, task.advice)
-    return outputs if len(prefixes) == len(spread) else outputs[spread]
+    return outputs
+
+
+def _predict_by_orders(
+    task: CurveTask, shortcut: Any, batch: list[int], prefixes: np.ndarray
+) -> np.ndarray:
+    orders = np.array([task.order(number) for number in batch])
+    is_used = np.bincount(orders.ravel()) > 0
+    data, rows = task.data.take_columns(np.flatnonzero(is_used)), task.folds.tested_rows[batch]
+    places = np.cumsum(is_used, dtype=np.int64) - 1
+    return np.asarray(shortcut.leave_one_out(data, rows, prefixes, orders=places[orders]))
 
 
 def _as_responses(task: CurveTask, outputs: np.ndarray) -> Responses:

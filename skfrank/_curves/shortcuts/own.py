@@ -11,13 +11,22 @@ from skfrank._models.bayes import prefixes as bayes_prefixes
 from skfrank._models.c45 import prefixes as c45_prefixes
 from skfrank._models.c45.estimator import options_of
 from skfrank._models.neighbors import prefixes as neighbor_prefixes
+from skfrank._runtime.simd import LANES
 from skfrank._table import ClassTarget, Dataset, NumericTarget
 
 
 class _Classifier(Shortcut):
     """`module` has the two functions that `_models.base` describes."""
 
-    def __init__(self, model: Any, request: Request, module: ModuleType, **options: Any) -> None:
+    def __init__(
+        self,
+        model: Any,
+        request: Request,
+        module: ModuleType,
+        fewest_sharing: float,
+        **options: Any,
+    ) -> None:
+        self.fewest_sharing = fewest_sharing
         self.name, self.module, self.options = type(model).__name__, module, options
         self.proba = request.method == "predict_proba"
         self.n_jobs = getattr(model, "n_jobs", None) if request.n_jobs is None else request.n_jobs
@@ -30,9 +39,11 @@ class _Classifier(Shortcut):
         found = self.module.predict_split(*sides, prefixes, self.proba, self.n_jobs, **self.options)
         return self._by_sorted_classes(found, data.classes)
 
-    def leave_one_out(self, data: Dataset, rows: np.ndarray, prefixes: np.ndarray) -> np.ndarray:
-        given = data.table.dense(self.name), data.target, rows, prefixes
-        found = self.module.predict_held_out(*given, self.proba, self.n_jobs, **self.options)
+    def leave_one_out(
+        self, data: Dataset, rows: np.ndarray, prefixes: np.ndarray, **orders: Any
+    ) -> np.ndarray:
+        given = data.table.dense(self.name), data.target, rows, prefixes, self.proba, self.n_jobs
+        found = self.module.predict_held_out(*given, **self.options, **orders)
         return self._by_sorted_classes(found, data.classes)
 
     def _by_sorted_classes(self, found: Predictions, target: ClassTarget) -> np.ndarray:
@@ -47,6 +58,8 @@ class _Classifier(Shortcut):
 
 
 class _NearestMean(Shortcut):
+    fewest_sharing = LANES
+
     def __init__(self, model: Any, request: Request) -> None:
         self.name, self.n_neighbors = type(model).__name__, model.n_neighbors
         self.n_jobs = model.n_jobs if request.n_jobs is None else request.n_jobs
@@ -60,23 +73,25 @@ class _NearestMean(Shortcut):
             *sides, prefixes, self.n_jobs, n_neighbors=self.n_neighbors
         )
 
-    def leave_one_out(self, data: Dataset, rows: np.ndarray, prefixes: np.ndarray) -> np.ndarray:
+    def leave_one_out(
+        self, data: Dataset, rows: np.ndarray, prefixes: np.ndarray, **orders: Any
+    ) -> np.ndarray:
         given = data.table.dense(self.name), NumericTarget(data.target.as_numbers), rows, prefixes
         return neighbor_prefixes.predict_held_out_means(
-            *given, self.n_jobs, n_neighbors=self.n_neighbors
+            *given, self.n_jobs, n_neighbors=self.n_neighbors, **orders
         )
 
 
 def c45(model: Any, request: Request) -> Shortcut:
-    return _Classifier(model, request, c45_prefixes, options=options_of(model))
+    return _Classifier(model, request, c45_prefixes, 0, options=options_of(model))
 
 
 def naive_bayes(model: Any, request: Request) -> Shortcut:
-    return _Classifier(model, request, bayes_prefixes)
+    return _Classifier(model, request, bayes_prefixes, np.inf)
 
 
 def nearest_class(model: Any, request: Request) -> Shortcut:
-    return _Classifier(model, request, neighbor_prefixes, n_neighbors=model.n_neighbors)
+    return _Classifier(model, request, neighbor_prefixes, LANES, n_neighbors=model.n_neighbors)
 
 
 def nearest_mean(model: Any, request: Request) -> Shortcut:

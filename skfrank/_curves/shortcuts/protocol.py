@@ -35,6 +35,9 @@ class Shortcut:
     allows_for_rounding = False  # whether it leaves such doubts; its model must then name no class
     is_one_pass = True  # whether it spares refitting the model for every k
     holds_out_rows = True  # whether it has `leave_one_out`
+    # Above 0, `leave_one_out` also takes `orders=`, a line of columns for each row, and then leaves
+    # no doubt. That is the quicker way where fewer rows than this have the same order.
+    fewest_sharing: float = 0
 
     def split(
         self, data: Dataset, train: np.ndarray, test: np.ndarray, prefixes: np.ndarray

@@ -42,6 +42,9 @@ class Queries(NamedTuple):
     values: np.ndarray  # float64, (columns, rows)
     own_classes: np.ndarray  # int64, (rows,): the class that a row is first taken out of, or -1
     cases: np.ndarray  # int8, (columns, rows); read only for rows that are taken out
+    orders: (
+        np.ndarray
+    )  # int64, (rows, last prefix): the columns of each; or empty, for all as they stand
 
 
 @helper
@@ -167,23 +170,28 @@ def predict(
     equal up to noise go to the first class.
     """
     class_counts, offsets, precisions, centres, known, sums, category_counts = model
-    values, own_classes, cases = queries
+    values, own_classes, cases, orders = queries
     n_rows, n_classes, _ = posteriors.shape
     for index in range(n_rows):
         for label in range(n_classes):
             count = class_counts[label] - (label == own_classes[start + index])
             posteriors[index, label, 0] = math.log(count + 1.0) if count else -np.inf
             posteriors[index, label, 1] = 0.0
-    prefix = 0
-    for column in range(len(values)):
-        n_categories = offsets[column + 1] - offsets[column]
-        for case in range(0 if n_categories else precisions.shape[1]):
-            for label in range(n_classes):
-                total, squares = sums[column, case, label, 0], sums[column, case, label, 1]
-                normal = _normal(known[column, label], total, squares, centres[column, case])
-                normals[case, label, 0], normals[case, label, 1], normals[case, label, 2] = normal
+    prefix, column, n_categories = 0, -1, 0
+    for place in range(prefixes[len(prefixes) - 1]):
         for index in range(n_rows):
             row = start + index
+            wanted = orders[row, place] if len(orders) else place
+            if column != wanted:
+                column, n_categories = wanted, offsets[wanted + 1] - offsets[wanted]
+                for case in range(0 if n_categories else precisions.shape[1]):
+                    for label in range(n_classes):
+                        total, squares = sums[column, case, label, 0], sums[column, case, label, 1]
+                        normal = _normal(
+                            known[column, label], total, squares, centres[column, case]
+                        )
+                        for part in range(3):
+                            normals[case, label, part] = normal[part]
             value, own = values[column, row], own_classes[row]
             if math.isnan(value) or (n_categories and value < 0):
                 continue
@@ -206,7 +214,7 @@ def predict(
                     others = known[column, label] - 1
                     whole, rest, sharpness = _normal(others, total, squares, centre)
                 _add(posteriors, index, label, _log_likelihood(steps - whole - rest, sharpness))
-        if column + 1 == prefixes[prefix]:
+        if place + 1 == prefixes[prefix]:
             _decide(posteriors, prefix, start, out.codes, out.proba)
             prefix += 1
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skfrank._models.base import Predictions
+from skfrank._models.base import IN_ORDER, Predictions
 from skfrank._models.bayes import kernels
 from skfrank._runtime.jit import as_kernel_array
 from skfrank._runtime.threads import run_chunks
@@ -56,7 +56,7 @@ def _predict(
     proba: bool,
     n_jobs: int | None,
 ) -> Predictions:
-    (n_columns, n_rows), n_classes = queries.values.shape, len(model.class_counts)
+    n_rows, n_classes = queries.values.shape[1], len(model.class_counts)
     out = Predictions.empty(len(prefixes), n_rows, n_classes, proba)
 
     def work(start: int, stop: int) -> None:
@@ -64,7 +64,7 @@ def _predict(
         normals = np.empty((4, n_classes, 3))
         kernels.predict(model, queries, prefixes, start, sums, normals, out)
 
-    size = min(_CHUNK_TERMS / n_columns, _MOST_SUMS) / n_classes
+    size = min(_CHUNK_TERMS / prefixes[-1], _MOST_SUMS) / n_classes
     run_chunks(work, n_rows, size, n_jobs, label="Naive Bayes")
     return out
 
@@ -82,7 +82,7 @@ def predict_new(
         for name, array in stored.items()
     }
     outsiders, no_cases = np.full(table.n_rows, -1, np.int64), np.zeros((0, 0), np.int8)
-    queries = kernels.Queries(table.values, outsiders, no_cases)
+    queries = kernels.Queries(table.values, outsiders, no_cases, IN_ORDER)
     return _predict(kernels.Model(**arrays), queries, prefixes, proba, n_jobs)
 
 
@@ -111,10 +111,12 @@ def predict_held_out(
     prefixes: np.ndarray,
     proba: bool,
     n_jobs: int | None,
+    *,
+    orders: np.ndarray = IN_ORDER,
 ) -> Predictions:
     precisions, cases = _grids(table, without_one=True)
     model = _gather(table, target, precisions)
     queries = kernels.Queries(
-        table.values.take(rows, axis=1), target.codes[rows], cases.take(rows, axis=1)
+        table.values.take(rows, axis=1), target.codes[rows], cases.take(rows, axis=1), orders
     )
     return _predict(model, queries, prefixes, proba, n_jobs)

@@ -21,6 +21,7 @@ class Question(NamedTuple):
     # the rows that are within a margin of deciding who they are differ in class.
     ties_vote: bool
     margins: np.ndarray  # float64, (prefixes,); 0 if ties vote
+    orders: np.ndarray  # int64, (queries, last prefix), or empty; only `many` takes them
 
 
 class Answers(NamedTuple):

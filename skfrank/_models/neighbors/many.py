@@ -33,7 +33,9 @@ def nanoseconds(space: Space, question: Question) -> float:
     """About what one query takes."""
     n_rows = space.values.shape[1]
     for_each_prefix = 200 + 0.6 * n_rows + 6 * question.n_neighbors + 2 * question.n_classes
-    return 0.2 * space.values.size + n_rows + len(question.prefixes) * for_each_prefix
+    return float(
+        (0.2 * question.prefixes[-1] + 1) * n_rows + len(question.prefixes) * for_each_prefix
+    )
 
 
 def answer(space: Space, question: Question, start: int, stop: int, out: Answers) -> None:
@@ -54,14 +56,15 @@ def _search(
     space: Space, question: Question, start: int, stop: int, scratch: Scratch, out: Answers
 ) -> None:
     distances, rows, pool, tally = scratch
-    n_columns, n_rows = space.values.shape
+    n_rows, orders = space.values.shape[1], question.orders
     for query in range(start, stop):
         for row in range(n_rows):
             distances[row] = np.nan if row == question.own_rows[query] else 0.0
         prefix = n_near = 0
-        for column in range(n_columns):
+        for place in range(question.prefixes[len(question.prefixes) - 1]):
+            column = orders[query, place] if len(orders) else place
             _extend(space, column, question.queries[column, query], distances)
-            if column + 1 < question.prefixes[prefix]:
+            if place + 1 < question.prefixes[prefix]:
                 continue
             margin = question.margins[prefix]
             bound = _furthest(distances, rows, n_near) if n_near else np.inf

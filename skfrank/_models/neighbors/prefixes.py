@@ -3,7 +3,7 @@
 import numpy as np
 
 from skfrank._base import check_count
-from skfrank._models.base import Predictions
+from skfrank._models.base import IN_ORDER, Predictions
 from skfrank._models.neighbors.search import average, vote
 from skfrank._models.neighbors.space import Space, scaled_space
 from skfrank._table import ClassTarget, NumericTarget, Table, Target
@@ -52,10 +52,12 @@ def predict_held_out(
     n_jobs: int | None,
     *,
     n_neighbors: int,
+    orders: np.ndarray = IN_ORDER,
 ) -> Predictions:
     k, queries = check_count("n_neighbors", n_neighbors), table.values.take(rows, axis=1)
     table.check_ranges("the nearest neighbour")
-    return vote(_space(table, target), queries, rows, prefixes, k, target.n_classes, proba, n_jobs)
+    space = _space(table, target)
+    return vote(space, queries, rows, prefixes, k, target.n_classes, proba, n_jobs, orders=orders)
 
 
 def predict_split_means(
@@ -81,8 +83,9 @@ def predict_held_out_means(
     n_jobs: int | None,
     *,
     n_neighbors: int,
+    orders: np.ndarray = IN_ORDER,
 ) -> np.ndarray:
     """float64, (prefixes, rows): what the regressor predicts for each row from all the others."""
     k, queries = check_count("n_neighbors", n_neighbors), table.values.take(rows, axis=1)
     table.check_ranges("the nearest neighbour")
-    return average(_space(table, target), queries, rows, prefixes, k, n_jobs)
+    return average(_space(table, target), queries, rows, prefixes, k, n_jobs, orders)

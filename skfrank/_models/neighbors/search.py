@@ -7,7 +7,7 @@ from types import ModuleType
 
 import numpy as np
 
-from skfrank._models.base import Predictions
+from skfrank._models.base import IN_ORDER, Predictions
 from skfrank._models.neighbors import few, many
 from skfrank._models.neighbors.ballot import DOUBT, Answers, Question
 from skfrank._models.neighbors.space import Space, raw_space
@@ -29,6 +29,7 @@ def vote(
     proba: bool,
     n_jobs: int | None,
     slack: np.ndarray | None = None,
+    orders: np.ndarray = IN_ORDER,
 ) -> Predictions:
     """Predict `queries` (columns, rows), each without the training row that `own_rows` gives.
 
@@ -37,7 +38,7 @@ def vote(
     """
     k = min(n_neighbors, space.values.shape[1])
     margins = np.zeros(len(prefixes)) if slack is None else slack
-    question = Question(queries, own_rows, prefixes, k, n_classes, slack is None, margins)
+    question = Question(queries, own_rows, prefixes, k, n_classes, slack is None, margins, orders)
     out = Predictions.empty(len(prefixes), queries.shape[1], n_classes, proba)
     _answer(space, question, Answers(out.codes, out.proba, np.zeros((0, 0))), n_jobs)
     return out
@@ -50,10 +51,11 @@ def average(
     prefixes: np.ndarray,
     n_neighbors: int,
     n_jobs: int | None,
+    orders: np.ndarray = IN_ORDER,
 ) -> np.ndarray:
     """float64, (prefixes, rows): the mean amount of the rows that would vote."""
     k = min(n_neighbors, space.values.shape[1])
-    question = Question(queries, own_rows, prefixes, k, 1, True, np.zeros(len(prefixes)))
+    question = Question(queries, own_rows, prefixes, k, 1, True, np.zeros(len(prefixes)), orders)
     means = np.zeros((len(prefixes), queries.shape[1]))
     scale = 2.0**40 if np.abs(space.amounts).max() > 1e290 else 1.0  # or their sum could overflow
     out = Answers(*Predictions.empty(0, 0, 0, proba=False), means)
@@ -64,6 +66,8 @@ def average(
 
 def _quicker_search(space: Space, question: Question) -> ModuleType:
     """`few` or `many`, which have the same functions and give the same answers."""
+    if len(question.orders):
+        return many
     if question.n_neighbors <= _ALWAYS_FEW:
         return few
     return few if few.nanoseconds(space, question) < many.nanoseconds(space, question) else many

@@ -9,7 +9,8 @@ from scipy import sparse
 
 from skfrank._base import NOISE
 from skfrank._scores.anova.categories import find_groups
-from skfrank._scores.anova.entries import Response, read_response
+from skfrank._scores.anova.entries import read_response
+from skfrank._scores.anova.lines import target_lines, unit_lines
 from skfrank._scores.anova.scores import fewest_for_a_value
 from skfrank._table import Dataset, Table
 
@@ -27,7 +28,7 @@ def permuted_f_test(data: Dataset, rows: np.ndarray) -> np.ndarray | None:
     blocks = [_number_lines(table, fewest), _category_lines(table, fewest)]
 
     def traces(some: np.ndarray) -> np.ndarray:
-        targets, found = _target_lines(response, some), np.zeros((table.n_columns, len(some)))
+        targets, found = target_lines(response, some), np.zeros((table.n_columns, len(some)))
         for lines, owners in blocks:
             if len(owners):
                 summing = sparse.csr_array(
@@ -46,25 +47,15 @@ def permuted_f_test(data: Dataset, rows: np.ndarray) -> np.ndarray | None:
     )
 
 
-def _unit(lines: np.ndarray) -> np.ndarray:
-    """Centred, and of length 1 or 0. A gap stands at the mean."""
-    is_known = ~np.isnan(lines)
-    # Scaled by a power of two and moved to 0, so that no digit is lost and no square overflows.
-    lines = np.ldexp(lines, -np.frexp(np.fmax.reduce(np.abs(lines), axis=1, keepdims=True))[1])
-    lines = np.where(is_known, lines - np.fmin.reduce(lines, axis=1, keepdims=True), 0.0)
-    means = lines.sum(axis=1, keepdims=True) / np.maximum(is_known.sum(axis=1, keepdims=True), 1)
-    lines -= means * is_known
-    lengths = np.linalg.norm(lines, axis=1, keepdims=True)
-    return np.asarray(lines / np.where(lengths > 0, lengths, 1))
-
-
 def _number_lines(table: Table, fewest: float) -> tuple[np.ndarray, np.ndarray]:
     """The numeric columns' values and marked gaps, and the column that each line belongs to."""
     columns = np.flatnonzero(table.n_categories == 0)
     values = table.values[columns]
     gaps = np.isnan(values)
     is_marked = gaps.sum(axis=1) >= max(fewest, 1)
-    return _unit(np.concatenate([values, gaps[is_marked]])), np.append(columns, columns[is_marked])
+    return unit_lines(np.concatenate([values, gaps[is_marked]])), np.append(
+        columns, columns[is_marked]
+    )
 
 
 def _category_lines(table: Table, fewest: float) -> tuple[sparse.csr_array | None, np.ndarray]:
@@ -78,18 +69,3 @@ def _category_lines(table: Table, fewest: float) -> tuple[sparse.csr_array | Non
     )
     lines = sparse.csr_array((sizes[groups] ** -0.5, (groups, rows)), (len(sizes), table.n_rows))
     return lines[sizes > 0], columns[owners[sizes > 0]]
-
-
-def _target_lines(response: Response, rows: np.ndarray) -> list[np.ndarray]:
-    """The permuted targets' orthonormal, centred lines, each (permutations, rows)."""
-    values = response.values[rows]
-    if not response.n_classes:
-        return [_unit(values)]
-    # Helmert's contrasts: each class against all those before it.
-    lines = []
-    for code in range(1, response.n_classes):
-        is_own, is_earlier = values == code, values < code
-        own, earlier = (each.sum(axis=1, keepdims=True) for each in (is_own, is_earlier))
-        scale = np.sqrt(own * earlier / (own + earlier))
-        lines.append(is_own * (scale / own) - is_earlier * (scale / earlier))
-    return lines

@@ -86,7 +86,7 @@ def score_f_test(data: Dataset, *, n_jobs: int | None = None) -> Scores:
     response, logs = read_response(data), np.zeros(data.table.n_columns)
     if response.width:  # a fold's target can be constant
         fit = _fit_columns(data.table, response, n_jobs)
-        logs = _log_pvalues(fit, response.weights.sum(), response.width)
+        logs = log_pvalues(fit, response.weights.sum(), response.width)
     return Scores(np.abs(logs) / math.log(10), np.exp(logs))
 
 
@@ -110,7 +110,7 @@ def _fit_columns(table: Table, response: Response, n_jobs: int | None) -> Fit:
     return Fit(*fits)
 
 
-def _log_pvalues(fit: Fit, n_rows: float, q: int) -> np.ndarray:
+def log_pvalues(fit: Fit, n_rows: float, q: int) -> np.ndarray:
     """Pillai's F approximation. A column that cannot be tested has a p-value of 1."""
     p, s = fit.width, np.minimum(fit.width, q)
     spare_rows = n_rows - 1 - p - q + s

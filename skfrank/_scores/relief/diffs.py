@@ -15,6 +15,7 @@ from skfrank._runtime.simd import (
     minimum,
     repeat_octet,
     store,
+    total,
 )
 from skfrank._scores.relief.points import CATEGORY, PLAIN, Columns, Layout
 
@@ -36,6 +37,30 @@ def diff(a: Any, b: Any, kind: int, low: Any, span: Any, gap_diff: Any) -> Any:
         return apart
     known = fill_gaps(a, b) - low  # NaN for two gaps, and for any category
     return fill_gaps(apart, fill_gaps(maximum(known, span - known), gap_diff))
+
+
+@helper
+def octet_diffs(values: np.ndarray, columns: Columns, point: int, other: int, octet: int) -> Any:
+    """`diff` of two points, in one octet of the columns."""
+    _, kinds, lows, spans, _, gap_diffs = columns
+    a, b = (
+        load_octet(values, point * len(kinds) + octet),
+        load_octet(values, other * len(kinds) + octet),
+    )
+    if kinds[octet] == PLAIN:
+        return absolute(a - b)
+    low, span = load_octet(lows, octet), load_octet(spans, octet)
+    return diff(a, b, kinds[octet], low, span, load_octet(gap_diffs, octet))
+
+
+@helper
+def distance(values: np.ndarray, columns: Columns, point: int, other: int) -> float:
+    sums = repeat_octet(0.0)
+    for octet in range(len(columns.octet_kinds)):
+        sums += load_octet(columns.scales, octet) * octet_diffs(
+            values, columns, point, other, octet
+        )
+    return total(sums)
 
 
 def sum_diffs(layout: Layout, pairs: np.ndarray) -> np.ndarray:

@@ -18,7 +18,7 @@ from skfrank._runtime.simd import (
     total,
 )
 from skfrank._runtime.threads import run_chunks
-from skfrank._scores.relief.diffs import BATCH, PAIR, contrast, diff, sum_diffs
+from skfrank._scores.relief.diffs import BATCH, PAIR, contrast, distance, sum_diffs
 from skfrank._scores.relief.grid import make_grid
 from skfrank._scores.relief.points import Columns, Layout, Points
 from skfrank._scores.relief.screen import Candidates, Screen
@@ -139,7 +139,7 @@ def _find_pairs(
 
 
 @helper
-def _count_within(distances: np.ndarray, counts: np.ndarray, size: int, limit: float) -> float:
+def count_within(distances: np.ndarray, counts: np.ndarray, size: int, limit: float) -> float:
     """The rows, among the first `size` candidates, that are no farther than `limit`.
 
     The rest of the last octet must have counts of 0.
@@ -151,12 +151,12 @@ def _count_within(distances: np.ndarray, counts: np.ndarray, size: int, limit: f
 
 
 @helper
-def _last_distance(distances: np.ndarray, counts: np.ndarray, size: int, places: int) -> float:
+def last_distance(distances: np.ndarray, counts: np.ndarray, size: int, places: int) -> float:
     """The distance at which `places` are filled: a selection that moves nothing."""
     short, enough = -np.inf, np.inf
     for index in range(size):
         if short < distances[index] < enough:
-            if _count_within(distances, counts, size, distances[index]) >= places:
+            if count_within(distances, counts, size, distances[index]) >= places:
                 enough = distances[index]
             else:
                 short = distances[index]
@@ -177,11 +177,9 @@ def _settle(
     Rows within NOISE, relatively, of the last neighbour share the remaining places equally.
     """
     values, copies, classes = points
-    _, kinds, lows, spans, scales, gap_diffs = columns
     n_neighbors, class_sizes, class_weights, other_weights, reference_weights = wanted
     references, entries, starts, limits, margin = found
     counts, distances = scratch
-    n_octets = len(kinds)
     n_pairs = rechecks = 0
     for lane in range(len(references)):
         reference = references[lane]
@@ -203,31 +201,22 @@ def _settle(
                 counts[index] = copies[other] - (other == reference)
 
             # Only those within the margin of the last place are in doubt, and only if too many.
-            last = _last_distance(distances, counts, size, places)
-            all_fit = _count_within(distances, counts, size, last + margin) == places
+            last = last_distance(distances, counts, size, places)
+            all_fit = count_within(distances, counts, size, last + margin) == places
             for index in range(size):
                 if distances[index] > last + margin or counts[index] == 0:
                     distances[index] = np.inf
                 elif all_fit or distances[index] < last - margin:
                     distances[index] = 0.0
                 else:
-                    sums, other = repeat_octet(0.0), pairs[start + index]["other"]
-                    for octet in range(n_octets):
-                        sums += load_octet(scales, octet) * diff(
-                            load_octet(values, reference * n_octets + octet),
-                            load_octet(values, other * n_octets + octet),
-                            kinds[octet],
-                            load_octet(lows, octet),
-                            load_octet(spans, octet),
-                            load_octet(gap_diffs, octet),
-                        )
-                    distances[index] = total(sums)
+                    other = pairs[start + index]["other"]
+                    distances[index] = distance(values, columns, reference, other)
                     rechecks += 1
 
-            last = _last_distance(distances, counts, size, places)
+            last = last_distance(distances, counts, size, places)
             inner, outer = (last * (1 - NOISE) if last else -1.0), last * (1 + NOISE)
-            inside = _count_within(distances, counts, size, inner)
-            share = (places - inside) / (_count_within(distances, counts, size, outer) - inside)
+            inside = count_within(distances, counts, size, inner)
+            share = (places - inside) / (count_within(distances, counts, size, outer) - inside)
             prior = -1.0 if code == own else class_weights[code] / other_weights[own]
             weight = prior * reference_weights[reference] / places
             for index in range(size):
