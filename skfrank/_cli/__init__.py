@@ -1,8 +1,11 @@
 """The `skfrank` command. Nothing heavy is imported until the arguments have been understood."""
 
+import gc
 import os
 import sys
-from collections.abc import Sequence
+from argparse import Namespace
+from collections.abc import Callable, Sequence
+from importlib import import_module
 
 from skfrank._base import spelled_as_flags
 from skfrank._cli import console
@@ -36,7 +39,18 @@ def _run(argv: Sequence[str] | None) -> int:
         return int(stop.code or 0)
     console.prepare_output(arguments.format)
     with console.warnings_as_notes(), spelled_as_flags(flags_of(arguments)):
-        from skfrank._cli import commands
-
-        getattr(commands, arguments.command)(arguments)
+        command = _load(arguments.command, owns_process=argv is None)
+        command(arguments)
     return 0
+
+
+def _load(name: str, owns_process: bool) -> Callable[[Namespace], None]:
+    """Each command is the function of its name, in the module of its name."""
+    if owns_process:
+        gc.disable()
+    command: Callable[[Namespace], None] = getattr(import_module(f"{__name__}.{name}"), name)
+    if owns_process:
+        # Modules live to the end. Searching them for garbage, now and at exit, takes a second.
+        gc.freeze()
+        gc.enable()
+    return command

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from sklearn.inspection import permutation_importance
 from sklearn.model_selection import GroupKFold
 from sklearn.utils import check_random_state
 
@@ -18,6 +17,8 @@ N_SHUFFLES = 2  # of each column in each fold
 
 def permutation_scores(fit: Callable[[Dataset], Any], data: Dataset, seed: Any) -> np.ndarray:
     """The mean rise in squared error, where each row is held out once. `fit` gives a model."""
+    from sklearn.inspection import permutation_importance
+
     data, random = data.without_weightless_rows().with_plain_labels(), check_random_state(seed)
     fold_of_row, rises = _deal_rows(data, random), []
     n_steps = (fold_of_row.max() + 1) * (1 + N_SHUFFLES * data.table.n_columns)

@@ -21,27 +21,19 @@ F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 
 
-def _compiled(function: Callable[..., T], **options: Any) -> Callable[..., T]:
-    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+def lean_kernel(function: Callable[..., T]) -> Callable[..., T]:
+    """Compile `function` on first use, and cache it on disk where anything is writable.
+
+    It may allocate nothing, and so need not count references to its arrays. Then it compiles
+    sooner, and taking a view or calling a helper costs next to nothing.
+    """
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
     compiled = numba.njit(**options)(function)
     if compiled is not function:  # it is with the JIT off
         with suppress(RuntimeError, OSError):  # nowhere to write, or no source to read
             # numba has no public way to give a function another cache.
             compiled._cache = KernelCache(function)  # noqa: SLF001
     return compiled
-
-
-def kernel(function: Callable[..., T]) -> Callable[..., T]:
-    """Compile `function` on first use, and cache it on disk where anything is writable."""
-    return _compiled(function)
-
-
-def lean_kernel(function: Callable[..., T]) -> Callable[..., T]:
-    """A kernel that allocates nothing, and so need not count references to its arrays.
-
-    It compiles sooner, and taking a view or calling a helper costs next to nothing.
-    """
-    return _compiled(function, _nrt=False)
 
 
 def helper(function: F) -> F:

@@ -14,6 +14,8 @@ from skfrank._scores.weights import class_totals, count_logs, in_safe_range, tim
 from skfrank._table import ClassTarget, Table
 
 _CHUNK_CELLS = 4_000_000
+_FEW_BINS = 100  # for which trying every edge, on many rows at once, beats a bisection
+_TILE = 2048  # rows that stay in the fastest cache
 
 
 class _Codes(NamedTuple):
@@ -92,13 +94,22 @@ def _assign_bins(
     """
     for column in range(len(values)):
         lowest = edges[bounds[column] : bounds[column + 1]]
-        for row in range(values.shape[1]):
-            value, home, left = values[column, row], 0, len(lowest)
-            while left > 1:  # a bisection without a branch that could be mispredicted
-                half = left >> 1
-                home += half * (lowest[np.uint64(home + half)] <= value)
-                left -= half
-            codes[column, row] = len(lowest) if math.isnan(value) else home
+        for first in range(0, values.shape[1], _TILE):
+            cells, homes = values[column, first : first + _TILE], codes[column, first:]
+            for row in range(len(cells)):
+                homes[row] = len(lowest) if math.isnan(cells[row]) else 0
+            if len(lowest) <= _FEW_BINS:
+                for edge in lowest[1:]:
+                    for row in range(len(cells)):
+                        homes[row] += cells[row] >= edge
+                continue
+            for row in range(len(cells)):
+                left = len(lowest)
+                while left > 1:
+                    half = left >> 1
+                    if homes[row] < len(lowest) and lowest[homes[row] + half] <= cells[row]:
+                        homes[row] += half
+                    left -= half
 
 
 @lean_kernel

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from skfrank._base import NOISE, documented, public
+from skfrank._scores import lazy_cmim
 from skfrank._scores.binning import check_bins
 from skfrank._scores.entropies import BinnedColumns
 from skfrank._scores.greedy import most_picks, run_picks
@@ -47,7 +48,7 @@ class _Picker:
     """The picks so far, and the merit of each column that is left."""
 
     def __init__(
-        self, method: str, binned: BinnedColumns, target: ClassTarget, first: np.ndarray
+        self, method: str, binned: BinnedColumns, target: ClassTarget, first: np.ndarray, limit: int
     ) -> None:
         self._method, self._binned, self._target, self._first = method, binned, target, first
         every = np.arange(len(binned.sizes), dtype=np.int64)
@@ -60,12 +61,22 @@ class _Picker:
         self._merit = self.relevance
         self._running = np.full(len(every), np.inf if method == "cmim" else 0.0)
         self._overlap = np.zeros(len(every))  # with the picks; of tied columns the least goes first
+        self._lazy = None
+        # A column meets all picks before its own, so ordering most columns leaves little to skip.
+        if method == "cmim" and limit <= len(self.left) / 2 and lazy_cmim.fits(binned, target):
+            standing = lazy_cmim.Standing(self._alone, self.relevance, self._running, self._overlap)
+            self._lazy = lazy_cmim.LazyMerits(binned, target, standing)
 
     def pick(self) -> None:
         """Take the next of the columns that come first, or else the best."""
-        if self.picks:
+        is_given = len(self.picks) < len(self._first)
+        if self.picks and self._lazy:
+            rivals = self._first[len(self.picks) :][:1] if is_given else self.left
+            self._lazy.update(rivals, self.picks)
+            self._merit = self._running
+        elif self.picks:
             self._update_merits(self.picks[-1])
-        if len(self.picks) < len(self._first):
+        if is_given:
             chosen = self._first[len(self.picks)]
         else:
             chosen = _highest(-self._overlap, among=_highest(self._merit, among=self.left))[0]
@@ -107,7 +118,7 @@ def score_redundancy(
     table, target = data.table, data.classes
     limit = most_picks(data, n_ranked)
     binned = BinnedColumns(table.dense(method), target, data.weights, check_bins(bins), n_jobs)
-    picker = _Picker(method, binned, target, data.always_keep)
+    picker = _Picker(method, binned, target, data.always_keep, limit)
     if n_columns := len(picker.left):
         n_picks = min(max(limit, len(data.always_keep)), n_columns)
         picker.pick()  # the first costs nothing, and so says nothing of the pace

@@ -10,11 +10,14 @@ from numpy import uint64
 
 from skfrank._runtime.jit import as_kernel_array, lean_kernel
 from skfrank._runtime.threads import run_chunks
+from skfrank._scores.counting import count_columns
 from skfrank._scores.zeros import ZerosByClass
 from skfrank._table import ClassTarget, Table
 
 BLOCK_ENTRIES = 30_000  # a block, with its sorted copies, stays in the cache
 MOST_MERGED_CLASSES = 8
+FEWEST_COUNTED = 200_000  # cells in a table; below it, counting is not worth compiling
+COUNTED_BLOCKS = 16  # that are counted as one, since their entries are few
 
 
 class SortedBlock(NamedTuple):
@@ -126,15 +129,26 @@ def for_sorted_blocks(
     by_class = np.argsort(target.codes, kind="stable")
     bounds = as_kernel_array(np.concatenate([[0], np.cumsum(target.counts)]), np.int64)
 
-    def work(start: int, stop: int) -> None:
-        if table.is_sparse:
-            block = _sort_sparse(table.values[start:stop], target.codes, weights, zeros)
-        elif weights is None and target.n_classes <= MOST_MERGED_CLASSES:
-            block = _sort_by_merging(table.values[start:stop], by_class, bounds)
-        else:
-            block = sort_rows(table.values[start:stop], target.codes, weights)
-        visit(block, slice(start, stop))
-
     entries = table.values.nnz / table.n_columns if table.is_sparse else table.n_rows
-    size = BLOCK_ENTRIES / (entries + target.n_classes)
+    step = max(1, int(BLOCK_ENTRIES / (entries + target.n_classes)))
+    may_count = weights is None and not table.is_sparse and table.values.size >= FEWEST_COUNTED
+
+    def next_block(start: int, stop: int) -> SortedBlock:
+        if may_count and (counted := count_columns(table.values[start:stop], target)):
+            return SortedBlock(*counted)
+        values = table.values[start : min(start + step, stop)]
+        if table.is_sparse:
+            return _sort_sparse(values, target.codes, weights, zeros)
+        if weights is None and target.n_classes <= MOST_MERGED_CLASSES:
+            return _sort_by_merging(values, by_class, bounds)
+        return sort_rows(values, target.codes, weights)
+
+    def work(start: int, stop: int) -> None:
+        while start < stop:
+            block = next_block(start, stop)
+            end = start + len(block.starts) - 1
+            visit(block, slice(start, end))
+            start = end
+
+    size = max(step, COUNTED_BLOCKS * BLOCK_ENTRIES // table.n_rows) if may_count else step
     run_chunks(work, table.n_columns, size, n_jobs, label="Scoring the columns")

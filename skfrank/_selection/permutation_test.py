@@ -19,6 +19,7 @@ from skfrank._runtime.threads import more_cores
 from skfrank._scores.permuted import reach_by_name, reach_by_rescoring
 from skfrank._selection.sampling import Units
 from skfrank._table import Dataset
+from skfrank._table.dataset import Source
 
 ENOUGH = 20  # h
 FIRST_ROUND = 64  # permutations; each later round adds half as many as have been made
@@ -65,7 +66,9 @@ def _run_round(
     """bool, (numbers, columns). A permutation depends on its number, and not on the columns."""
     table, units = data.table, Units(data)
     if isinstance(ranker, NamedRanker):
-        data = replace(data, source=None)  # it reads only the table, so workers need no more
+        data = replace(
+            data, source=Source(None)
+        )  # it reads only the table, so workers need no more
     step = max(1, TASK_CELLS // table.n_rows)
     stored = table.values.nnz / table.n_columns if table.is_sparse else table.n_rows
     width = max(1, int(TASK_CELLS / (stored + 100)))

@@ -109,11 +109,20 @@ def _sorted(values: list[Any]) -> list[Any]:
         return sorted(values, key=lambda v: (0, v, "") if _is_number(v) else (1, 0, str(v)))
 
 
+def copy_codes(cells: pd.Categorical, out: np.ndarray) -> np.ndarray:
+    """Fill `out` with the codes, and NaN for a gap. Returns the categories, as declared."""
+    out[:] = codes = cells.codes
+    if codes[codes.argmin()] < 0:
+        out[codes < 0] = np.nan
+    return as_objects(cells.categories.tolist())
+
+
 def find_categories(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
     """The codes (float64, NaN for a gap) and categories: as declared, otherwise sorted."""
+    if isinstance(column.array, pd.Categorical):
+        codes = np.empty(len(column))
+        return codes, copy_codes(column.array, codes)
     positions, values = _distinct(column)
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return np.where(positions < 0, np.nan, positions), as_objects(values)
     is_bool = bool(values) and all(isinstance(value, bool | np.bool_) for value in values)
     categories = as_objects([False, True] if is_bool else _sorted(values))
     return _recode(positions, values, categories), categories

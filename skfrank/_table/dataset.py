@@ -22,13 +22,27 @@ class ConstantTargetError(ValueError):
 
 
 @dataclass(frozen=True, eq=False)
+class Source:
+    """The user's X. Marking columns takes long on a wide table, and few methods ask for it."""
+
+    given: Any
+    marked: dict[int, np.ndarray] = field(default_factory=dict)  # as `Table.categories`
+
+    @cached_property
+    def X(self) -> Any:
+        if not self.marked:
+            return self.given
+        return frames.mark_categorical(self.given, self.marked, frames.column_names(self.given))
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
     """skfrank's methods read `table` and `target`; other libraries' are given `X` and `y`."""
 
     table: Table
     target: Target
     named: bool  # whether the user named the columns
-    source: Any  # the user's X
+    source: Source
     y_dtype: Any = None  # None unless the user's y was a pandas Series or Categorical
     groups: np.ndarray | None = None  # (rows,), under the user's own labels
     weights: np.ndarray | None = None  # float64, (rows,)
@@ -40,7 +54,8 @@ class Dataset:
     @property
     def X(self) -> Any:
         """The user's columns as they came, but `category` where `categorical_features` says."""
-        X = self.source if self.columns is None else frames.take_columns(self.source, self.columns)
+        X = self.source.X
+        X = X if self.columns is None else frames.take_columns(X, self.columns)
         return X if self.rows is None else frames.take_rows(X, self.rows)
 
     @property
@@ -48,7 +63,8 @@ class Dataset:
         """The target: a Series beside X's index if the user's was one, otherwise an array."""
         if self.y_dtype is None:
             return self.target.labels
-        index = self.source.index if isinstance(self.source, pd.DataFrame) else None
+        X = self.source.X
+        index = X.index if isinstance(X, pd.DataFrame) else None
         if index is not None and self.rows is not None:
             index = index[self.rows]
         return pd.Series(self.target.labels, index=index, dtype=self.y_dtype)
@@ -141,7 +157,7 @@ class Dataset:
             encode_table(X),
             self.target,
             frames.has_names(X),
-            X,
+            Source(X),
             self.y_dtype,
             self.groups,
             self.weights,
@@ -185,7 +201,7 @@ class Dataset:
             table.names.tolist(),
             self.named,
             {position: items.tolist() for position, items in table.categories.items()},
-            frames.dtype_names(self.source),
+            frames.dtype_names(self.source.X),
             self.always_keep.tolist(),
             self.n_visible,
             None if self.groups is None else self.groups.tolist(),
@@ -238,7 +254,7 @@ def encode_dataset(
             "was read.",
             DataWarning,
         )
-    source = frames.mark_categorical(X, {p: table.categories[p] for p in named}, names)
+    source = Source(X, {position: table.categories[position] for position in named})
     y_dtype = None
     if isinstance(y, pd.Series | pd.Categorical):
         # Labels are kept plain unless they are a category, whose order settles ties.

@@ -1,6 +1,7 @@
 """From a user's X to a `Table`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,12 @@ from scipy import sparse
 
 from skfrank._base import DataWarning, listing, warn
 from skfrank._table import columns, frames
+from skfrank._table.small_integers import recode_small_integers
 from skfrank._table.table import Table
 
 _EXACT_BELOW = 2.0**53
+# Positions and columns, made one by one: thousands at once would wake the garbage collector.
+_Columns = Iterable[tuple[int, pd.Series]]
 
 
 def encode_table(
@@ -26,10 +30,15 @@ def encode_table(
     named = set(frames.named_categorical(categorical_features, names))
     if sparse.issparse(X):
         return _encode_sparse(X, names, named)
-    values, others = _read_plain_numbers(X, skip=named)
-    categories, spelled_numbers = {}, []
-    for position, column in others.items():
-        name = names[position]
+    integers = _integer_columns(X, named)
+    values, others = _read_plain_numbers(X, skip=named - set(integers))
+    categories, spelled_numbers = recode_small_integers(values, integers), []
+    larger = _series(X, [position for position in integers if position not in categories])
+    for position, column in chain(others, larger):
+        name, cells = names[position], column.array
+        if isinstance(cells, pd.Categorical):
+            categories[position] = columns.copy_codes(cells, values[position])
+            continue
         numbers = None if position in named else columns.as_numbers(column, name)
         if numbers is None:
             numbers, categories[position] = columns.find_categories(column)
@@ -51,7 +60,7 @@ def encode_table(
             "too. If they are codes, name them in categorical_features.",
             DataWarning,
         )
-    table = Table(values, names, categories)
+    table = Table(values, names, dict(sorted(categories.items())))
     for position in _huge_columns(table):
         _check_finite(table, position)
         given = frames.to_pandas(frames.take_columns(X, np.array([position]))).iloc[:, 0]
@@ -66,7 +75,7 @@ def encode_like(X: Any, categories: Mapping[int, np.ndarray], method: str) -> Ta
     if sparse.issparse(X):
         X = _encode_sparse(X, names, set()).dense(method).values.T
     values, others = _read_plain_numbers(X, skip=set(categories))
-    for position, column in others.items():
+    for position, column in others:
         if position in categories:
             values[position] = columns.match_categories(column, categories[position])
             columns.warn_if_unseen(column, values[position], categories[position], names[position])
@@ -84,21 +93,39 @@ def encode_like(X: Any, categories: Mapping[int, np.ndarray], method: str) -> Ta
     return _checked(Table(values, names, dict(categories)))
 
 
-def _read_plain_numbers(X: Any, skip: set[int]) -> tuple[np.ndarray, dict[int, pd.Series]]:
+def _integer_columns(X: Any, among: set[int]) -> list[int]:
+    if isinstance(X, np.ndarray):
+        return sorted(among) if X.dtype.kind in "iu" else []
+    dtypes = X.dtypes.tolist() if isinstance(X, pd.DataFrame) and among else None
+    return [position for position in sorted(among) if dtypes and dtypes[position].kind in "iu"]
+
+
+def _read_plain_numbers(X: Any, skip: set[int]) -> tuple[np.ndarray, _Columns]:
     """All integer and float columns in one step, and the columns that need a closer look."""
     if isinstance(X, np.ndarray) and X.dtype.kind in "iuf":
-        return _transposed(X), {position: pd.Series(X[:, position]) for position in sorted(skip)}
+        return _transposed(X), _series(X, sorted(skip))
     frame = frames.to_pandas(X)
-    dtypes = frame.dtypes.tolist()
-    is_plain = {dtype: columns.is_plain_number(dtype) for dtype in set(dtypes)}
+    # Comparing two `category` dtypes is slow, so they stay out of the set.
+    dtypes = [None if isinstance(each, pd.CategoricalDtype) else each for each in frame.dtypes]
+    is_plain = {
+        dtype: dtype is not None and columns.is_plain_number(dtype) for dtype in set(dtypes)
+    }
     easy = np.array([is_plain[dtype] for dtype in dtypes])
     easy[list(skip)] = False
     if easy.all():
-        return _transposed(frame.to_numpy(dtype=np.float64, na_value=np.nan)), {}
+        return _transposed(frame.to_numpy(dtype=np.float64, na_value=np.nan)), ()
     values = np.empty(frame.shape[::-1])
     if easy.any():
         values[easy] = frame.iloc[:, easy].to_numpy(dtype=np.float64, na_value=np.nan).T
-    return values, {int(position): frame.iloc[:, position] for position in np.flatnonzero(~easy)}
+    return values, _series(frame, np.flatnonzero(~easy).tolist())
+
+
+def _series(X: Any, positions: list[int]) -> _Columns:
+    """Some columns of an array or a pandas frame. `positions` rise."""
+    if isinstance(X, np.ndarray) or not positions:
+        return ((position, pd.Series(X[:, position])) for position in positions)
+    some = X if len(positions) == X.shape[1] else X.iloc[:, positions]
+    return zip(positions, (column for _, column in some.items()), strict=True)
 
 
 def _transposed(array: np.ndarray) -> np.ndarray:

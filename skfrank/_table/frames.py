@@ -116,7 +116,7 @@ def find_columns(wanted: Iterable[Any], names: np.ndarray, parameter: str) -> np
                     + (suggest(column, names) or f" The columns are {listing(names)}.")
                 )
             positions.append(by_name[column])
-        elif isinstance(column, Integral) and not isinstance(column, bool):
+        elif isinstance(column, int | Integral) and not isinstance(column, bool):
             if not 0 <= int(column) < len(names):
                 raise ValueError(
                     f"{parameter} holds the position {column}, but X has {len(names)} columns. "

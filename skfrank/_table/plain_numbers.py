@@ -12,7 +12,7 @@ from skfrank._table.table import Table
 
 def dtypes_of(data: Dataset) -> list[Any]:
     """Each column's dtype in the user's X, as pandas or NumPy has it."""
-    X = data.source
+    X = data.source.X
     if not frames.is_frame(X):
         return [X.dtype] * data.table.n_columns
     dtypes = frames.to_pandas(X).dtypes.tolist()

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from skfrank._table import frames
-from skfrank._table.dataset import Dataset
+from skfrank._table.dataset import Dataset, Source
 from skfrank._table.table import Table
 
 
@@ -24,7 +24,7 @@ def after_copies(data: Dataset, rows: np.ndarray) -> Dataset:
     return replace(
         data,
         table=Table(values, names, categories),
-        source=_side_by_side(frames.take_rows(X, rows), X, names.tolist()),
+        source=Source(_side_by_side(frames.take_rows(X, rows), X, names.tolist())),
         always_keep=data.always_keep + n_columns,
         rows=None,
         columns=None,

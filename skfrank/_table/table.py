@@ -13,6 +13,7 @@ from skfrank._runtime.jit import as_kernel_array
 
 UNSEEN = -1.0  # the code of a category that `fit` never met
 DENSE_LIMIT = 50_000_000  # cells; 400 MB
+_TILE = 65_536  # cells that stay in the cache for a second pass
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,8 +69,9 @@ class Table:
     @cached_property
     def largest(self) -> float:
         """The greatest magnitude of any cell; NaN if there is a gap."""
-        stored = self.values.data if self.is_sparse else self.values
-        return float(np.maximum(stored.max(initial=0), -stored.min(initial=0)))
+        stored = self.values.data if self.is_sparse else self.values.ravel()
+        tiles = (stored[first : first + _TILE] for first in range(0, len(stored), _TILE))
+        return float(np.abs([(tile.min(), tile.max()) for tile in tiles]).max(initial=0))
 
     def take_rows(self, rows: np.ndarray) -> Table:
         """These rows, with the whole table's categories."""

@@ -11,18 +11,23 @@ the distance from a reference to a point is `bases[point] - 2 * overlap`:
   count that twice, so a gap is coded as minus half of it, and overlaps its equal by that code.
 
 A number's diff is then off by at most one step, and a category's by two if it has gaps.
+
+On a grid that zooms in on a bulk, all far points tie at OUTSIDE. From a point of the bulk that is
+the right order. From a far point the grid says nothing, so its margin is OUTSIDE too.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from skfrank._scores.relief.bulk import Bulk
 from skfrank._scores.relief.points import GAPPED, Layout
 
 WIDTH = 16  # words in a block, at most: a cache line
 TILE = 32_768  # cells that NumPy can pass over several times without leaving the cache
 HALVES, NUMBERS, CATEGORIES = range(3)  # what a block's words hold
 FAR = 2**30  # beyond any distance on a grid
+OUTSIDE = 3 * FAR // 4  # beyond any between two points of a bulk
 
 
 class Grid(NamedTuple):
@@ -35,7 +40,7 @@ class Grid(NamedTuple):
     margin: int
 
 
-def make_grid(layout: Layout, fine: bool) -> Grid:
+def make_grid(layout: Layout, fine: bool, bulk: Bulk | None = None) -> Grid:
     """Round to 32 bits if `fine`; otherwise to 16, two numbers a word, at twice the speed."""
     values, columns = layout.points.values, layout.columns
     n_numbers, n_columns = layout.n_numbers, len(layout.positions)
@@ -51,7 +56,8 @@ def make_grid(layout: Layout, fine: bool) -> Grid:
         levels = min(levels, 0xFFFF // max(width, 2))
     levels -= levels % 2
 
-    steps = levels * columns.scales[numbers]
+    lows, zoom = (bulk.lows, bulk.zoom) if bulk else (columns.lows, 1.0)
+    steps = levels * zoom * columns.scales[numbers]
     has_gaps = columns.kinds == GAPPED
     gap_codes = -np.maximum(1, np.rint((1 - columns.gap_diffs[categories]) * levels / 2))
     words = np.empty((len(contents), len(values), width), np.int32)
@@ -60,7 +66,9 @@ def make_grid(layout: Layout, fine: bool) -> Grid:
     for start in range(0, len(values), n_rows):
         rows = slice(start, start + n_rows)
         if n_numbers:
-            cells = values[rows, numbers] - columns.lows[numbers]
+            cells = values[rows, numbers] - lows[numbers]
+            if bulk:
+                cells[bulk.is_far[rows]] = 0
             cells *= steps
             if has_gaps[numbers].any():
                 bases[rows] += _fill(cells, levels // 2)
@@ -71,6 +79,8 @@ def make_grid(layout: Layout, fine: bool) -> Grid:
             if has_gaps[categories].any():
                 bases[rows] += 2 * _fill(cells, gap_codes)
             _pack(cells, np.int32, words[split:, rows])
+    if bulk:
+        bases[bulk.is_far] = OUTSIDE
     # Either of two distances may be off; 2 more covers float64's own rounding and the tie rule.
     margin = 2 * (n_numbers + 2 * int(has_gaps[categories].sum())) + 2
     return Grid(words, np.array(contents, np.int64), bases, levels, margin)

@@ -18,8 +18,9 @@ from skfrank._runtime.simd import (
     total,
 )
 from skfrank._runtime.threads import run_chunks
+from skfrank._scores.relief.bulk import find_bulk
 from skfrank._scores.relief.diffs import BATCH, PAIR, contrast, distance, sum_diffs
-from skfrank._scores.relief.grid import make_grid
+from skfrank._scores.relief.grid import OUTSIDE, make_grid
 from skfrank._scores.relief.points import Columns, Layout, Points
 from skfrank._scores.relief.screen import Candidates, Screen
 
@@ -75,12 +76,15 @@ def sum_over_neighbors(
     """The sum of `add_up(pairs)` over batches of the references' weighted neighbours (PAIR)."""
     n_points, n_columns = layout.points.values.shape
     wanted = _weigh(layout, references, n_neighbors)
+    bulk = find_bulk(layout)
     points = np.flatnonzero(wanted.reference_weights).astype(np.int64)
+    is_far = bulk.is_far[points] if bulk else np.zeros(len(points), bool)
+    points, far_points = points[~is_far], points[is_far]
     n_pairs = int(np.minimum(np.diff(layout.class_starts), n_neighbors).sum())
     screen_cost, pair_cost = n_points * (n_columns + 20), EXACT_COST * (n_columns + 100)
     # Over many columns, rounding errors add up faster than distances spread out.
     fine = n_points < n_pairs * n_columns**0.5
-    grid = make_grid(layout, fine)
+    grid = make_grid(layout, fine, bulk)
     totals = add_up(np.zeros(0, PAIR))
 
     def work(start: int, stop: int) -> np.ndarray:
@@ -98,10 +102,17 @@ def sum_over_neighbors(
             # so it does not matter which thread notices, or when.
             if not fine and rechecks * pair_cost > len(some) * screen_cost + TRIFLE:
                 fine = True
-                grid = make_grid(layout, fine)
+                grid = make_grid(layout, fine, bulk)
             if screen.grid is not grid:
                 screen = Screen(layout, grid, n_neighbors)
         return sums
+
+    def search_from_afar(start: int, stop: int) -> np.ndarray:
+        screen = Screen(layout, grid._replace(margin=OUTSIDE), n_neighbors)
+        return add_up(_find_pairs(layout, screen, far_points[start:stop], wanted)[0])
+
+    def collect(sums: np.ndarray) -> None:
+        np.add(totals, sums, out=totals)
 
     run_chunks(
         work,
@@ -112,8 +123,9 @@ def sum_over_neighbors(
         advice=[suggestion("n_samples", 1000, "fewer reference rows, such as {}")]
         if len(references.rows) > 1000
         else [],
-        collect=lambda sums: np.add(totals, sums, out=totals),
+        collect=collect,
     )
+    run_chunks(search_from_afar, len(far_points), LANES, n_jobs, label="ReliefF", collect=collect)
     return totals
 
 
@@ -131,7 +143,7 @@ def _find_pairs(
 ) -> tuple[np.ndarray, int]:
     """The references' weighted neighbours, and how many distances in float64 that took."""
     found = screen.find(references)
-    sizes = found.starts[-1]
+    sizes = found.starts[-1, : len(references)]
     pairs = np.empty(sizes.sum(), PAIR)
     scratch = _Scratch(*np.zeros((2, (sizes.max() // OCTET + 1) * OCTET)))
     n_pairs, rechecks = _settle(layout.points, layout.columns, wanted, found, scratch, pairs)

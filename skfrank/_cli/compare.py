@@ -1,35 +1,14 @@
-"""rank and compare. `report` and `select` have files of their own."""
+"""`skfrank compare`: the curves of several rankers, models and tables."""
 
 import sys
 from argparse import Namespace
 
-from skfrank._cli import console, outputs, results, settings
+from skfrank._cli import console, outputs, settings
+from skfrank._cli.compared import print_comparison
 from skfrank._cli.inputs import Input, load
-from skfrank._cli.report import report
-from skfrank._cli.select import select
-from skfrank._ranking import Ranking, rank_features
+from skfrank._cli.rank import rank_input
 from skfrank._studies import Comparison, compare_rankings
 from skfrank._studies.compare import PAPER_RANKERS
-
-__all__ = ["compare", "rank", "report", "select"]
-
-
-def _rank(data: Input, ranker: str, arguments: Namespace) -> Ranking:
-    options = settings.about(data) | settings.running(arguments)
-    return rank_features(
-        data.X, data.y, settings.find_ranker(ranker), sample_weight=data.weights, **options
-    )
-
-
-def rank(arguments: Namespace) -> None:
-    plot = outputs.plot_destination(arguments)
-    (data,) = load(arguments).values()
-    ranking = _rank(data, arguments.ranker, arguments)
-    try:
-        results.print_ranking(ranking, len(ranking), arguments.ranker, arguments.format)
-    finally:  # the file is wanted even if nobody reads the table to its end
-        if plot:
-            outputs.save_plot(ranking.plot(), plot, arguments)
 
 
 def compare(arguments: Namespace) -> None:
@@ -77,9 +56,9 @@ def _show(study: Comparison, inputs: dict[str, Input], arguments: Namespace) -> 
     for name, data in inputs.items():
         for ranker in [] if arguments.format == "csv" else study.rankers:
             ranking = study.curves[name, study.estimators[0], ranker].ranking
-            orders[name][ranker] = (ranking or _rank(data, ranker, arguments)).names
+            orders[name][ranker] = (ranking or rank_input(data, ranker, arguments)).names
     try:
-        results.print_comparison(study, orders, settings.describe_folds(arguments), arguments)
+        print_comparison(study, orders, settings.describe_folds(arguments), arguments)
         sys.stdout.flush()
     finally:
         if any(curve.optimistic for curve in study.curves.values()):
