@@ -10,7 +10,7 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
-from draws import with_numbers, with_weights
+from draws import SEEDS, with_numbers, with_weights
 from hypothesis import given
 from hypothesis import strategies as st
 from slow_relief import row_diffs, slow_multisurf, slow_relieff, slow_rrelieff
@@ -176,21 +176,48 @@ def test_the_worked_example_of_the_maintainers_note():
     assert attempted and not failed
 
 
-def test_outliers_switch_to_the_fine_grid_and_change_no_bit(monkeypatch):
+def test_the_fine_grid_and_the_zoomed_one_change_no_bit(monkeypatch):
     X, y = make_table("outlier", (1500, 10))
     made = []
 
-    def make_grid(layout, fine):
-        made.append(fine)
-        return grid.make_grid(layout, fine)
+    def make_grid(layout, fine, bulk):
+        made.append((fine, bulk is not None))
+        return grid.make_grid(layout, fine, bulk)
 
     monkeypatch.setattr(nearest, "make_grid", make_grid)
+    rows = np.arange(1, 1500)  # a far reference is added last, which rounds otherwise
+    zoomed = relieff(X, y, rows=rows)
+    assert made == [(False, True)]
+    monkeypatch.setattr(nearest, "find_bulk", lambda layout: None)
     scores = relieff(X, y).tolist()
-    assert made == [False, True]
+    assert made[1:] == [(False, False), (True, False)]
     relieff(X[1:], y[1:])
-    assert made[2:] == [False]
-    monkeypatch.setattr(nearest, "make_grid", lambda layout, fine: grid.make_grid(layout, False))
+    assert made[3:] == [(False, False)]
+    assert relieff(X, y, rows=rows).tolist() == zoomed.tolist()
+    monkeypatch.setattr(nearest, "make_grid", lambda layout, *_: grid.make_grid(layout, False))
     assert relieff(X, y).tolist() == scores
+
+
+@given(SEEDS, st.integers(1, 8), st.sampled_from([1e3, 1e9]), st.integers(1, 12), st.booleans())
+def test_far_rows_have_and_are_neighbours(seed, n_far, size, n_neighbors, is_a_class):
+    rng = np.random.default_rng(seed)
+    X, y = rng.normal(size=(100, 4)).round(1), rng.integers(0, 3, 100)
+    far = rng.choice(100, n_far, replace=False)
+    # With a round size, some distances differ by exactly NOISE, and rounding says if they tie.
+    X[far] += np.pi * size * rng.choice([-2, -1, 1, 3], (n_far, 4))
+    y[far] = 3 if is_a_class else y[far]
+    assert_same(relieff(X, y, n_neighbors=n_neighbors), slow_relieff(X, y, n_neighbors))
+    y = y + rng.normal(size=100)
+    assert_same(relieff(X, y, n_neighbors=n_neighbors), slow_rrelieff(X, y, n_neighbors))
+
+
+def test_the_bulk_is_all_but_the_far_rows():
+    X, y = make_table("normal", (300, 5))
+    X[[7, 90, 201]] = np.array([[1e9], [-1e6], [1e4]])
+    data = encode_dataset(X, y)
+    layout = arrange(data.table, data.target)
+    is_far = nearest.find_bulk(layout).is_far[layout.point_of_row]
+    assert np.flatnonzero(is_far).tolist() == [7, 90, 201]
 
 
 @pytest.mark.parametrize("kind", ["normal", "outlier", "mixed"])

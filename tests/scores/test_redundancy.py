@@ -1,9 +1,11 @@
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 import pytest
 import slow
+from draws import with_weights
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -11,6 +13,7 @@ from support import awkward_tables, shared_table
 
 import skfrank
 from skfrank import SelectAboveThreshold, SelectByElimination, info_gain, rank_features
+from skfrank._scores import lazy_cmim
 from skfrank._scores.running import score_dataset
 from skfrank._table import encode_dataset
 
@@ -90,6 +93,38 @@ def test_gains_are_the_criterion_at_each_pick(method, table, n_first, n_ranked):
     picks = dict(list(slow.pick_gains(*table, method, first=first).items())[:n_ranked])
     found = score_dataset(method, encode_dataset(*table).keeping(first), n_ranked=n_ranked).gains
     assert_allclose(found, [picks.get(place, np.nan) for place in places], rtol=0, atol=1e-11)
+
+
+@pytest.mark.filterwarnings("ignore::skfrank.DataWarning")
+@given(
+    table=with_weights(awkward_tables(max_rows=80, max_columns=40)),
+    is_weighted=st.booleans(),
+    n_first=st.integers(0, 3),
+    turn_rows=st.sampled_from([1, 10**8]),
+)
+def test_lazy_cmim_picks_as_if_every_column_met_every_pick(table, is_weighted, n_first, turn_rows):
+    X, y, weights = table
+    data = encode_dataset(X, y, sample_weight=weights if is_weighted else None)
+    data, n_ranked = data.keeping(list(range(X.shape[1]))[:n_first]), max(1, X.shape[1] // 3)
+    with patch.object(lazy_cmim, "fits", return_value=False):
+        expected = score_dataset("cmim", data, n_ranked=n_ranked)
+    with patch.object(lazy_cmim, "_TURN_ROWS", turn_rows):
+        found = score_dataset("cmim", data, n_ranked=n_ranked)
+    assert found.values.tolist() == expected.values.tolist()
+    assert_allclose(found.gains, expected.gains, rtol=0, atol=1e-11)
+
+
+def test_lazy_cmim_skips_most_meetings(monkeypatch):
+    made, make = [], lazy_cmim.LazyMerits
+    monkeypatch.setattr(
+        lazy_cmim, "LazyMerits", lambda *given: made.append(make(*given)) or made[0]
+    )
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(200, 60)))
+    y = pd.Series(X.iloc[:, :5].sum(axis=1) > 0, dtype="category")
+    order = rank_features(X, y, "cmim", n_ranked=12).order
+    assert made[0]._n_met.mean() < 11 / 2
+    assert order[:12].tolist() == rank_features(X, y, "cmim").order[:12].tolist()
 
 
 @pytest.mark.parametrize(

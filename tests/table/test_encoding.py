@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 from scipy import sparse
 from support import encode_target
 
-from skfrank._table import encode_table
+from skfrank._table import encode_dataset, encode_table
 
 NAN = np.nan
 DAY = datetime.date(1970, 1, 2)
@@ -114,3 +114,19 @@ def test_classes_are_as_declared_or_sorted():
     target = encode_target(pd.Categorical(["a", "z"], ["z", "unused", "a"]), 2)
     assert (target.classes.tolist(), target.codes.tolist()) == (["z", "a"], [1, 0])
     assert encode_target(["z", "a"], 2).classes.tolist() == ["a", "z"]
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint8", "int64", "uint64", "Int64"])
+@pytest.mark.parametrize("values", [[0, 1, 2], [1, 5, 31], [7], [0, 32], [3, 100], [-1, 0, 4]])
+def test_small_integers_become_the_categories_that_any_cells_would(dtype, values):
+    cells = np.random.default_rng(0).choice(values, (50, 3)).astype(dtype.lower())
+    frame, y = pd.DataFrame(cells).astype(dtype), np.arange(50) % 2
+    if dtype == "Int64":
+        frame.iloc[3, 1] = pd.NA
+    for X in [frame] if dtype == "Int64" else [frame, cells]:
+        found = encode_dataset(X, y, [1, 2]).table
+        expected = encode_dataset(frame.astype(object), y, [1, 2]).table
+        assert_array_equal(found.values, expected.values)
+        assert list(found.categories) == [1, 2]
+        for position, categories in expected.categories.items():
+            assert found.categories[position].tolist() == categories.tolist()
