@@ -75,8 +75,9 @@ def advice(monkeypatch, ranker, X, y, **options):
 
 
 def test_a_slow_curve_names_the_options(monkeypatch):
-    X, y = load_glass2()
-    said = advice(monkeypatch, "relieff", np.tile(X, 4)[::8], y[::8])
+    X, _ = load_glass2()
+    # With a numeric target, ReliefF runs afresh in every fold.
+    said = advice(monkeypatch, "relieff", np.tile(X, 4)[::8], X["Al"][::8])
     assert re.search(r'cv=10, prefixes="log", n_jobs.*n_samples', said)
 
 
