@@ -50,9 +50,6 @@ def leave_one_out(path: Path) -> Iterator[dict[str, Any]]:
         same, ours = curve(peer, X.to_numpy(), labels)
         answers = agreement(same.scores, np.array(scores))
         yield comparison(f"Curve, `{type(peer).__name__}`", name, seconds, ours, answers)
-        if own is bayes:
-            ours = curve(own, X, y, rerank=True)[1]
-            yield comparison(f"{work}, reranked", name, seconds, ours, "another protocol")
 
 
 def choosing_k() -> dict[str, Any]:
