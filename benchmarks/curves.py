@@ -36,12 +36,11 @@ def leave_one_out(path: Path) -> Iterator[dict[str, Any]]:
             ]
         )
 
-    def curve(estimator: Any, *data: Any, **options: Any) -> tuple[Any, float]:
-        return best(lambda: skfrank.AURCScorer(estimator, **options).curve("info_gain", *data))
+    def curve(estimator: Any, *data: Any) -> tuple[Any, float]:
+        return best(lambda: skfrank.AURCScorer(estimator).curve("info_gain", *data))
 
-    bayes = skfrank.NaiveBayesClassifier()
     for own, peer in [
-        (bayes, GaussianNB()),
+        (skfrank.NaiveBayesClassifier(), GaussianNB()),
         (skfrank.NearestNeighborClassifier(), KNeighborsClassifier(1)),
     ]:
         (scores, seconds), name = loop(peer), f"`{type(peer).__name__}` loop"
