@@ -66,7 +66,7 @@ def read_table(
         The words that stand for a gap, in place of NA, N/A, NaN, NULL and the like. An empty
         cell and "?" always do.
     encoding : str, optional
-        By default the likeliest of UTF-8, UTF-16, UTF-32 and Windows-1252.
+        By default UTF-8, UTF-16 or UTF-32, and failing those Windows-1252.
     sheet : str, optional
         The name of a workbook's sheet. By default the first that holds a table.
     numeric : list of str, optional

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import math
 import os
 import re
@@ -15,8 +16,6 @@ from skfrank._io.options import Reading, shown
 
 _BLOCK = 1 << 22
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_WITH_NULS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
 
@@ -58,7 +57,7 @@ def _blocks(file: io.BufferedIOBase, reading: Reading, length: int = _BLOCK) -> 
 
 def decode(data: bytes, reading: Reading) -> str:
     """The text, without a byte-order mark and without NULs, which only ever pad."""
-    match = None if reading.encoding else _likeliest(data)
+    match = None if reading.encoding else _first_that_fits(data)
     advice = f"name the encoding, as in {option('encoding', 'cp1250')}."
     try:
         text = data.decode(reading.encoding or "utf-8") if match is None else str(match)
@@ -80,15 +79,20 @@ def decode(data: bytes, reading: Reading) -> str:
     return text.replace("\0", "").lstrip("\ufeff").rstrip("\x1a")  # DOS ends a file with ^Z
 
 
-def _likeliest(data: bytes) -> Any:
-    """The library's match for one of our encodings, or None."""
+def _first_that_fits(data: bytes) -> Any:
+    """The match for the form of UTF that the first bytes tell, or for Windows-1252; or None."""
     from charset_normalizer import from_bytes
 
-    # The library goes by how much a text looks like prose, which a table does not. Left to itself,
-    # it takes prices such as €5 in UTF-8 for Windows-1252, and short tables for Chinese in UTF-16.
-    encodings = _WITH_NULS if b"\0" in data[:4] else _ENCODINGS
-    found = from_bytes(data, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False)
-    return min(found, key=lambda m: (m.encoding != "utf_8", "\n" not in str(m)), default=None)
+    # A sample of one byte turns off the library's test for prose, which tables fail: with it,
+    # "€5" in UTF-8 is taken for Windows-1252.
+    encodings = [json.detect_encoding(data).removesuffix("-sig"), "cp1252"]
+    sample: dict[str, Any] = {
+        "steps": 1,
+        "chunk_size": 1,
+        "threshold": math.inf,
+        "preemptive_behaviour": False,
+    }
+    return from_bytes(data, cp_isolation=encodings, **sample).best()
 
 
 def _check_is_text(start: str, reading: Reading) -> None:

@@ -177,3 +177,11 @@ def test_text_that_is_not_like_prose_keeps_its_encoding(read, encoding, word):
     notes = ["line 2: this is not UTF-8"] if encoding == "cp1252" else []
     X, _ = read(f"p,class\n{word},a\n".encode(encoding), header=1, notes=notes)
     assert X["p"].tolist() == [word]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "cp1252"])
+@pytest.mark.parametrize("name", ["p", "µg", "été"])
+def test_the_encoding_is_found_whatever_comes_first(read, encoding, name):
+    notes = ["this is not UTF-8"] if encoding == "cp1252" else []
+    X, _ = read(f"{name},class\n€5,a\n€7,b\n".encode(encoding), notes=notes)
+    assert X[name].tolist() == [5, 7]
