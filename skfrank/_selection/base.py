@@ -186,6 +186,9 @@ class RankingSelector(Stored, SelectorMixin, BaseEstimator):
                 "No features were selected: either the data is too noisy or the selection test "
                 "too strict."
             )
+            leaves_its_library = not self._fitted_on_frame or self._wanted_output() == "pandas"
+            if frames.is_frame(X) and leaves_its_library:
+                X = frames.to_pandas(X)  # a polars frame without columns forgets its rows
         X = frames.take_columns(X, kept)
         if frames.is_frame(X) and not self._fitted_on_frame:
             X = frames.to_array(X)

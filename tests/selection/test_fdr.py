@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from draws import SEEDS, with_numbers, with_weights
 from hypothesis import given
@@ -182,3 +183,10 @@ def test_a_ranking_keeps_a_functions_p_values():
     assert_allclose(ranking.qvalues[names], stats.false_discovery_control(pvalues))
     assert {"pvalue", "qvalue"} <= set(ranking.to_frame())
     assert rank_features(X, y, "soap").pvalues is None
+
+
+@pytest.mark.parametrize("output", ["default", "pandas"])
+def test_keeping_no_column_of_a_polars_frame_keeps_its_rows(output):
+    X = np.random.default_rng(0).normal(size=(20, 3))
+    selector = SelectByFDR(alpha=1e-6).set_output(transform=output).fit(X, np.arange(20) % 2)
+    assert selector.transform(pl.from_numpy(X)).shape == (20, 0)
