@@ -160,7 +160,8 @@ def _checked(table: Table) -> Table:
 
 def _huge_columns(table: Table) -> list[int]:
     """The columns with a value so large that float64 skips whole numbers there, or infinite."""
-    if table.largest < _EXACT_BELOW:
+    holds_only_codes = not table.is_sparse and len(table.categories) == table.n_columns
+    if holds_only_codes or table.largest < _EXACT_BELOW:
         return []
     stored = table.values.data if table.is_sparse else table.values
     if table.is_sparse:

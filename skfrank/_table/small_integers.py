@@ -4,8 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from skfrank._runtime.jit import lean_kernel
+
 _BITS = 32  # in a mask, which has one for each value that a column holds
-_TILE = 32_768  # cells that stay in the cache
 
 
 def recode_small_integers(values: np.ndarray, positions: list[int]) -> dict[int, np.ndarray]:
@@ -13,19 +14,28 @@ def recode_small_integers(values: np.ndarray, positions: list[int]) -> dict[int,
 
     The columns at `positions` hold whole numbers or gaps.
     """
-    categories, step = {}, max(1, _TILE // values.shape[1])
-    for first in range(0, len(positions), step):
-        some = positions[first : first + step]
-        cells = values[some]
-        is_small = (cells.min(axis=1) >= 0) & (cells.max(axis=1) < _BITS)
-        with np.errstate(invalid="ignore"):
-            small = cells.astype(np.int32).view(np.uint32)
-        masks = np.bitwise_or.reduce(np.uint32(1) << small, axis=1).tolist()
-        for index in np.flatnonzero(is_small).tolist():
-            found = categories[some[index]] = _members(masks[index]).copy()
+    if not positions:
+        return {}
+    categories, masks = {}, np.empty(len(positions), np.int64)
+    _find_masks(values, np.array(positions, np.int64), masks)
+    for position, mask in zip(positions, masks.tolist(), strict=True):
+        if mask:
+            found = categories[position] = _members(mask).copy()
             if found[-1] >= len(found):
-                values[some[index]] = found.astype(int).searchsorted(range(_BITS))[small[index]]
+                code_of = found.astype(int).searchsorted(range(_BITS))
+                values[position] = code_of[values[position].astype(np.intp)]
     return categories
+
+
+@lean_kernel
+def _find_masks(values: np.ndarray, positions: np.ndarray, masks: np.ndarray) -> None:
+    """A column with a gap or any other value gets 0. The inner loop is vectorised."""
+    for index in range(len(positions)):
+        cells, mask = values[positions[index]], 0
+        for row in range(len(cells)):
+            is_small = (cells[row] >= 0) & (cells[row] < _BITS)
+            mask |= 1 << int(np.int32(cells[row] if is_small else float(_BITS)))
+        masks[index] = 0 if mask >> _BITS else mask
 
 
 @lru_cache(1024)
