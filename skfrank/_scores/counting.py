@@ -10,13 +10,14 @@ from skfrank._runtime.jit import helper, lean_kernel
 from skfrank._table import ClassTarget
 
 _ROOM = 256  # entries for each column, beside those of one column whose rows all differ
+_TILE = 2048  # rows that stay in the fastest cache
 
 
 class _Scratch(NamedTuple):
     # int64, (places * classes,), zeroed. The last place is for gaps, and the others are for the
     # whole steps down and up from a column's first value.
     counts: np.ndarray
-    homes: np.ndarray  # uint32, (rows,): each row's cell in `counts`
+    homes: np.ndarray  # uint32, (_TILE,): each row's cell in `counts`
 
 
 def count_columns(columns: np.ndarray, target: ClassTarget) -> tuple[np.ndarray, ...] | None:
@@ -25,7 +26,7 @@ def count_columns(columns: np.ndarray, target: ClassTarget) -> tuple[np.ndarray,
     if (np.floor(head) < head).any():
         return None
     n_places = max(64, n_rows // target.n_classes)
-    scratch = _Scratch(np.zeros(n_places * target.n_classes, np.int64), np.empty(n_rows, uint32))
+    scratch = _Scratch(np.zeros(n_places * target.n_classes, np.int64), np.empty(_TILE, uint32))
     room = n_columns * _ROOM + n_rows
     values, (classes, weights) = np.empty(room), np.empty((2, room), np.int64)
     starts = np.zeros(n_columns + 1, np.int64)
@@ -55,11 +56,17 @@ def _count(
         while first + 1 < len(cells) and math.isnan(cells[first]):
             first += 1
         origin = cells[first] - gaps // 2
-        lowest, highest, fits = _find_homes(cells, codes, n_classes, origin, gaps, homes)
-        if not fits or size + len(cells) > len(values):
+        if size + len(cells) > len(values):
             return column
-        for row in range(len(homes)):
-            counts[homes[row]] += 1
+        lowest, highest = gaps, -1
+        for top in range(0, len(cells), _TILE):
+            tile = cells[top : top + _TILE]
+            low, high, fits = _find_homes(tile, codes[top:], n_classes, origin, gaps, homes)
+            if not fits:
+                return column
+            lowest, highest = min(lowest, low), max(highest, high)
+            for row in range(len(tile)):
+                counts[homes[row]] += 1
         for step in range(max(0, highest + 1 - lowest) + 1):
             place = lowest + step if lowest + step <= highest else gaps
             for label in range(n_classes):

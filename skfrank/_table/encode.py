@@ -1,7 +1,7 @@
 """From a user's X to a `Table`."""
 
 from collections.abc import Iterable, Mapping
-from itertools import chain
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from skfrank._table.small_integers import recode_small_integers
 from skfrank._table.table import Table
 
 _EXACT_BELOW = 2.0**53
+_TILE = 32_768  # cells that stay in the cache
 # Positions and columns, made one by one: thousands at once would wake the garbage collector.
 _Columns = Iterable[tuple[int, pd.Series]]
 
@@ -132,9 +133,14 @@ def _transposed(array: np.ndarray) -> np.ndarray:
     """A float64 copy with a column in each row, made in tiles that fit the cache."""
     n_rows, n_columns = array.shape
     values = np.empty((n_columns, n_rows))
-    step = n_rows if array.flags.f_contiguous else max(128, 32_768 // n_columns)
-    for start in range(0, n_rows, step):
-        values[:, start : start + step] = array[start : start + step].T
+    if array.flags.f_contiguous:
+        values[:] = array.T
+        return values
+    height = 512
+    width = _TILE // max(1, min(height, n_rows))
+    for top, left in product(range(0, n_rows, height), range(0, n_columns, width)):
+        rows, some = slice(top, top + height), slice(left, left + width)
+        values[some, rows] = array[rows, some].T
     return values
 
 
@@ -160,8 +166,7 @@ def _checked(table: Table) -> Table:
 
 def _huge_columns(table: Table) -> list[int]:
     """The columns with a value so large that float64 skips whole numbers there, or infinite."""
-    holds_only_codes = not table.is_sparse and len(table.categories) == table.n_columns
-    if holds_only_codes or table.largest < _EXACT_BELOW:
+    if table.sum_of_squares < _EXACT_BELOW**2:
         return []
     stored = table.values.data if table.is_sparse else table.values
     if table.is_sparse:

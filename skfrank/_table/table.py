@@ -13,7 +13,6 @@ from skfrank._runtime.jit import as_kernel_array
 
 UNSEEN = -1.0  # the code of a category that `fit` never met
 DENSE_LIMIT = 50_000_000  # cells; 400 MB
-_TILE = 65_536  # cells that stay in the cache for a second pass
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,11 +66,11 @@ class Table:
         return counts
 
     @cached_property
-    def largest(self) -> float:
-        """The greatest magnitude of any cell; NaN if there is a gap."""
+    def sum_of_squares(self) -> float:
+        """Of all cells; NaN if there is a gap. One quick pass rules out gaps and huge values."""
         stored = self.values.data if self.is_sparse else self.values.ravel()
-        tiles = (stored[first : first + _TILE] for first in range(0, len(stored), _TILE))
-        return float(np.abs([(tile.min(), tile.max()) for tile in tiles]).max(initial=0))
+        with np.errstate(all="ignore"):
+            return float(stored @ stored)
 
     def take_rows(self, rows: np.ndarray) -> Table:
         """These rows, with the whole table's categories."""
@@ -115,7 +114,7 @@ class Table:
             )
 
     def columns_with_gaps(self) -> np.ndarray:
-        if not np.isnan(self.largest):
+        if not np.isnan(self.sum_of_squares):
             return np.zeros(0, np.int64)
         if not self.is_sparse:
             return np.flatnonzero(np.isnan(self.values).any(axis=1))

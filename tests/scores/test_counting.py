@@ -104,3 +104,19 @@ def test_rows_find_their_bin_among_many(n_categories):
     expected = slow.pick_gains(X, y, "mrmr")
     found = skfrank.rank_features(X, y, "mrmr").gains
     assert_allclose(found, list(expected.values()), rtol=0, atol=1e-11)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_column_that_is_counted_in_several_tiles(kind):
+    X, y = make_table(["codes", kind], seed=0, n_rows=4500, n_classes=3)
+    X[-1, 0] = 40  # beyond every value of the earlier tiles
+    data = encode_dataset(X, y)
+    block = count_columns(data.table.values, data.target)
+    assert len(block[-1]) - 1 >= (2 if kind in COUNTABLE else 1)
+    assert_counts(block, X, y)
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_an_array_that_is_copied_in_several_tiles(order):
+    X = np.asarray(np.random.default_rng(0).integers(0, 10, (1100, 150)), order=order)
+    assert_array_equal(encode_dataset(X, np.arange(1100) % 2).table.values, X.T)
