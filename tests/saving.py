@@ -1,13 +1,26 @@
 """Saving a frame as other programs do."""
 
+import io
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
 import xlwt
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(buffer := io.BytesIO())
+    return buffer.getvalue()
 
 
 def to_xls(frame, path):

@@ -1,14 +1,15 @@
-"""Workbooks (xlsx, xls and ods), through python-calamine."""
+"""Workbooks (xlsx, xls and ods), through python-calamine, or openpyxl where that would misread."""
 
 import datetime
 import io
-import re
-import zipfile
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from typing import Any
 
 from skfrank._base import import_optional, listing, option, suggest
+from skfrank._io.archive import import_openpyxl, inspect_archive
 from skfrank._io.columns import Column
 from skfrank._io.grid import Row
 from skfrank._io.layout import read_rows
@@ -16,8 +17,8 @@ from skfrank._io.numbers import Stored
 from skfrank._io.options import Reading
 
 ZIP, COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # how xlsx and ods begin, and xls
-_REPEATS = re.compile(rb'-repeated="(\d+)')
-_NEVER_CALCULATED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
+MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384  # of a sheet
+SheetValues = Callable[[str], Iterator[list[Any]]]  # from a sheet's title to its rows
 
 
 def read_workbook(data: bytes, reading: Reading) -> list[Column]:
@@ -31,11 +32,12 @@ def read_workbook(data: bytes, reading: Reading) -> list[Column]:
         problem = "this old or encrypted workbook cannot be read"
         advice = "Save it as plain xlsx or CSV."
     rows, width = [], 0
-    with reading.opening(problem, advice):
-        if data.startswith(ZIP):
-            _check_archive(zipfile.ZipFile(io.BytesIO(data)), reading)
+    with reading.opening(problem, advice), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="openpyxl")  # of styles that it drops
+        is_safe = not data.startswith(ZIP) or inspect_archive(data, reading)
         with calamine.load_workbook(io.BytesIO(data)) as book:
-            for row in _rows(book.get_sheet_by_name(_choose_sheet(book, calamine, reading))):
+            values = partial(_quick_values, book) if is_safe else _exact_values(data)
+            for row in _rows(values(_choose_sheet(book, values, calamine, reading))):
                 rows.append(row)
                 width = max(width, len(row[1]))
                 reading.check_cells(len(rows) * width)
@@ -43,41 +45,7 @@ def read_workbook(data: bytes, reading: Reading) -> list[Column]:
     return read_rows(padded, reading, ".xlsx", "")
 
 
-def _check_archive(archive: zipfile.ZipFile, reading: Reading) -> None:
-    reading.check_bytes(sum(member.file_size for member in archive.infolist()))
-    if "content.xml" in archive.namelist():
-        reading.check_cells(_n_repeated_cells(archive.read("content.xml")))
-    sheets = [name for name in archive.namelist() if name.startswith("xl/worksheets/")]
-    if any(_has_bare_formulas(archive.read(name)) for name in sheets):
-        reading.note(
-            "it has formulas that were never calculated, which read as gaps. "
-            "Open it in a spreadsheet and save it."
-        )
-
-
-def _n_repeated_cells(xml: bytes) -> int:
-    """An ods file writes equal cells once, and calamine spells them out before it tells a size."""
-    total = 0
-    for row in xml.split(b"<table:table-row"):
-        if b"-repeated=" in row:
-            width = sum(_repeats(cell) for cell in row.split(b"<")[1:] if b":value-type=" in cell)
-            total += width * _repeats(row.partition(b">")[0])
-    return total
-
-
-def _repeats(tag: bytes) -> int:
-    return int(match[1]) if (match := _REPEATS.search(tag)) else 1
-
-
-def _has_bare_formulas(xml: bytes) -> bool:
-    # A formula whose result is empty text is marked t="str".
-    return any(
-        b't="str"' not in xml[xml.rfind(b"<c ", 0, match.start()) : match.start()]
-        for match in islice(_NEVER_CALCULATED.finditer(xml), 1000)
-    )
-
-
-def _choose_sheet(book: Any, calamine: Any, reading: Reading) -> str:
+def _choose_sheet(book: Any, values: SheetValues, calamine: Any, reading: Reading) -> str:
     sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
     titles = [sheet.name for sheet in sheets]
     if reading.sheet is not None:
@@ -93,7 +61,7 @@ def _choose_sheet(book: Any, calamine: Any, reading: Reading) -> str:
     # Notes and cover sheets are small beside a table.
     sizes = {}
     for title in visible:
-        rows = islice(_rows(book.get_sheet_by_name(title)), 50)
+        rows = islice(_rows(values(title)), 50)
         sizes[title] = sum(len(cells) for _, cells in rows if len(cells) > 1)
     title = next(title for title, size in sizes.items() if 2 * size >= max(sizes.values()))
     if others := [other for other, size in sizes.items() if size and other != title]:
@@ -102,14 +70,36 @@ def _choose_sheet(book: Any, calamine: Any, reading: Reading) -> str:
     return title
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
+def _quick_values(book: Any, title: str) -> Iterator[list[Any]]:
+    """Each row of a sheet, from cell A1 on. An empty cell and an error are ""."""
+    sheet = book.get_sheet_by_name(title)
+    if sheet.start is not None:
+        margin = [""] * sheet.start[1]  # the empty columns on the left
+        yield from (margin + values for values in sheet.iter_rows())
+
+
+def _exact_values(data: bytes) -> SheetValues:
+    """The same through openpyxl, which takes several times as long."""
+    book = import_openpyxl().load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+    unescape = import_openpyxl(".utils.escape").unescape
+
+    def value_of(cell: Any) -> Any:
+        if cell.value is None or cell.data_type == "e":
+            return ""
+        return unescape(cell.value) if isinstance(cell.value, str) else cell.value
+
+    def values(title: str) -> Iterator[list[Any]]:
+        book[title].reset_dimensions()  # some programs state a wrong size
+        return (list(map(value_of, row)) for row in islice(book[title].iter_rows(), MOST_ROWS))
+
+    return values
+
+
+def _rows(sheet: Iterator[list[Any]]) -> Iterator[Row]:
     """The rows that have something in them, each up to its last such cell."""
-    if sheet.start is None:
-        return
-    margin = [""] * sheet.start[1]  # the empty columns on the left
-    for number, values in enumerate(sheet.iter_rows(), 1):
+    for number, values in enumerate(sheet, 1):
         if values.count("") < len(values):
-            cells = margin + list(map(_text, values))
+            cells = list(map(_text, values))
             while cells and not cells[-1]:
                 cells.pop()
             if cells:

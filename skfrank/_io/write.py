@@ -21,9 +21,9 @@ from skfrank._io.inference import GAP_WORDS, ORANGE_GAPS
 from skfrank._io.numbers import PLAIN, are_whole, as_integers
 from skfrank._io.options import shown
 from skfrank._io.source import suffix_of
+from skfrank._io.workbook import MOST_COLUMNS, MOST_ROWS
 
 Columns = Mapping[str, Values]  # the target comes last
-MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384  # of a sheet
 _ARFF_BARE = re.compile(r"[^\s,{}%'\"\\?@\x00-\x1f]+")
 _ARFF_ESCAPES = {code: f"\\{code:03o}" for code in range(32)} | str.maketrans(
     {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"}

@@ -1,70 +1,13 @@
-"""Workbooks and Parquet."""
+"""Parquet, and what it shares with workbooks: limits, and an optional library."""
 
-import datetime
-import io
 import sys
-import zipfile
 
-import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
+from saving import workbook
 
 ROWS = [["p", "q", "class"], [1, 2.5, "a"], [3, 4.5, "b"], [5, 6.5, "a"]]
 FRAME = pd.DataFrame(ROWS[1:], columns=ROWS[0])
-
-
-def workbook(**sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in rows:
-            sheet.append(row)
-    book.save(buffer := io.BytesIO())
-    return buffer.getvalue()
-
-
-def test_cells_of_a_sheet(read):
-    rows = [
-        ["Report"],
-        [],
-        ["mixed", "code", "ok", "at", "day", 2024, "class"],
-        [1.234, "007", True, datetime.time(9, 30), datetime.date(2024, 1, 2), "#N/A", " a "],
-        ["12,5", 7, False, datetime.timedelta(hours=30), "31.01.2024", 1, "b"],
-    ]
-    X, y = read(workbook(Data=rows), notes=["row 3: the table is taken to start here"])
-    assert X["mixed"].tolist() == [1.234, 12.5]
-    assert X["code"].tolist() == ["007", "7"]
-    assert X["ok"].tolist() == [True, False]
-    assert X["at"].dt.total_seconds().tolist() == [9.5 * 3600, 30 * 3600]
-    assert X["day"].dt.day.tolist() == [2, 31]
-    np.testing.assert_array_equal(X["2024"], [np.nan, 1])
-    assert y.tolist() == ["a", "b"]
-
-
-def test_stored_numbers_ignore_the_decimal_mark(read):
-    assert read(workbook(Data=[["p", "c"], [1.234, "a"]]), decimal=",")[0]["p"][0] == 1.234
-
-
-def test_sheets(read):
-    data = workbook(Notes=[["Read me"], ["first"]], Train=ROWS, Test=ROWS[:3])
-    assert len(read(data, notes=["'Train' is read, and not 'Test'"])[0]) == 3
-    assert len(read(data, sheet="Test")[0]) == 2
-    with pytest.raises(ValueError, match=r"no sheet 'test'\. Did you mean 'Test'"):
-        read(data, sheet="test")
-
-
-def test_formulas_without_results_are_pointed_out(read):
-    X, _ = read(workbook(Data=[*ROWS, ["=1+1", 1, "b"]]), notes=["never calculated"])
-    assert X["p"].isna().tolist() == [False, False, False, True]
-
-
-def test_an_archive_is_not_a_workbook(read):
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        archive.writestr("table.csv", "a,b\n1,2\n")
-    with pytest.raises(ValueError, match="unpack it"):
-        read(buffer.getvalue())
 
 
 def test_parquet_keeps_its_types(read):
