@@ -5,14 +5,18 @@ import io
 import warnings
 from array import array
 from collections.abc import Iterator
+from operator import length_hint
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from skfrank._io.numbers import written
 from skfrank._io.options import Reading
 
-Row = tuple[int, list[str]]  # the number of a line, and its cells
+# The number of a line, and its cells. They are text, but a sheet's numbers stay floats until
+# someone needs them `written`.
+Row = tuple[int, list[Any]]
 _BATCH = 20_000  # cells; a table of no more than this is not worth a call to pandas
 _PASSES = 20  # or so, to get the text of every column
 _PIECE = 65_536  # characters
@@ -92,7 +96,7 @@ class Grid:
     def add(self, line: int, cells: list[str]) -> None:
         if len(self._waiting) >= max(16, _BATCH // self.width) and self.delimiter:
             self._pack()
-        self._reading.check_length(max(map(len, cells)), line)
+        self._reading.check_length(max(map(length_hint, cells)), line)  # 0 for a float
         self.lines.append(line)
         self._waiting.append(cells)
 
@@ -126,7 +130,7 @@ class Grid:
     def cells(self, position: int) -> Cells:
         """One column's text, stripped."""
         if not self.sample:
-            found = distinct([row[position] for row in self._waiting[: len(self.lines)]])
+            found = distinct(list(map(written, self._unpacked(position))))
         elif position in self._texts:
             found = self._texts[position]
         else:
@@ -138,6 +142,20 @@ class Grid:
         if not self.delimiter:  # a sheet's cells come stripped, and must keep their type
             return found
         return Cells(list(map(str.strip, found.labels)), found.codes)
+
+    def _unpacked(self, position: int) -> list[Any]:
+        return [row[position] for row in self._waiting[: len(self.lines)]]
+
+    def stored_numbers(self, position: int, gaps: frozenset[str]) -> np.ndarray | None:
+        """A sheet's column, if it holds only gaps and numbers that are stored as such."""
+        if self.delimiter:
+            return None
+        cells = self._unpacked(position)
+        words = {cell for cell in cells if type(cell) is str}
+        if not words <= gaps:
+            return None
+        numbers = [np.nan if cell in words else cell for cell in cells] if words else cells
+        return np.fromiter(map(float, numbers), np.float64, len(cells)) + 0  # so -0 is 0
 
     def parse_numbers(
         self, positions: set[int], mark: str, gaps: frozenset[str]

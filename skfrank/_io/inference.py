@@ -64,7 +64,7 @@ class Interpreter:
         self._sentinels = {float(word) for word in self._gaps if numbers.PLAIN.fullmatch(word)}
 
     def infer(self, position: int) -> Values:
-        if values := self._plain_numbers(position):
+        if values := self._plain_numbers(position) or self._stored_numbers(position):
             return values
         cells = self._cells(position)
         bare = _blanked(cells.labels, self._no_number)
@@ -174,6 +174,15 @@ class Interpreter:
             return np.array(self._without_sentinels(spelled), dtype=object)[codes]
 
         return Values(self._parsed.numbers[position], spell)
+
+    def _stored_numbers(self, position: int) -> Values | None:
+        """A sheet's numbers without the detour through text, unless they need a closer look."""
+        array = None if self._sentinels else self._grid.stored_numbers(position, self._no_number)
+        if array is None or np.isnan(array).all() or (np.abs(array) >= 2**53).any():
+            return None
+        if (array == array.round()).all():
+            array = array.astype(np.int64)
+        return Values(array, lambda: self._bare(position).of_rows())
 
     @cached_property
     def _is_point_safe(self) -> bool:

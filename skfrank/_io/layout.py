@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, pairwise
 from math import isclose
+from typing import Any
 from unicodedata import normalize
 
 from skfrank._base import counted, option
@@ -13,7 +14,7 @@ from skfrank._io.columns import Column, rename_repeats
 from skfrank._io.grid import Block, Cells, Grid, Row
 from skfrank._io.header import Head, is_quantity, n_filled
 from skfrank._io.inference import NO_NUMBER, ORANGE_GAPS, Interpreter
-from skfrank._io.numbers import spell_numbers
+from skfrank._io.numbers import spell_numbers, written
 from skfrank._io.options import Reading, shown
 from skfrank._io.orange import Declared
 from skfrank._io.transposed import looks_transposed, transposed
@@ -57,8 +58,9 @@ def read_rows(
     return _columns(grid, declared, line, reading)
 
 
-def _stripped(cells: list[str]) -> list[str]:
-    return [cell if cell.strip() == cell else cell.strip() for cell in cells]  # keeps `Stored`
+def _stripped(cells: list[Any]) -> list[str]:
+    texts = map(written, cells)
+    return [text if text.strip() == text else text.strip() for text in texts]  # keeps `Stored`
 
 
 def _first_rows(rows: Iterator[Row], reading: Reading) -> list[Row]:
@@ -161,8 +163,8 @@ def _fill(
 
     first_name = names[0] if header_line and names else None
     for line, cells in rows:
-        is_ordinary = len(cells) == width > 1 and cells[1].strip() and cells[0] != first_name
-        if is_ordinary and not remarks:
+        is_filled = len(cells) == width > 1 and written(cells[1]).strip()
+        if is_filled and written(cells[0]) != first_name and not remarks:
             grid.add(line, cells)
             if block_after and (block := block_after(line, width, names)):
                 grid.add_block(block)

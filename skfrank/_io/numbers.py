@@ -16,6 +16,13 @@ class Stored(str):
     __slots__ = ()
 
 
+def written(cell: str | float) -> str:
+    """A cell as text, where it may be a sheet's number."""
+    if isinstance(cell, str):
+        return cell
+    return Stored(repr(cell + 0).removesuffix(".0"))  # adding 0 makes 0 of -0
+
+
 def _plain(mark: str) -> str:
     return rf"[+-]?(?:[0-9]+(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][+-]?[0-9]+)?"
 

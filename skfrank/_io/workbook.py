@@ -13,7 +13,7 @@ from skfrank._io.archive import import_openpyxl, inspect_archive
 from skfrank._io.columns import Column
 from skfrank._io.grid import Row
 from skfrank._io.layout import read_rows
-from skfrank._io.numbers import Stored
+from skfrank._io.numbers import written
 from skfrank._io.options import Reading
 
 ZIP, COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # how xlsx and ods begin, and xls
@@ -99,20 +99,20 @@ def _rows(sheet: Iterator[list[Any]]) -> Iterator[Row]:
     """The rows that have something in them, each up to its last such cell."""
     for number, values in enumerate(sheet, 1):
         if values.count("") < len(values):
-            cells = list(map(_text, values))
-            while cells and not cells[-1]:
+            cells = [value if type(value) is float else _text(value) for value in values]
+            while cells and cells[-1] == "":
                 cells.pop()
             if cells:
                 yield number, cells
 
 
 def _text(value: Any) -> str:
-    if type(value) in (float, int):
-        return Stored(repr(value + 0).removesuffix(".0"))  # adding 0 makes 0 of -0
     if isinstance(value, str):
         return value.strip()
     if isinstance(value, bool):
         return str(value).upper()
+    if isinstance(value, int):
+        return written(value)
     if isinstance(value, datetime.datetime):
         return value.isoformat().removesuffix("T00:00:00")
     if isinstance(value, datetime.timedelta):
