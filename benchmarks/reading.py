@@ -2,11 +2,13 @@
 
 python benchmarks/reading.py [--megabytes 10 100] [--formats csv arff ...] [--repeats 3]
 
+`read_table` takes one core. pandas 3.1 takes several for a large CSV, so both clocks are given.
 pandas reads a workbook through openpyxl, and has no reader for ARFF or Orange's headers.
 Needs the `files` extra, and Linux for its record of peak memory.
 """
 
 import argparse
+import csv
 import gzip
 import multiprocessing
 import re
@@ -90,6 +92,8 @@ def xlsx(frame: pd.DataFrame, path: Path) -> int:
 FORMATS = {
     "csv": text(lambda frame: frame.to_csv(index=False)),
     "index.csv": text(lambda frame: frame.to_csv()),
+    "bare.csv": text(lambda frame: frame.to_csv(index=False, header=False)),
+    "quoted.csv": text(lambda frame: frame.to_csv(index=False, quoting=csv.QUOTE_ALL)),
     "comma.csv": text(lambda frame: frame.to_csv(index=False, sep=";", decimal=",")),
     "wide.csv": text(wide),
     "csv.gz": gzipped,
@@ -100,7 +104,8 @@ FORMATS = {
     "parquet": parquet,
 }
 PANDAS = {
-    **dict.fromkeys(["csv", "index.csv", "wide.csv", "csv.gz"], pd.read_csv),
+    **dict.fromkeys(["csv", "index.csv", "quoted.csv", "wide.csv", "csv.gz"], pd.read_csv),
+    "bare.csv": partial(pd.read_csv, header=None),
     "comma.csv": partial(pd.read_csv, sep=";", decimal=","),
     "xlsx": partial(pd.read_excel, engine="openpyxl"),
     "parquet": pd.read_parquet,
@@ -112,15 +117,15 @@ def memory(field: str) -> float:
     return int(re.findall(rf"{field}:\s*(\d+)", status)[0]) * 1024 / 1e6
 
 
-def read_once(read: Callable[[Path], Any], path: Path) -> tuple[float, float]:
+def read_once(read: Callable[[Path], Any], path: Path) -> tuple[float, float, float]:
     warnings.simplefilter("ignore")
-    before, start = memory("VmRSS"), time.process_time()
+    before, cpu, wall = memory("VmRSS"), time.process_time(), time.perf_counter()
     read(path)
-    return time.process_time() - start, memory("VmHWM") - before
+    return time.process_time() - cpu, time.perf_counter() - wall, memory("VmHWM") - before
 
 
 def measure(readers: list[Callable[[Path], Any]], path: Path, repeats: int) -> np.ndarray:
-    """For each reader, the least CPU seconds and megabytes of growth. They take turns."""
+    """For each reader, the least CPU time, wall time and growth in MB. They take turns."""
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
         runs = [[pool.apply(read_once, [read, path]) for read in readers] for _ in range(repeats)]
     return np.min(runs, axis=0)
@@ -132,7 +137,7 @@ def main() -> None:
     parser.add_argument("--formats", nargs="+", choices=FORMATS, default=list(FORMATS))
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
-    print(f"{'format':<12}{'MB':>6}{'CPU s':>8}{'peak MB':>9}{'x pandas':>10}")
+    print(f"{'format':<12}{'MB':>6}{'CPU s':>8}{'peak MB':>9}{'x pandas, CPU':>15}{'wall':>7}")
     with TemporaryDirectory() as folder:
         for name in arguments.formats:
             path, write = Path(folder, f"table.{name}"), FORMATS[name]
@@ -140,10 +145,10 @@ def main() -> None:
             for megabytes in arguments.megabytes:
                 size = write(make_frame(round(megabytes * 1e6 / bytes_a_row)), path) / 1e6
                 readers = [read_table, PANDAS[name]] if name in PANDAS else [read_table]
-                (seconds, peak), *others = measure(readers, path, arguments.repeats)
-                line = f"{name:<12}{size:>6.0f}{seconds:>8.2f}{peak:>9.0f}"
+                (cpu, wall, peak), *others = measure(readers, path, arguments.repeats)
+                line = f"{name:<12}{size:>6.0f}{cpu:>8.2f}{peak:>9.0f}"
                 if others:
-                    line += f"{seconds / others[0][0]:>10.2f}"
+                    line += f"{cpu / others[0][0]:>15.2f}{wall / others[0][1]:>7.2f}"
                 print(line, flush=True)
 
 

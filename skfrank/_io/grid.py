@@ -143,6 +143,11 @@ class Grid:
             return found
         return Cells(list(map(str.strip, found.labels)), found.codes)
 
+    def is_empty(self, position: int) -> bool:
+        """The first rows usually tell, which saves a pass over a large table."""
+        is_filled_early = any(cells[position].strip() for cells in self.sample)
+        return not is_filled_early and not any(self.cells(position).labels)
+
     def _unpacked(self, position: int) -> list[Any]:
         return [row[position] for row in self._waiting[: len(self.lines)]]
 

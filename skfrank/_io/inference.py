@@ -135,6 +135,11 @@ class Interpreter:
             return values.take(codes)
         raise self._refusal(position, self._first_odd_date(labels), "a date like the others")
 
+    def always_rises(self, position: int) -> bool:
+        """Whether pandas parsed the column as numbers, each above the one before."""
+        array = self._parsed.numbers.get(position)
+        return array is not None and bool((array[1:] > array[:-1]).all())
+
     def _cells(self, position: int) -> Cells:
         _ = self._parsed  # the one pass over a large table, which also gets its columns of text
         return self._grid.cells(position)

@@ -233,11 +233,13 @@ def _columns(
     leading = True  # no feature has come yet
     for position, (_, kind, role, categories) in enumerate(declared):
         if _UNNAMED.fullmatch(names[position]):
-            cells = grid.cells(position)
-            if not any(cells.labels):
+            if grid.is_empty(position):
                 continue
             if line:
-                role = _role_without_name(cells, position, leading, grid, reading)
+                is_index = leading and (
+                    interpreter.always_rises(position) or _is_index(grid.cells(position))
+                )
+                role = _role_without_name(position, is_index, grid, reading)
             if not names[position]:
                 name = f"x{len(columns)}"
                 while name in taken:
@@ -269,15 +271,13 @@ def _is_index(column: Cells) -> bool:
     return 2 * steps > len(column.codes)
 
 
-def _role_without_name(
-    column: Cells, position: int, leading: bool, grid: Grid, reading: Reading
-) -> str:
+def _role_without_name(position: int, is_index: bool, grid: Grid, reading: Reading) -> str:
     subject = f"column {position + 1} has no name"
     advice = "To rank it, give it a name."
-    if leading and _is_index(column):
+    if is_index:
         reading.note(f"{subject} and looks like a saved index, so it is left out. {advice}")
         return "meta"
-    cells = column.of_rows()
+    cells = grid.cells(position).of_rows()
     if 2 * n_filled(cells) < len(cells):
         row = cells.index(cell := next(filter(None, cells)))
         problem = f"{subject} and few values, such as {shown(cell)}, so it is left out."

@@ -1,5 +1,7 @@
 """pandas splits and parses a large table, which must read just as a small one does."""
 
+from unittest import mock
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -115,6 +117,32 @@ def test_errors_keep_their_line(read, row, options, message, end):
 def test_a_late_doubt_about_the_decimal_mark_is_refused(read):
     with pytest.raises(ValueError, match=r"line 3002: column 'n' holds '1\.000'"):
         read("n;class\n" + "5;a\n" * N_ROWS + "1.000;b\n?;a\n")
+
+
+@pytest.mark.parametrize(
+    ("options", "note"), [({"index": False, "header": False}, "named x0"), ({}, "saved index")]
+)
+def test_columns_without_a_name_cost_no_further_pass(read, options, note):
+    table = read("\n".join(lines()))[0].assign(label="k")
+    with mock.patch("pandas.read_csv", wraps=pd.read_csv) as read_csv:
+        X, _ = read(table.to_csv(**options), notes=[note])
+    assert read_csv.call_count == 1
+    assert X.to_numpy().tolist() == table.iloc[:, :-1].to_numpy().tolist()
+
+
+@pytest.mark.parametrize(
+    ("cells", "note"),
+    [
+        (range(N_ROWS, 0, -1), "saved index"),
+        ([*range(LATE), *range(N_ROWS - LATE)], "saved index"),
+        ([""] * LATE + ["see me"] + [""] * (N_ROWS - LATE - 1), "line 2502: column 1 has no name"),
+        ([row // 3 for row in range(N_ROWS)], None),
+    ],
+)
+def test_a_column_without_a_name_is_judged_by_all_its_rows(read, cells, note):
+    rows = (f"{cell},{line}" for cell, line in zip(["", *cells], lines(), strict=True))
+    X, _ = read("\n".join(rows), notes=[note] if note else [])
+    assert list(X) == ["x0"] * (not note) + ["n", "x", "word"]
 
 
 def test_arff(read):
