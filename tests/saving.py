@@ -1,6 +1,7 @@
 """Saving a frame as other programs do."""
 
 import io
+import zipfile
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,6 +21,16 @@ def workbook(**sheets):
         for row in rows:
             sheet.append(row)
     book.save(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def replaced(data, old, new):
+    """The workbook with other XML, such as the libraries here do not write."""
+    source = zipfile.ZipFile(io.BytesIO(data))
+    assert any(old in source.read(name) for name in source.namelist())
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as copy:
+        for name in source.namelist():
+            copy.writestr(name, source.read(name).replace(old, new))
     return buffer.getvalue()
 
 

@@ -6,7 +6,7 @@ import zipfile
 from itertools import islice
 from typing import Any
 
-from skfrank._base import import_optional
+from skfrank._base import import_optional, option
 from skfrank._io.options import Reading
 
 _REPEATS = re.compile(rb'-repeated="(\d+)')
@@ -15,7 +15,8 @@ _LONG_INTEGER = re.compile(rb"<v>-?(?:9\d{15}|\d{17,}+)</v>")  # from 2**53 or s
 _STYLE_OF_NEGATIVE = re.compile(rb' s="([1-9]\d*)"[^<>]{0,99}>(?:<f[^<]*(?:</f>)?)?<v>-')
 _STATED_CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^<>/]*><[fvi]')
-_SMALL_AREA = 1_000_000  # cells
+_SMALL_AREA = 1_000_000  # cells; so many take no time to load
+_LARGEST_AREA = 100_000_000  # calamine loads no more
 
 
 def import_openpyxl(part: str = "") -> Any:
@@ -31,7 +32,7 @@ def inspect_archive(data: bytes, reading: Reading) -> bool:
     archive = zipfile.ZipFile(io.BytesIO(data))
     reading.check_bytes(sum(member.file_size for member in archive.infolist()))
     if "content.xml" in archive.namelist():
-        reading.check_cells(_n_repeated_cells(archive.read("content.xml")))
+        _check_ods(archive.read("content.xml"), reading)
     is_safe, is_calculated = True, True
     for name in archive.namelist():
         if name.startswith("xl/worksheets/"):
@@ -47,18 +48,36 @@ def inspect_archive(data: bytes, reading: Reading) -> bool:
     return is_safe
 
 
-def _n_repeated_cells(xml: bytes) -> int:
-    """An ods file writes equal cells once, and calamine spells them out before it tells a size."""
+def _check_ods(xml: bytes, reading: Reading) -> None:
+    """calamine spells out every cell of every sheet, filled or not, before it tells a size."""
     total = 0
-    for row in xml.split(b"<table:table-row"):
-        if b"-repeated=" in row:
-            width = sum(_repeats(cell) for cell in row.split(b"<")[1:] if b":value-type=" in cell)
-            total += width * _repeats(row.partition(b">")[0])
-    return total
+    for sheet in xml.split(b"<table:table "):
+        height, width = _ods_extent(sheet)
+        total += height * width
+        if total > max(reading.max_cells, _SMALL_AREA) or height * width > _LARGEST_AREA:
+            raise reading.error(
+                f"a sheet reaches row {height:,} and column {width:,}, which makes too many "
+                f"cells. Delete any that stray far from the table. Or raise {option('max_cells')}, "
+                f"though a sheet of an ods file can have at most {_LARGEST_AREA:,}."
+            )
 
 
-def _repeats(tag: bytes) -> int:
-    return int(match[1]) if (match := _REPEATS.search(tag)) else 1
+def _ods_extent(sheet: bytes) -> tuple[int, int]:
+    """The last row and column with a value. Equal rows and cells are written once, with a count."""
+    n_rows = height = width = 0
+    for row in sheet.split(b"<table:table-row")[1:]:
+        tag, _, cells = row.partition(b">")
+        n_rows += 1 + _n_copies(tag)
+        if (last_value := cells.rfind(b":value-type=")) >= 0:
+            cells = cells[: cells.find(b">", last_value)]
+            height = n_rows
+            n_written = cells.count(b"<table:table-cell") + cells.count(b"<table:covered-")
+            width = max(width, n_written + _n_copies(cells))
+    return height, width
+
+
+def _n_copies(xml: bytes) -> int:
+    return sum(max(0, int(count) - 1) for count in _REPEATS.findall(xml))
 
 
 def _has_bare_formulas(xml: bytes) -> bool:

@@ -5,10 +5,12 @@ import io
 import os
 import random
 import warnings
+import zipfile
+from datetime import date
 
 import pandas as pd
 import pytest
-from saving import SAVERS, saved
+from saving import SAVERS, replaced, saved
 
 from skfrank import DataWarning
 from skfrank.datasets import read_table
@@ -111,4 +113,24 @@ def test_damaged_bytes(tmp_path, kind):
         for _ in range(4 if kind in SAVERS else 1):  # those are mostly padding
             data[rng.randrange(len(data))] = rng.randrange(256)
         outcomes.add(outcome(tmp_path / f"t.{kind}", data))
+    assert outcomes == {"read", "refused"}
+
+
+@pytest.mark.parametrize(
+    ("engine", "member", "year"),
+    [
+        ("openpyxl", "xl/worksheets/sheet1.xml", 2024),
+        ("openpyxl", "xl/worksheets/sheet1.xml", 1850),  # which calamine would misread
+        ("openpyxl", "xl/styles.xml", 1850),
+        ("odf", "content.xml", 2024),
+    ],
+)
+def test_damaged_xml_in_a_sound_archive(tmp_path, engine, member, year):
+    frame = pd.DataFrame({"a": [-1.5, 2], "b": date(year, 1, 2), "class": ["k", "l"]})
+    frame.to_excel(book := io.BytesIO(), index=False, engine=engine)
+    xml, rng = zipfile.ZipFile(book).read(member), random.Random(f"{member}{year}")
+    outcomes = {
+        outcome(tmp_path / "t", replaced(book.getvalue(), xml, damage(xml.decode(), rng)))
+        for _ in range(ROUNDS // 3)
+    }
     assert outcomes == {"read", "refused"}

@@ -1,14 +1,12 @@
 """xls, ods, Stata, SAS, SPSS and libsvm."""
 
-import io
 import sys
-import zipfile
 
 import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
-from saving import SAVERS, saved
+from saving import SAVERS, replaced, saved
 
 TABLE = pd.DataFrame(
     {
@@ -55,13 +53,26 @@ def test_limits(read, kind):
 
 
 def test_the_repeated_rows_of_an_ods_file_count(read):
-    source = zipfile.ZipFile(io.BytesIO(saved(TABLE, "ods")))
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as copy:
-        repeated = b'<table:table-row table:number-rows-repeated="99999999"'
-        for name in source.namelist():
-            copy.writestr(name, source.read(name).replace(b"<table:table-row", repeated))
+    repeated = b'<table:table-row table:number-rows-repeated="99999999"'
     with pytest.raises(ValueError, match="raise max_cells"):
-        read(buffer.getvalue())
+        read(replaced(saved(TABLE, "ods"), b"<table:table-row", repeated))
+
+
+def ods_with_far_cell(cell):
+    """The cell stands in row 200,006 and column 900, as LibreOffice would write it."""
+    empty = '<table:table-cell table:number-columns-repeated="899"/>'
+    below = f'<table:table-row table:number-rows-repeated="200000">{empty}</table:table-row>'
+    below += f"<table:table-row>{empty}{cell}{empty}</table:table-row></table:table>"
+    return replaced(saved(TABLE, "ods"), b"</table:table>", below.encode())
+
+
+def test_a_stray_cell_of_an_ods_file_is_named_before_it_takes_memory(read):
+    data = ods_with_far_cell('<table:table-cell office:value-type="float" office:value="1"/>')
+    for max_cells in (1000, 10**9):
+        with pytest.raises(ValueError, match=r"row 200,006 and column 900.*raise max_cells"):
+            read(data, max_cells=max_cells)
+    X, y = read(ods_with_far_cell("<table:table-cell/>"), max_cells=15)
+    pd.testing.assert_frame_equal(X.assign(outcome=y), TABLE)
 
 
 @pytest.mark.parametrize(

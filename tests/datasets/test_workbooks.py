@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from openpyxl.styles import Font
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900
-from saving import workbook
+from saving import replaced, workbook
 
 from skfrank._io import workbook as reader
 
@@ -29,16 +29,6 @@ def library(request, monkeypatch):
 def edited(data, edit):
     edit(book := openpyxl.load_workbook(io.BytesIO(data)))
     book.save(buffer := io.BytesIO())
-    return buffer.getvalue()
-
-
-def replaced(data, old, new):
-    """The workbook with other XML, such as openpyxl does not write."""
-    source = zipfile.ZipFile(io.BytesIO(data))
-    assert old in source.read("xl/worksheets/sheet1.xml")
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as copy:
-        for name in source.namelist():
-            copy.writestr(name, source.read(name).replace(old, new))
     return buffer.getvalue()
 
 
