@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import re
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -18,6 +19,7 @@ from skfrank._io.options import Reading
 
 ZIP, COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # how xlsx and ods begin, and xls
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384  # of a sheet
+_ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f]|005F)_")  # of a control character, or of "_"
 SheetValues = Callable[[str], Iterator[list[Any]]]  # from a sheet's title to its rows
 
 
@@ -81,12 +83,13 @@ def _quick_values(book: Any, title: str) -> Iterator[list[Any]]:
 def _exact_values(data: bytes) -> SheetValues:
     """The same through openpyxl, which takes several times as long."""
     book = import_openpyxl().load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-    unescape = import_openpyxl(".utils.escape").unescape
 
     def value_of(cell: Any) -> Any:
         if cell.value is None or cell.data_type == "e":
             return ""
-        return unescape(cell.value) if isinstance(cell.value, str) else cell.value
+        if isinstance(cell.value, str):  # openpyxl leaves escapes as they are
+            return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), cell.value)
+        return cell.value
 
     def values(title: str) -> Iterator[list[Any]]:
         book[title].reset_dimensions()  # some programs state a wrong size

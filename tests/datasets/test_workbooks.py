@@ -75,9 +75,9 @@ def test_an_archive_is_not_a_workbook(read):
 
 
 def test_errors_and_escapes(read):
-    data = workbook(Data=[["note", "c"], ["#N/A", "a"], ["one_x000D_two", "b"]])
+    data = workbook(Data=[["a_x005F_x0020_b", "c"], ["#N/A", "a"], ["one_x000D_two", "b"]])
     X, _ = read(replaced(data, b"#N/A", b"#REF!"), missing=["?"])
-    assert X["note"].fillna("gap").tolist() == ["gap", "one\rtwo"]
+    assert X["a_x0020_b"].fillna("gap").tolist() == ["gap", "one\rtwo"]
 
 
 @pytest.mark.parametrize("style", ["yyyy-mm-dd hh:mm", "mm-dd-yy"])  # its own, and a built-in one
