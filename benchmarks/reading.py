@@ -2,7 +2,7 @@
 
 python benchmarks/reading.py [--megabytes 10 100] [--formats csv arff ...] [--repeats 3]
 
-`read_table` takes one core. pandas 3.1 takes several for a large CSV, so both clocks are given.
+For a large CSV, `read_table` takes one core and pandas 3.1 several, so both clocks are given.
 pandas reads a workbook through openpyxl, and has no reader for ARFF or Orange's headers.
 Needs the `files` extra, and Linux for its record of peak memory.
 """
