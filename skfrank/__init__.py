@@ -17,18 +17,18 @@ if TYPE_CHECKING:
         NearestNeighborRegressor,
     )
     from skfrank._ranking import Ranking, rank_features
-    from skfrank._scores.anova import f_test
-    from skfrank._scores.contingency import (
+    from skfrank._scores.anova.functions import f_test
+    from skfrank._scores.contingency.functions import (
         chi_squared,
         gain_ratio,
         gini_gain,
         info_gain,
         symmetrical_uncertainty,
     )
-    from skfrank._scores.forward import forward
-    from skfrank._scores.redundancy import cmim, jmi, mrmr
-    from skfrank._scores.relief import multisurf, relieff
-    from skfrank._scores.soap import label_changes, soap
+    from skfrank._scores.forward.functions import forward
+    from skfrank._scores.redundancy.functions import cmim, jmi, mrmr
+    from skfrank._scores.relief.functions import multisurf, relieff
+    from skfrank._scores.soap.functions import label_changes, soap
     from skfrank._selection import (
         ChiSquaredSelector,
         FilteredLearner,
@@ -56,18 +56,18 @@ if TYPE_CHECKING:
 # Names load on first use, so that `skfrank --help` needs neither numba nor scikit-learn.
 _EXPORTS = {
     "_base": ["DataWarning", "SelectionBiasWarning", "SlowWarning"],
-    "_scores.contingency": [
+    "_scores.contingency.functions": [
         "chi_squared",
         "gain_ratio",
         "gini_gain",
         "info_gain",
         "symmetrical_uncertainty",
     ],
-    "_scores.anova": ["f_test"],
-    "_scores.soap": ["label_changes", "soap"],
-    "_scores.redundancy": ["cmim", "jmi", "mrmr"],
-    "_scores.forward": ["forward"],
-    "_scores.relief": ["multisurf", "relieff"],
+    "_scores.anova.functions": ["f_test"],
+    "_scores.soap.functions": ["label_changes", "soap"],
+    "_scores.redundancy.functions": ["cmim", "jmi", "mrmr"],
+    "_scores.forward.functions": ["forward"],
+    "_scores.relief.functions": ["multisurf", "relieff"],
     "_ranking": ["Ranking", "rank_features"],
     "_models.c45": ["C45Classifier"],
     "_models.bayes.estimator": ["NaiveBayesClassifier"],

@@ -14,7 +14,7 @@ from skfrank._base.docstrings import documented
 from skfrank._base.files import atomic_write
 from skfrank._base.notices import DataWarning, SelectionBiasWarning, SlowWarning, warn
 from skfrank._base.options import on_command_line, option, spelled_as_flags, suggestion
-from skfrank._base.stored import Stored, is_ours, public
+from skfrank._base.stored import VersionedPickle, is_ours, public
 
 __version__ = "0.1.0"
 
@@ -26,7 +26,7 @@ __all__ = [
     "DataWarning",
     "SelectionBiasWarning",
     "SlowWarning",
-    "Stored",
+    "VersionedPickle",
     "atomic_write",
     "check_choice",
     "check_count",

@@ -14,7 +14,7 @@ FORMAT = 2  # pickles of format 1 do not state one
 
 
 def public(function: F) -> F:
-    """Make pickles call a function `skfrank.<name>`. A class derives from `Stored` instead."""
+    """Make pickles call a function `skfrank.<name>`. A class derives from `VersionedPickle` instead."""
     function.__module__ = "skfrank"
     return function
 
@@ -30,7 +30,7 @@ def _blank(name: str) -> Any:
     return object.__new__(getattr(import_module("skfrank"), name))
 
 
-class Stored:
+class VersionedPickle:
     """The base of every public class that users may pickle."""
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
@@ -66,7 +66,7 @@ def _parameter_defaults(kind: type) -> dict[str, Any]:
     return {
         name: parameter.default
         for parent in reversed(kind.__mro__)
-        if issubclass(parent, Stored) and "__init__" in vars(parent)
+        if issubclass(parent, VersionedPickle) and "__init__" in vars(parent)
         for name, parameter in inspect.signature(vars(parent)["__init__"]).parameters.items()
         if parameter.default is not parameter.empty
     }

@@ -9,9 +9,9 @@ from skfrank._cli import console
 from skfrank._cli.reading_flags import FORMATS, READER_OPTIONS, add_reading_flags
 from skfrank._cli.values import one_of, several_of, whole_number
 from skfrank._models.names import MODEL_RANKERS, MODELS
-from skfrank._scores.registry import RANKERS
+from skfrank._scores.names import SCORE_NAMES
 
-RANKER_NAMES = [*RANKERS, *MODEL_RANKERS]
+RANKER_NAMES = [*SCORE_NAMES, *MODEL_RANKERS]
 SAMPLES = ("glass2", "voting", "credit")
 # The library's parameters whose flags have other names.
 _PARAMETERS = {

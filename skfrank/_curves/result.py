@@ -9,7 +9,7 @@ import pandas as pd
 
 from skfrank._base import (
     SelectionBiasWarning,
-    Stored,
+    VersionedPickle,
     check_choice,
     check_count,
     check_number,
@@ -98,7 +98,7 @@ class DeferredRanking:
         return self._finish()
 
 
-class RankingCurve(Stored):
+class RankingCurve(VersionedPickle):
     """A model's cross-validated score on the first k columns of a ranking.
 
     Made by `AURCScorer.curve`, `compare_rankings` and `SelectByCurve`.

@@ -5,11 +5,11 @@ from typing import Any, ClassVar
 
 from sklearn.base import BaseEstimator
 
-from skfrank._base import Stored, check_count, documented
+from skfrank._base import VersionedPickle, check_count, documented
 from skfrank._curves.folds import lasting
 from skfrank._curves.result import RankingCurve, check_share
 from skfrank._curves.setup import CurveSetup, count_baselines
-from skfrank._models.given import check_model
+from skfrank._models.coercion import check_model
 from skfrank._models.names import default_model, make_model
 from skfrank._ranking import Ranker, as_ranker
 from skfrank._ranking.adapters import EstimatorRanker
@@ -25,7 +25,7 @@ _TOO_FEW = (
 
 
 @documented()
-class AURCScorer(Stored, BaseEstimator):
+class AURCScorer(VersionedPickle, BaseEstimator):
     """Judge a ranking by the area under a model's curve over its first k columns.
 
     Call `curve` for the whole curve, or the scorer itself for the area. As the `scoring` of a

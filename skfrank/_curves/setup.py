@@ -19,10 +19,10 @@ from skfrank._curves.orders import Orders, can_stop_early, rank_in_folds, rank_o
 from skfrank._curves.prefixes import LOG_POINTS, check_prefixes, list_prefixes
 from skfrank._curves.refit import refit
 from skfrank._curves.result import DeferredRanking, RankingCurve
-from skfrank._curves.shortcuts.doubts import UnusualResponseError
 from skfrank._curves.shortcuts.engine import find_shortcut, float32_advice, run_shortcut
+from skfrank._curves.shortcuts.near_ties import UnusualResponseError
 from skfrank._curves.task import CurveTask
-from skfrank._models.given import model_for, name_of
+from skfrank._models.coercion import model_for, name_of
 from skfrank._models.handover import fit_metadata
 from skfrank._ranking import Ranker, Ranking, as_ranking
 from skfrank._runtime.progress import track_progress

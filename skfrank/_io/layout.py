@@ -60,7 +60,7 @@ def read_rows(
 
 def _stripped(cells: list[Any]) -> list[str]:
     texts = map(written, cells)
-    return [text if text.strip() == text else text.strip() for text in texts]  # keeps `Stored`
+    return [text if text.strip() == text else text.strip() for text in texts]  # keeps `SheetNumber`
 
 
 def _first_rows(rows: Iterator[Row], reading: Reading) -> list[Row]:

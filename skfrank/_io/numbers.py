@@ -10,7 +10,7 @@ import pandas as pd
 from skfrank._io.columns import Values
 
 
-class Stored(str):
+class SheetNumber(str):
     """A number that a workbook stores as one, so that no convention of writing applies."""
 
     __slots__ = ()
@@ -20,7 +20,7 @@ def written(cell: str | float) -> str:
     """A cell as text, where it may be a sheet's number."""
     if isinstance(cell, str):
         return cell
-    return Stored(repr(cell + 0).removesuffix(".0"))  # adding 0 makes 0 of -0
+    return SheetNumber(repr(cell + 0).removesuffix(".0"))  # adding 0 makes 0 of -0
 
 
 def _plain(mark: str) -> str:
@@ -52,7 +52,7 @@ _LEADING_ZERO = re.compile(r"\x000[0-9]")
 
 def spell_number(cell: str, mark: str) -> tuple[str, str] | None:
     """The cell in plain notation and its unit, if it is a number with this decimal mark."""
-    if isinstance(cell, Stored) or INFINITY.fullmatch(cell):
+    if isinstance(cell, SheetNumber) or INFINITY.fullmatch(cell):
         return str(cell), ""
     text, sign, unit = cell.translate(_TYPOGRAPHY), "", ""
     for _ in range(2):  # the sign may stand inside the unit or outside it
@@ -110,7 +110,7 @@ def spell_numbers(cells: list[str], mark: str) -> list[str] | None:
 
 def readings(cells: list[str]) -> dict[str, list[str]]:
     """The cells under each decimal mark that fits; under "" if the mark does not matter."""
-    if set(map(type, filter(None, cells))) == {Stored}:
+    if set(map(type, filter(None, cells))) == {SheetNumber}:
         return {"": cells}
     point = spell_numbers(cells, ".")
     if point is cells and "." not in "".join(cells):

@@ -23,7 +23,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from skfrank._base import Stored, documented, option
+from skfrank._base import VersionedPickle, documented, option
 from skfrank._table import ClassTarget, Table, encode_like, encode_table, frames, per_row
 
 MOST_WEIGHT = 1e200  # of all rows together; it leaves room for weighted sums of squares
@@ -63,7 +63,7 @@ def all_or_nothing(estimator: Any) -> Iterator[None]:
         raise
 
 
-class TableModel(Stored, BaseEstimator, metaclass=ABCMeta):
+class TableModel(VersionedPickle, BaseEstimator, metaclass=ABCMeta):
     """A classifier or a regressor of mixed tables with gaps."""
 
     categorical_features: Any

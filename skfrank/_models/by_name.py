@@ -8,7 +8,7 @@ from sklearn.utils import ClassifierTags, RegressorTags, Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from skfrank._base import Stored, check_choice
+from skfrank._base import VersionedPickle, check_choice
 from skfrank._models.handover import fit_metadata, seeded, without_routing
 from skfrank._models.names import MODELS, make_model
 from skfrank._table import per_row
@@ -31,7 +31,7 @@ def _model_has(method: str) -> Any:
     return available_if(check)
 
 
-class ModelByName(Stored, BaseEstimator):
+class ModelByName(VersionedPickle, BaseEstimator):
     """Fits the classifier or the regressor of that name, as `model_`.
 
     Until then it counts as a classifier, unless `target_type` says otherwise. So cross-validation

@@ -11,7 +11,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
-from skfrank._base import Stored, option
+from skfrank._base import VersionedPickle, option
 
 
 def parameters_of(function: Any) -> Mapping[str, inspect.Parameter]:
@@ -41,7 +41,7 @@ def _all_params(estimator: Any) -> dict[str, Any]:
 def tell_target_type(estimator: Any, target_type: str) -> None:
     """Settle it in those of skfrank's parts of `estimator` that would guess, fold by fold."""
     for part in [estimator, *_all_params(estimator).values()]:
-        if isinstance(part, Stored) and getattr(part, "target_type", None) == "auto":
+        if isinstance(part, VersionedPickle) and getattr(part, "target_type", None) == "auto":
             vars(part)["target_type"] = target_type
 
 
@@ -84,7 +84,7 @@ def _keys(estimator: Any, name: str) -> Iterator[str]:
         return
     if isinstance(estimator, Pipeline):
         yield from _pipeline_keys(estimator, name)
-    elif name in parameters or (passes_on and isinstance(estimator, Stored)):
+    elif name in parameters or (passes_on and isinstance(estimator, VersionedPickle)):
         yield name
     elif passes_on and name == "groups" and hasattr(estimator, "cv"):
         if _splits_by_group(estimator.cv):

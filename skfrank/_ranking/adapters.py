@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from skfrank._base import Stored, is_ours, listing, warn
+from skfrank._base import VersionedPickle, is_ours, listing, warn
 from skfrank._models import handover
-from skfrank._models.given import model_inputs, predicts_numbers, table_reader
+from skfrank._models.coercion import model_inputs, predicts_numbers, table_reader
 from skfrank._models.names import MODELS, make_model
 from skfrank._ranking import third_party
 from skfrank._ranking.permutation import permutation_scores
 from skfrank._ranking.protocol import Order, Ranker, Selection, SelectorParts, selector_parts
 from skfrank._ranking.record import RankingRecord
-from skfrank._scores.held_out.orders import held_out_orders
+from skfrank._scores.leave_one_out.orders import held_out_orders
 from skfrank._scores.registry import RANKERS
-from skfrank._scores.running import score_dataset
+from skfrank._scores.run import score_dataset
 from skfrank._table import Dataset
 from skfrank._table.failure_hints import explaining_failure
 
@@ -132,7 +132,7 @@ class EstimatorRanker(Ranker):
         estimator = handover.seeded(self.estimator, self.seed)
         handover.tell_target_type(estimator, data.target.type)
         X, y = model_inputs(estimator, data)
-        if isinstance(estimator, Stored) and not data.table.is_sparse:
+        if isinstance(estimator, VersionedPickle) and not data.table.is_sparse:
             # A subclass of a selector should know every category and class, as its parent does.
             X, y = data.declared(self.label)
         metadata = handover.fit_metadata(estimator, data.groups, data.weights)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from skfrank._models.given import predicts_numbers, table_reader
+from skfrank._models.coercion import predicts_numbers, table_reader
 from skfrank._ranking.adapters import NamedRanker
 from skfrank._ranking.protocol import Ranker
 from skfrank._ranking.provenance import origin_of

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.model_selection import GroupKFold
 from sklearn.utils import check_random_state
 
-from skfrank._models.given import model_inputs
+from skfrank._models.coercion import model_inputs
 from skfrank._runtime.progress import track_progress
 from skfrank._table import Dataset
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from skfrank._base import Stored, check_count
+from skfrank._base import VersionedPickle, check_count
 from skfrank._display import plots
 from skfrank._display.html import notebook_table
 from skfrank._ranking.record import RankingRecord, qvalues_of
@@ -14,7 +14,7 @@ from skfrank._scores.ordering import best_first
 from skfrank._table import frames
 
 
-class Ranking(Stored):
+class Ranking(VersionedPickle):
     """Columns from best to worst. Made by `rank_features` and by a selector's `get_ranking`.
 
     Iterating gives (name, score) pairs. Scores that differ only by rounding are equal, and the

@@ -4,7 +4,7 @@ from typing import Any
 
 from sklearn.utils import check_random_state
 
-from skfrank._scores.running import Scores
+from skfrank._scores.result import Scores
 from skfrank._table import Dataset
 
 

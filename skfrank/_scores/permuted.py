@@ -12,7 +12,7 @@ import numpy as np
 
 from skfrank._scores.ordering import passes
 from skfrank._scores.registry import RANKERS
-from skfrank._scores.running import score_dataset
+from skfrank._scores.run import score_dataset
 from skfrank._table import Dataset
 
 STACKED_CELLS = 500_000  # of the permuted copies that are scored in one call

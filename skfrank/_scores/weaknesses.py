@@ -16,6 +16,6 @@ def warn_of_weaknesses(data: Dataset, scores: Sequence[tuple[Method, Mapping[str
         hiding_gaps=[
             method.name
             for method, options in scores
-            if method.hides_gaps and options.get("gaps") != "value"
+            if method.hides_missing_values and options.get("gaps") != "value"
         ],
     )

@@ -12,7 +12,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from skfrank._base import Stored, documented, warn
+from skfrank._base import VersionedPickle, documented, warn
 from skfrank._ranking import Ranker, Ranking, RankingRecord, as_ranker, as_ranking
 from skfrank._ranking.cache import Cache
 from skfrank._ranking.inputs import declared_categorical, encode_for
@@ -48,7 +48,7 @@ documented_selector = documented(
 )
 
 
-class RankingSelector(Stored, SelectorMixin, BaseEstimator):
+class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
     """Keeps some columns by a ranking. A subclass says how to rank, and which to keep."""
 
     always_keep: Any

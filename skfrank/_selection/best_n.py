@@ -8,7 +8,7 @@ from skfrank._base import listing, suggestion, warn
 from skfrank._ranking import Ranker, RankingRecord, as_ranker
 from skfrank._ranking.protocol import Order
 from skfrank._ranking.record import count_features
-from skfrank._scores.measures import MEASURES
+from skfrank._scores.contingency.measures import MEASURES
 from skfrank._selection.base import RankingSelector, documented_selector
 from skfrank._table import Dataset
 

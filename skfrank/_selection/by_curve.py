@@ -9,7 +9,7 @@ from skfrank._base import NOISE, check_choice, check_count, documented, option, 
 from skfrank._curves.orders import Orders
 from skfrank._curves.result import RULES, RankingCurve
 from skfrank._curves.setup import CurveSetup
-from skfrank._models.given import check_model
+from skfrank._models.coercion import check_model
 from skfrank._ranking import Ranker, RankingRecord
 from skfrank._ranking.cache import Cache
 from skfrank._ranking.candidates import Candidates, is_choice

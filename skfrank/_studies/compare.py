@@ -10,7 +10,7 @@ from skfrank._base import documented, listing, option, public
 from skfrank._curves.folds import lasting
 from skfrank._curves.prefixes import check_prefixes
 from skfrank._curves.setup import CurveSetup, count_baselines
-from skfrank._models.given import check_model, name_of
+from skfrank._models.coercion import check_model, name_of
 from skfrank._models.names import default_models
 from skfrank._ranking import Ranking, as_ranker
 from skfrank._ranking.cache import Cache

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from skfrank._base import Stored, check_choice, check_number
+from skfrank._base import VersionedPickle, check_choice, check_number
 from skfrank._curves.result import OPTIMISTIC, RankingCurve, area_name, aurc, draw_frame, draw_line
 from skfrank._display import plots
 from skfrank._display.html import notebook_table
@@ -23,7 +23,7 @@ WIN_PREFIXES = range(1, 6)
 WIN_SHARES = (0.25, 0.5, 1.0)
 
 
-class Comparison(Stored):
+class Comparison(VersionedPickle):
     """The curves of a study. Made by `compare_rankings` and `Comparison.from_json`.
 
     Attributes

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from skfrank._base import Stored
+from skfrank._base import VersionedPickle
 from skfrank._display.html import notebook_table
 
 FEWEST_DATASETS = 5
@@ -15,7 +15,7 @@ _DECIMALS = 10  # areas that differ past this differ by rounding, and must tie
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class FriedmanResult(Stored):
+class FriedmanResult(VersionedPickle):
     """One model's entry in `Comparison.friedman()`.
 
     Attributes

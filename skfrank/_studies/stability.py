@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_random_state
 
-from skfrank._base import Stored, check_count, documented, public, suggestion, warn
+from skfrank._base import VersionedPickle, check_count, documented, public, suggestion, warn
 from skfrank._curves.folds import Fold, draw_folds
 from skfrank._curves.orders import sampling_advice
 from skfrank._display import plots
@@ -31,7 +31,7 @@ def nogueira(chosen: np.ndarray) -> float:
     return float(1 - chosen.var(axis=0, ddof=1).mean() / (share * (1 - share)))
 
 
-class Stability(Stored):
+class Stability(VersionedPickle):
     """What `selection_stability` found.
 
     Attributes

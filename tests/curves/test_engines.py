@@ -19,8 +19,8 @@ from support import (
 
 from skfrank import AURCScorer, C45Classifier, NaiveBayesClassifier, NearestNeighborClassifier
 from skfrank._curves import setup
-from skfrank._curves.shortcuts.doubts import settle_doubts
-from skfrank._curves.shortcuts.protocol import Request
+from skfrank._curves.shortcuts.near_ties import settle_near_ties
+from skfrank._curves.shortcuts.protocol import ShortcutQuery
 from skfrank._curves.shortcuts.registry import shortcut_for
 from skfrank._table import encode_dataset
 from skfrank.datasets import load_glass2
@@ -75,9 +75,9 @@ def test_every_held_out_prediction_is_a_refits(estimator, table):
 def test_every_held_out_prediction_is_scikit_learns(estimator, table, form):
     X, y = (numeric(table[0]).to_numpy(float) + form[0]).astype(form[1]), table[1]
     data, rows, prefixes = encode_dataset(X, y), np.arange(len(y)), np.arange(X.shape[1]) + 1
-    shortcut = shortcut_for(estimator, Request("predict", data, len(y) - 1, True, None))
+    shortcut = shortcut_for(estimator, ShortcutQuery("predict", data, len(y) - 1, True, None))
     found = shortcut.leave_one_out(data, rows, prefixes)
-    settle_doubts(found, estimator, "predict", data, None, rows, prefixes, [])
+    settle_near_ties(found, estimator, "predict", data, None, rows, prefixes, [])
     expected = [
         [
             clone(estimator).fit(X[rows != row, :k], y[rows != row]).predict(X[[row], :k])[0]

@@ -11,16 +11,16 @@ from draws import mostly_zero, with_numbers, with_weights
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from reference.slow_anova import shares_and_pvalues
 from scipy import sparse, stats
 from sklearn.datasets import load_diabetes, load_wine
 from sklearn.feature_selection import f_classif, f_regression
-from slow_anova import shares_and_pvalues
 from support import awkward_table, awkward_tables
 
 from skfrank import f_test
 from skfrank._scores.anova import entries, tail
 from skfrank._scores.ordering import best_first
-from skfrank._scores.running import score_dataset
+from skfrank._scores.run import score_dataset
 from skfrank._table import encode_dataset
 
 pytestmark = pytest.mark.filterwarnings("ignore::skfrank.DataWarning", "error::RuntimeWarning")

@@ -3,18 +3,18 @@ from unittest import mock
 import numpy as np
 import pandas as pd
 import pytest
-import slow
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from reference import slow
 from scipy import sparse
 from support import PAPER_DATA, WEKA_DATA, awkward_tables, reference, shared_table, table_1
 
 import skfrank
 from skfrank import chi_squared, gain_ratio, info_gain, label_changes, rank_features, soap
 from skfrank._ranking import record_of
-from skfrank._scores import sorting
-from skfrank._scores.measures import MEASURES
+from skfrank._scores.binning import sorting
+from skfrank._scores.contingency.measures import MEASURES
 from skfrank.datasets import load_glass2
 
 AB = list("AAAABBBB")

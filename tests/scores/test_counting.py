@@ -6,16 +6,16 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 import pytest
-import slow
 from draws import SEEDS
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from reference import slow
 from support import awkward_tables
 
 import skfrank
-from skfrank._scores import sorting
-from skfrank._scores.counting import count_columns
+from skfrank._scores.binning import sorting
+from skfrank._scores.binning.counting import count_columns
 from skfrank._table import encode_dataset
 
 pytestmark = pytest.mark.filterwarnings("ignore::skfrank.DataWarning")

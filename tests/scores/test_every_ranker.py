@@ -7,22 +7,23 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-import slow
 from draws import SEEDS, repeats, with_numbers
 from hypothesis import given, settings
 from numpy.testing import assert_allclose, assert_array_equal
+from reference import slow
 from scipy import sparse
 from sklearn.datasets import load_diabetes
 from sklearn.feature_selection import SelectKBest
 from support import ROOT, awkward_tables, mixed_frame
 
+import skfrank
 from skfrank import DataWarning, SelectBestN, rank_features
 from skfrank._scores.registry import RANKERS
-from skfrank._scores.running import score_dataset
+from skfrank._scores.run import score_dataset
 from skfrank._table import encode_dataset
 from skfrank.datasets import load_glass2
 
-SCORED = [name for name, method in RANKERS.items() if method.function]
+SCORED = [name for name in RANKERS if name in skfrank.__all__]
 BINNING = [name for name in SCORED if RANKERS[name].numeric_target == "binned"]
 WEIGHTED = [name for name in SCORED if RANKERS[name].weights]
 quiet = pytest.mark.filterwarnings("ignore::skfrank.DataWarning", "error::RuntimeWarning")
@@ -47,7 +48,7 @@ def name(request):
 
 @pytest.fixture
 def score(name):
-    return RANKERS[name].function
+    return getattr(skfrank, name)
 
 
 def useful_and_noise(n_rows=60):
@@ -203,7 +204,7 @@ def test_the_registry_knows_who_favours_many_values(name, score):
 @pytest.mark.parametrize("seed", range(2))
 def test_the_registry_knows_who_hides_gaps(name, score, seed):
     X, y = beside_signals(lambda rng, y: np.where(y, rng.normal(size=600), np.nan), 0.2, seed)
-    assert (score(X, y).argmax() != X.shape[1] - 1) == RANKERS[name].hides_gaps
+    assert (score(X, y).argmax() != X.shape[1] - 1) == RANKERS[name].hides_missing_values
 
 
 # Numeric targets
@@ -220,7 +221,7 @@ def test_whole_numbers_that_look_like_amounts_are_pointed_out(score):
 @pytest.mark.parametrize("ranker", ["info_gain", "f_test", "relieff", "mrmr", "forward"])
 def test_bmi_and_s5_lead_on_the_diabetes_data(ranker):
     X, y = load_diabetes(return_X_y=True, as_frame=True)
-    scores = pd.Series(RANKERS[ranker].function(X, y, target_type="numeric"), X.columns)
+    scores = pd.Series(getattr(skfrank, ranker)(X, y, target_type="numeric"), X.columns)
     assert set(scores.nlargest(2).index) == {"bmi", "s5"}
 
 
@@ -249,7 +250,7 @@ def test_bad_targets_are_named(score, y, options, message):
 @settings(max_examples=10)
 @given(table=with_numbers(awkward_tables()))
 def test_a_binned_target_scores_as_its_bins_do(ranker, table):
-    (X, y), score = table, RANKERS[ranker].function
+    (X, y), score = table, getattr(skfrank, ranker)
     assert_array_equal(score(X, y, target_type="numeric"), score(X, slow.binned_target(y)))
 
 
@@ -258,7 +259,7 @@ def test_a_binned_target_scores_as_its_bins_do(ranker, table):
 @settings(max_examples=10)
 @given(table=with_numbers(awkward_tables(max_rows=70)))
 def test_row_order_and_threads_change_nothing_for_numbers(ranker, table):
-    (X, y), score = table, RANKERS[ranker].function
+    (X, y), score = table, getattr(skfrank, ranker)
     rows = np.random.default_rng(0).permutation(len(y))
     shuffled = score(X.iloc[rows], y.iloc[rows], target_type="numeric", n_jobs=2)
     assert_allclose(shuffled, score(X, y, target_type="numeric"), rtol=1e-9, atol=1e-12)
@@ -268,7 +269,7 @@ def test_row_order_and_threads_change_nothing_for_numbers(ranker, table):
 def test_large_sparse_input_stays_sparse_with_numbers_and_weights(ranker):
     X, y = sparse.eye_array(100_000, format="csr"), np.arange(100_000) / 7
     weights = np.arange(100_000) % 3 + 0.5 if ranker in WEIGHTED else None
-    scores = RANKERS[ranker].function(X, y, sample_weight=weights)
+    scores = getattr(skfrank, ranker)(X, y, sample_weight=weights)
     assert scores.shape == (100_000,) and np.isfinite(scores).all()
 
 
@@ -280,7 +281,7 @@ def test_large_sparse_input_stays_sparse_with_numbers_and_weights(ranker):
 @settings(max_examples=25)
 @given(table=either_target(max_rows=60), seed=SEEDS)
 def test_whole_weights_equal_repeated_rows(ranker, table, seed):
-    (X, y), score = table, RANKERS[ranker].function
+    (X, y), score = table, getattr(skfrank, ranker)
     weights = repeats(seed, y)
     rows = np.repeat(np.arange(len(y)), weights)
     assert_allclose(
@@ -296,7 +297,7 @@ def test_whole_weights_equal_repeated_rows(ranker, table, seed):
 @settings(max_examples=10)
 @given(table=either_target(), seed=SEEDS)
 def test_a_weight_of_0_is_no_row_and_of_1_no_weight(ranker, table, seed):
-    (X, y), score = table, RANKERS[ranker].function
+    (X, y), score = table, getattr(skfrank, ranker)
     stays, kind = repeats(seed, y) > 0, type_of(y)
     expected = score(X[stays], y[stays], target_type=kind)
     found = score(X, y, target_type=kind, sample_weight=stays)
@@ -314,14 +315,14 @@ def test_the_heavy_rows_decide(ranker, light):
     is_heavy = np.arange(200) < 60
     X = np.column_stack([np.where(is_heavy, y, noise), np.where(is_heavy, noise, y)])
     X = X + np.random.default_rng(1).normal(0, 0.3, X.shape)
-    score = RANKERS[ranker].function
+    score = getattr(skfrank, ranker)
     assert score(X, y).argmax() == 1
     assert score(X, y, sample_weight=np.where(is_heavy, 1, light)).argmax() == 0
 
 
 @pytest.mark.parametrize("ranker", weighing("references"))
 def test_only_the_shares_of_reference_weights_matter(ranker):
-    (X, y), score = useful_and_noise(), RANKERS[ranker].function
+    (X, y), score = useful_and_noise(), getattr(skfrank, ranker)
     weights = np.random.default_rng(0).random(len(y)) + 0.5
     found = score(X, y, sample_weight=weights)
     assert_allclose(score(X, y, sample_weight=1e9 * weights), found)
@@ -341,7 +342,7 @@ def test_extreme_weights_give_finite_scores(ranker, extremes):
         (X, matrix), (labels, numbers), (numbers > 0, labels == "no")
     ):
         weights = np.where(is_heavy, *extremes)
-        assert np.isfinite(RANKERS[ranker].function(table, y, sample_weight=weights)).all()
+        assert np.isfinite(getattr(skfrank, ranker)(table, y, sample_weight=weights)).all()
 
 
 @pytest.mark.parametrize(
@@ -368,7 +369,7 @@ def test_a_fold_without_any_weight_is_named(ranker):
 @pytest.mark.parametrize("ranker", weighing(None))
 def test_a_score_that_cannot_use_weights_says_so(ranker):
     with pytest.raises(ValueError, match=f"{ranker} cannot use sample_weight.*such as info_gain"):
-        RANKERS[ranker].function(*useful_and_noise(), sample_weight=np.ones(60))
+        getattr(skfrank, ranker)(*useful_and_noise(), sample_weight=np.ones(60))
 
 
 @pytest.mark.parametrize("ranker", weighing("ignored"))

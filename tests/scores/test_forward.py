@@ -4,17 +4,17 @@ from unittest import mock
 import numpy as np
 import pandas as pd
 import pytest
-import slow_forward
 from draws import with_numbers, with_weights
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from reference import slow_forward
 from support import awkward_tables
 
 from skfrank import f_test, forward, rank_features
 from skfrank._scores.forward import blocks
 from skfrank._scores.forward.model import _inverse_factors
-from skfrank._scores.running import score_dataset
+from skfrank._scores.run import score_dataset
 from skfrank._table import encode_dataset
 
 pytestmark = pytest.mark.filterwarnings("ignore::skfrank.DataWarning", "error::RuntimeWarning")

@@ -10,7 +10,7 @@ from skfrank import SlowWarning, cmim, jmi, mrmr
 from skfrank._base import spelled_as_flags
 from skfrank._runtime import progress
 from skfrank._scores import greedy
-from skfrank._scores.running import score_dataset
+from skfrank._scores.run import score_dataset
 from skfrank._table import encode_dataset
 
 

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from skfrank._scores import mdl_tree
-from skfrank._scores.binning import MDL, find_bins
-from skfrank._scores.sorting import sort_rows
+from skfrank._scores.binning import mdl_tree
+from skfrank._scores.binning.bins import MDL, find_bins
+from skfrank._scores.binning.sorting import sort_rows
 from skfrank._scores.weights import count_logs
 
 

@@ -4,17 +4,17 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 import pytest
-import slow
 from draws import with_weights
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from reference import slow
 from support import awkward_tables, shared_table
 
 import skfrank
 from skfrank import SelectAboveThreshold, SelectByElimination, info_gain, rank_features
-from skfrank._scores import lazy_cmim
-from skfrank._scores.running import score_dataset
+from skfrank._scores.redundancy import lazy_cmim
+from skfrank._scores.run import score_dataset
 from skfrank._table import encode_dataset
 
 

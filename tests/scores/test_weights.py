@@ -3,18 +3,18 @@
 import numpy as np
 import pandas as pd
 import pytest
-import slow
 from draws import mostly_zero, with_numbers, with_weights
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from reference import slow
 from scipy import sparse
 from support import awkward_tables
 
 import skfrank
 from skfrank import chi_squared, gain_ratio, info_gain, label_changes
-from skfrank._scores.binning import bin_target
-from skfrank._scores.measures import MEASURES
+from skfrank._scores.binning.bins import bin_target
+from skfrank._scores.contingency.measures import MEASURES
 from skfrank._table import NumericTarget
 
 pytestmark = pytest.mark.filterwarnings("ignore::skfrank.DataWarning")

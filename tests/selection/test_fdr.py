@@ -15,7 +15,7 @@ from support import awkward_tables
 from skfrank import SelectByFDR, f_test, rank_features
 from skfrank._scores.permuted import reach_by_name, reach_by_rescoring
 from skfrank._scores.registry import RANKERS
-from skfrank._scores.running import score_dataset
+from skfrank._scores.run import score_dataset
 from skfrank._selection import permutation_test
 from skfrank._selection.sampling import Units
 from skfrank._table import encode_dataset

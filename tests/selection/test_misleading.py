@@ -12,6 +12,7 @@ from sklearn.metrics import mutual_info_score
 from sklearn.pipeline import make_pipeline
 from support import awkward_tables
 
+import skfrank
 from skfrank import (
     AURCScorer,
     ChiSquaredSelector,
@@ -38,7 +39,7 @@ IDENTIFIED = X.assign(
     name=[f"p{max(row, 2)}" for row in range(200)],
 )
 LEAKY = X.assign(treated=np.where(Y == 1, RANDOM.normal(size=200), np.nan))
-SCORES = [name for name, method in RANKERS.items() if method.function]
+SCORES = [name for name in RANKERS if name in skfrank.__all__]
 
 
 def said(work):
@@ -52,7 +53,7 @@ def said(work):
 def test_identifiers_are_named(ranker):
     for use in (
         lambda: rank_features(IDENTIFIED, Y, ranker),
-        lambda: RANKERS[ranker].function(IDENTIFIED, Y),
+        lambda: getattr(skfrank, ranker)(IDENTIFIED, Y),
     ):
         with pytest.warns(DataWarning, match="'counter', 'code', 'name': likely an identifier"):
             use()

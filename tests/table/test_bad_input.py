@@ -11,7 +11,7 @@ X = pd.DataFrame({"a": np.arange(20.0), "b": np.arange(20) % 3})
 Y = [0, 1] * 10
 
 RANKING = {
-    **{name: method.function for name, method in RANKERS.items() if method.function},
+    **{name: getattr(skfrank, name) for name in RANKERS if name in skfrank.__all__},
     "selector": skfrank.SOAPSelector(1).fit,
     "curve": lambda X, y: skfrank.AURCScorer().curve("soap", X, y),
     "study": lambda X, y: skfrank.compare_rankings((X, y)),

@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import LogisticRegression
 
+import skfrank
 from skfrank import (
     AURCScorer,
     C45Classifier,
@@ -26,7 +27,7 @@ from skfrank.datasets import load_glass2
 CODES = np.arange(120) % 12
 Y = CODES % 2
 MODELS = [NaiveBayesClassifier, NearestNeighborClassifier, C45Classifier]
-SCORES = [method.function for method in RANKERS.values() if method.function]
+SCORES = [getattr(skfrank, name) for name in RANKERS if name in skfrank.__all__]
 
 
 def test_arrows_dictionary_of_integers_is_a_category():

@@ -13,12 +13,12 @@ from skfrank._runtime.jit import as_kernel_array, lean_kernel
 Array = np.ndarray
 
 
-def roc_auc(leanings: Array, truth: Array, counts: Array) -> Array:
-    return _measure(leanings, truth == 1, counts)[0]
+def roc_auc(decisions: Array, truth: Array, counts: Array) -> Array:
+    return _measure(decisions, truth == 1, counts)[0]
 
 
-def average_precision(positive: int, leanings: Array, truth: Array, counts: Array) -> Array:
-    return _measure(leanings, truth == positive, counts)[1]
+def average_precision(positive: int, decisions: Array, truth: Array, counts: Array) -> Array:
+    return _measure(decisions, truth == positive, counts)[1]
 
 
 def roc_auc_of_many(
@@ -34,13 +34,13 @@ def roc_auc_of_many(
     return np.asarray(total / weights)
 
 
-def _measure(leanings: Array, is_positive: Array, counts: Array) -> Array:
+def _measure(decisions: Array, is_positive: Array, counts: Array) -> Array:
     """(2, prefixes, draws): ROC AUC, and average precision."""
-    leanings, counts = as_kernel_array(leanings, np.float64), as_kernel_array(counts, np.float64)
-    order = as_kernel_array(np.argsort(-leanings, axis=1), np.int64)
-    sums = np.zeros((2, len(leanings), counts.shape[1]))
+    decisions, counts = as_kernel_array(decisions, np.float64), as_kernel_array(counts, np.float64)
+    order = as_kernel_array(np.argsort(-decisions, axis=1), np.int64)
+    sums = np.zeros((2, len(decisions), counts.shape[1]))
     _sweep(
-        leanings,
+        decisions,
         order,
         as_kernel_array(is_positive, np.int64),
         counts,
@@ -55,16 +55,16 @@ def _measure(leanings: Array, is_positive: Array, counts: Array) -> Array:
 
 @lean_kernel
 def _sweep(
-    leanings: Array, order: Array, is_positive: Array, counts: Array, tallies: Array, sums: Array
+    decisions: Array, order: Array, is_positive: Array, counts: Array, tallies: Array, sums: Array
 ) -> None:
     """Add to `sums` the pairs in the right order (a tie is half), and the positives' precisions.
 
     `tallies` is scratch: the negatives and positives so far, and then both before the current tie.
     """
     n_rows, n_draws = counts.shape
-    for prefix in range(len(leanings)):
+    for prefix in range(len(decisions)):
         values, rows, pairs, precisions = (
-            leanings[prefix],
+            decisions[prefix],
             order[prefix],
             sums[0, prefix],
             sums[1, prefix],

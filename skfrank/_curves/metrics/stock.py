@@ -206,7 +206,7 @@ def _brier_losses(positive: int, proba: Array, truth: Array) -> Array:
     return np.array([((shares - is_own) ** 2).sum(axis=1) for shares in proba])
 
 
-def _leaning(positive: int, outputs: Array, truth: Array) -> Array:
+def _decision_for(positive: int, outputs: Array, truth: Array) -> Array:
     """How far each row leans to the `positive` one of two classes."""
     if outputs.ndim == 3:
         return outputs[:, :, positive]
@@ -228,7 +228,7 @@ def _roc_auc(
     classes: list[Any], multi_class: str = "raise", average: Any = "macro"
 ) -> Formula | None:
     if len(classes) == 2:
-        return Formula((*_PROBA, "decision_function"), roc_auc, partial(_leaning, 1))
+        return Formula((*_PROBA, "decision_function"), roc_auc, partial(_decision_for, 1))
     if multi_class in ("ovr", "ovo") and average in ("macro", "weighted"):
         return Formula(
             _PROBA, partial(roc_auc_of_many, multi_class == "ovo", average == "weighted")
@@ -241,7 +241,7 @@ def _average_precision(classes: list[Any], pos_label: Any = 1) -> Formula | None
         return None
     positive = classes.index(pos_label)
     methods = *_PROBA, "decision_function"
-    return Formula(methods, partial(average_precision, positive), partial(_leaning, positive))
+    return Formula(methods, partial(average_precision, positive), partial(_decision_for, positive))
 
 
 _AVERAGES = {"average", "pos_label"}

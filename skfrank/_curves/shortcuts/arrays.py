@@ -7,24 +7,24 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._curves.shortcuts.protocol import Request, Shortcut
+from skfrank._curves.shortcuts.protocol import Shortcut, ShortcutQuery
 from skfrank._models.base import Predictions
 from skfrank._models.neighbors.search import DOUBT
 from skfrank._table import Dataset
 from skfrank._table.plain_numbers import as_plain_numbers, rounding_unit
 
 
-def unit_of(request: Request) -> float | None:
+def unit_of(query: ShortcutQuery) -> float | None:
     """The precision that scikit-learn will work to; None unless it gets plain, dense numbers."""
-    return request.input_error or rounding_unit(request.data)
+    return query.input_error or rounding_unit(query.data)
 
 
 class ArrayClassifier(Shortcut):
     allows_for_rounding = True
 
-    def __init__(self, model: Any, request: Request, unit: float) -> None:
-        self.model, self.unit, self.n_jobs = model, unit, request.n_jobs
-        self.proba = request.method == "predict_proba"
+    def __init__(self, model: Any, query: ShortcutQuery, unit: float) -> None:
+        self.model, self.unit, self.n_jobs = model, unit, query.n_jobs
+        self.proba = query.method == "predict_proba"
 
     def _work_out(
         self,

@@ -9,11 +9,11 @@ import numpy as np
 from skfrank._curves.folds import Fold
 from skfrank._curves.metrics import Responses
 from skfrank._curves.metrics.errors import Measured, over_folds, pooled_by_formula, pooled_by_scorer
-from skfrank._curves.shortcuts.doubts import settle_doubts
-from skfrank._curves.shortcuts.protocol import Request, Shortcut
+from skfrank._curves.shortcuts.near_ties import settle_near_ties
+from skfrank._curves.shortcuts.protocol import Shortcut, ShortcutQuery
 from skfrank._curves.shortcuts.registry import SHORTCUTS, shortcut_for
 from skfrank._curves.task import CurveTask
-from skfrank._models.given import table_reader
+from skfrank._models.coercion import table_reader
 from skfrank._runtime.progress import track_progress
 from skfrank._table import Dataset
 from skfrank._table.plain_numbers import has_coarse_floats
@@ -33,7 +33,8 @@ def find_shortcut(task: CurveTask) -> Shortcut | None:
     if len(used) < data.table.n_columns:
         data = data.take_columns(used)
     return shortcut_for(
-        task.model, Request(_method(task), data, fewest, folds.single_rows is not None, task.n_jobs)
+        task.model,
+        ShortcutQuery(_method(task), data, fewest, folds.single_rows is not None, task.n_jobs),
     )
 
 
@@ -141,7 +142,7 @@ def _predict(
         outputs = shortcut.split(data, train, test, prefixes)
     if shortcut.allows_for_rounding:
         data = data.with_class_numbers()
-    settle_doubts(outputs, task.model, _method(task), data, train, test, prefixes, task.advice)
+    settle_near_ties(outputs, task.model, _method(task), data, train, test, prefixes, task.advice)
     return outputs
 
 

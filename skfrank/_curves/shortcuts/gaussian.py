@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from skfrank._curves.shortcuts.arrays import ArrayClassifier, unit_of
-from skfrank._curves.shortcuts.protocol import Request, Shortcut
+from skfrank._curves.shortcuts.protocol import Shortcut, ShortcutQuery
 from skfrank._models.base import Predictions
 from skfrank._models.bayes.gaussian import predict_gaussian
 
@@ -27,13 +27,13 @@ class _Gaussian(ArrayClassifier):
         return predict_gaussian(train, classes, n_classes, queries, own_classes, prefixes, *options)
 
 
-def gaussian_nb(model: Any, request: Request) -> Shortcut | None:
+def gaussian_nb(model: Any, query: ShortcutQuery) -> Shortcut | None:
     # Probabilities near 1 tie or not by rounding, which would move a ROC AUC: they are refitted.
     is_covered = (
-        request.method == "predict"
+        query.method == "predict"
         and model.priors is None
         and isinstance(model.var_smoothing, Real)
         and float(model.var_smoothing) >= 0
     )
-    unit = unit_of(request) if is_covered else None
-    return None if unit is None else _Gaussian(model, request, unit)
+    unit = unit_of(query) if is_covered else None
+    return None if unit is None else _Gaussian(model, query, unit)

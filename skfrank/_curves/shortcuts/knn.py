@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from skfrank._curves.shortcuts.arrays import ArrayClassifier, unit_of
-from skfrank._curves.shortcuts.protocol import Request, Shortcut
+from skfrank._curves.shortcuts.protocol import Shortcut, ShortcutQuery
 from skfrank._models.base import Predictions
 from skfrank._models.neighbors.search import raw_space, vote
 
@@ -30,15 +30,15 @@ class _Neighbors(ArrayClassifier):
         )
 
 
-def k_neighbors(model: Any, request: Request) -> Shortcut | None:
+def k_neighbors(model: Any, query: ShortcutQuery) -> Shortcut | None:
     k = model.n_neighbors
     is_covered = (
         isinstance(k, Integral)
-        and 1 <= int(k) <= request.fewest_rows
+        and 1 <= int(k) <= query.fewest_rows
         and model.weights == "uniform"
         and model.algorithm in ("auto", "brute", "kd_tree", "ball_tree")
         and (model.metric, model.p) in (("minkowski", 2), ("euclidean", 2))
         and not model.metric_params
     )
-    unit = unit_of(request) if is_covered else None
-    return None if unit is None else _Neighbors(model, request, unit)
+    unit = unit_of(query) if is_covered else None
+    return None if unit is None else _Neighbors(model, query, unit)

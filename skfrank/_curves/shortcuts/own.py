@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._curves.shortcuts.protocol import Request, Shortcut
+from skfrank._curves.shortcuts.protocol import Shortcut, ShortcutQuery
 from skfrank._models.base import Predictions
 from skfrank._models.bayes import prefixes as bayes_prefixes
 from skfrank._models.c45 import prefixes as c45_prefixes
@@ -21,15 +21,15 @@ class _Classifier(Shortcut):
     def __init__(
         self,
         model: Any,
-        request: Request,
+        query: ShortcutQuery,
         module: ModuleType,
         fewest_sharing: float,
         **options: Any,
     ) -> None:
         self.fewest_sharing = fewest_sharing
         self.name, self.module, self.options = type(model).__name__, module, options
-        self.proba = request.method == "predict_proba"
-        self.n_jobs = getattr(model, "n_jobs", None) if request.n_jobs is None else request.n_jobs
+        self.proba = query.method == "predict_proba"
+        self.n_jobs = getattr(model, "n_jobs", None) if query.n_jobs is None else query.n_jobs
 
     def split(
         self, data: Dataset, train: np.ndarray, test: np.ndarray, prefixes: np.ndarray
@@ -60,9 +60,9 @@ class _Classifier(Shortcut):
 class _NearestMean(Shortcut):
     fewest_sharing = LANES
 
-    def __init__(self, model: Any, request: Request) -> None:
+    def __init__(self, model: Any, query: ShortcutQuery) -> None:
         self.name, self.n_neighbors = type(model).__name__, model.n_neighbors
-        self.n_jobs = model.n_jobs if request.n_jobs is None else request.n_jobs
+        self.n_jobs = model.n_jobs if query.n_jobs is None else query.n_jobs
 
     def split(
         self, data: Dataset, train: np.ndarray, test: np.ndarray, prefixes: np.ndarray
@@ -82,17 +82,17 @@ class _NearestMean(Shortcut):
         )
 
 
-def c45(model: Any, request: Request) -> Shortcut:
-    return _Classifier(model, request, c45_prefixes, 0, options=options_of(model))
+def c45(model: Any, query: ShortcutQuery) -> Shortcut:
+    return _Classifier(model, query, c45_prefixes, 0, options=options_of(model))
 
 
-def naive_bayes(model: Any, request: Request) -> Shortcut:
-    return _Classifier(model, request, bayes_prefixes, np.inf)
+def naive_bayes(model: Any, query: ShortcutQuery) -> Shortcut:
+    return _Classifier(model, query, bayes_prefixes, np.inf)
 
 
-def nearest_class(model: Any, request: Request) -> Shortcut:
-    return _Classifier(model, request, neighbor_prefixes, LANES, n_neighbors=model.n_neighbors)
+def nearest_class(model: Any, query: ShortcutQuery) -> Shortcut:
+    return _Classifier(model, query, neighbor_prefixes, LANES, n_neighbors=model.n_neighbors)
 
 
-def nearest_mean(model: Any, request: Request) -> Shortcut:
-    return _NearestMean(model, request)
+def nearest_mean(model: Any, query: ShortcutQuery) -> Shortcut:
+    return _NearestMean(model, query)

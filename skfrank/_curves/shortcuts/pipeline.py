@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 
-from skfrank._base import Stored
+from skfrank._base import VersionedPickle
 from skfrank._curves.refit import fit_and_respond
 from skfrank._curves.shortcuts.columnwise import (
     Transformed,
@@ -15,10 +15,10 @@ from skfrank._curves.shortcuts.columnwise import (
     gives_arrays,
     transform_fold,
 )
-from skfrank._curves.shortcuts.doubts import checked_outputs
-from skfrank._curves.shortcuts.protocol import Request, Shortcut, blank_outputs, in_doubt
+from skfrank._curves.shortcuts.near_ties import checked_outputs
+from skfrank._curves.shortcuts.protocol import Shortcut, ShortcutQuery, blank_outputs, in_doubt
+from skfrank._models.coercion import model_inputs
 from skfrank._models.encoder import TableEncoder
-from skfrank._models.given import model_inputs
 from skfrank._models.handover import active_steps
 from skfrank._runtime.progress import run_tasks
 from skfrank._table import Dataset, Table, frames
@@ -30,14 +30,14 @@ class _Pipeline(Shortcut):
     holds_out_rows = False  # each row that is left out changes the steps
 
     def __init__(
-        self, model: Pipeline, steps: list[Any], inner: Shortcut | None, request: Request
+        self, model: Pipeline, steps: list[Any], inner: Shortcut | None, query: ShortcutQuery
     ) -> None:
         *self.steps, self.last = steps
         self.model, self.inner, self.method, self.n_jobs = (
             model,
             inner,
-            request.method,
-            request.n_jobs,
+            query.method,
+            query.n_jobs,
         )
         self.allows_for_rounding = inner is not None and inner.allows_for_rounding
         self.is_one_pass = inner is not None
@@ -105,7 +105,7 @@ class _Pipeline(Shortcut):
         # Only our own models read more from y than its labels.
         y = (
             model_inputs(self.model, data)[1]
-            if isinstance(self.last, Stored)
+            if isinstance(self.last, VersionedPickle)
             else data.target.labels
         )
         jobs = [(self.last, self.method, data, fold, k, y.take(train), train) for k in prefixes]
@@ -133,18 +133,18 @@ def _flattened(model: Any) -> list[Any]:
 
 
 def pipeline(
-    shortcut_for: Callable[[Any, Request], Shortcut | None], model: Pipeline, request: Request
+    shortcut_for: Callable[[Any, ShortcutQuery], Shortcut | None],
+    model: Pipeline,
+    query: ShortcutQuery,
 ) -> Shortcut | None:
     steps = _flattened(model)
-    if len(steps) == 1 or not are_columnwise(steps[:-1], request.data):
+    if len(steps) == 1 or not are_columnwise(steps[:-1], query.data):
         return None
     inner = None
     if all(map(gives_arrays, steps[:-1])):
         # A scaler's sums round differently in another layout, and the more so the more rows.
         error = (
-            _EPS
-            if type(steps[-2]) is TableEncoder
-            else _EPS * max(16, request.data.table.n_rows / 8)
+            _EPS if type(steps[-2]) is TableEncoder else _EPS * max(16, query.data.table.n_rows / 8)
         )
-        inner = shortcut_for(steps[-1], request._replace(input_error=error))
-    return _Pipeline(model, steps, inner, request)
+        inner = shortcut_for(steps[-1], query._replace(input_error=error))
+    return _Pipeline(model, steps, inner, query)

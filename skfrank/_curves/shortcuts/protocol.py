@@ -8,7 +8,7 @@ from skfrank._models.neighbors.search import DOUBT
 from skfrank._table import Dataset
 
 
-class Request(NamedTuple):
+class ShortcutQuery(NamedTuple):
     """What decides whether a shortcut covers a curve."""
 
     method: str  # of the model, whose output is wanted

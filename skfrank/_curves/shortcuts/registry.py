@@ -9,13 +9,13 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
 
 from skfrank._curves.shortcuts import gaussian, knn, own, pipeline, ridge
-from skfrank._curves.shortcuts.protocol import Request, Shortcut
+from skfrank._curves.shortcuts.protocol import Shortcut, ShortcutQuery
 from skfrank._models.bayes.estimator import NaiveBayesClassifier
 from skfrank._models.c45 import C45Classifier
 from skfrank._models.neighbors.estimator import NearestNeighborClassifier, NearestNeighborRegressor
 
 # Each gives the shortcut, or None if the model's options or the data rule it out.
-SHORTCUTS: dict[type, Callable[[Any, Request], Shortcut | None]] = {
+SHORTCUTS: dict[type, Callable[[Any, ShortcutQuery], Shortcut | None]] = {
     C45Classifier: own.c45,
     NaiveBayesClassifier: own.naive_bayes,
     NearestNeighborClassifier: own.nearest_class,
@@ -24,10 +24,10 @@ SHORTCUTS: dict[type, Callable[[Any, Request], Shortcut | None]] = {
     KNeighborsClassifier: knn.k_neighbors,
     Ridge: ridge.ridge_model,
     RidgeClassifier: ridge.ridge_model,
-    Pipeline: lambda model, request: pipeline.pipeline(shortcut_for, model, request),
+    Pipeline: lambda model, query: pipeline.pipeline(shortcut_for, model, query),
 }
 
 
-def shortcut_for(model: Any, request: Request) -> Shortcut | None:
+def shortcut_for(model: Any, query: ShortcutQuery) -> Shortcut | None:
     build = SHORTCUTS.get(type(model))
-    return None if build is None else build(model, request)
+    return None if build is None else build(model, query)

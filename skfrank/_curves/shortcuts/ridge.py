@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._curves.shortcuts.protocol import Request, Shortcut, blank_outputs
+from skfrank._curves.shortcuts.protocol import Shortcut, ShortcutQuery, blank_outputs
 from skfrank._models import ridge
 from skfrank._models.neighbors.search import DOUBT
 from skfrank._runtime.progress import track_progress
@@ -22,9 +22,9 @@ Solve = Callable[[np.ndarray], Iterator[ridge.Answer]]  # from the training rows
 class _Ridge(Shortcut):
     allows_for_rounding = True
 
-    def __init__(self, model: Any, request: Request) -> None:
+    def __init__(self, model: Any, query: ShortcutQuery) -> None:
         self.options = ridge.Options(float(model.alpha), bool(model.fit_intercept))
-        self.method = request.method
+        self.method = query.method
 
     def split(
         self, data: Dataset, train: np.ndarray, test: np.ndarray, prefixes: np.ndarray
@@ -64,7 +64,7 @@ class _Ridge(Shortcut):
             y = np.where(
                 truth[:, None] == (classes if len(classes) > 2 else classes[1:]), 1.0, -1.0
             )
-            read = partial(_labels, classes) if self.method == "predict" else _leanings
+            read = partial(_labels, classes) if self.method == "predict" else _decision_function
         else:
             return outputs
         with track_progress([1] * n_prefixes, "Ridge") as progress:
@@ -94,7 +94,7 @@ def _labels(classes: np.ndarray, answer: ridge.Answer) -> np.ndarray:
     return np.where(leads > _errors(answer), classes[winners], DOUBT)
 
 
-def _leanings(answer: ridge.Answer) -> np.ndarray:
+def _decision_function(answer: ridge.Answer) -> np.ndarray:
     """The decision function. Even equal rows may tie or not by rounding, which moves a ROC AUC."""
     scores = answer.predicted[:, 0]
     are_apart = (np.diff(np.sort(scores)) > 2 * _errors(answer).max()).all()
@@ -103,7 +103,7 @@ def _leanings(answer: ridge.Answer) -> np.ndarray:
     )
 
 
-def ridge_model(model: Any, request: Request) -> Shortcut | None:
+def ridge_model(model: Any, query: ShortcutQuery) -> Shortcut | None:
     is_covered = (
         isinstance(model.alpha, Real)
         and 0 < float(model.alpha) < np.inf
@@ -111,10 +111,10 @@ def ridge_model(model: Any, request: Request) -> Shortcut | None:
         and model.solver in ("auto", "cholesky")
         and not model.positive
         and getattr(model, "class_weight", None) is None
-        and (request.input_error is not None or is_float64(request.data))
+        and (query.input_error is not None or is_float64(query.data))
     )
     # Near ties between the rows of different folds cannot be seen from one fold.
-    can_answer = request.method == "predict" or (
-        request.data.classes.n_classes == 2 and not request.single_rows
+    can_answer = query.method == "predict" or (
+        query.data.classes.n_classes == 2 and not query.single_rows
     )
-    return _Ridge(model, request) if is_covered and can_answer else None
+    return _Ridge(model, query) if is_covered and can_answer else None

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from skfrank._base import Stored, documented
+from skfrank._base import VersionedPickle, documented
 from skfrank._models.base import FEATURES_IN_DOC, all_or_nothing
 from skfrank._models.encoder.encoding import (
     Encoding,
@@ -20,7 +20,7 @@ from skfrank._models.encoder.encoding import (
 from skfrank._table import encode_like, encode_table, frames
 
 
-class _FloatOutput(Stored, TransformerMixin, BaseEstimator):
+class _FloatOutput(VersionedPickle, TransformerMixin, BaseEstimator):
     """scikit-learn wraps this `transform` for `set_output`, so a subclass sees the container."""
 
     _encoding: Encoding

@@ -8,8 +8,8 @@ import numpy as np
 
 from skfrank._runtime.jit import as_kernel_array
 from skfrank._runtime.threads import run_chunks
+from skfrank._scores.sparse_zeros import ZerosByClass, ZerosByMoments
 from skfrank._scores.weights import in_safe_range
-from skfrank._scores.zeros import ZerosByClass, ZerosByMoments
 from skfrank._table import ClassTarget, Dataset, Table
 
 BLOCK_ENTRIES = 60_000  # a block stays in the cache

@@ -3,7 +3,3 @@
 `blocks` turns each column into the model's inputs; `model` finds the error with one more block,
 without refitting; `copies` knows a column that repeats a pick; `scores` makes the picks.
 """
-
-from skfrank._scores.forward.scores import forward, score_forward
-
-__all__ = ["forward", "score_forward"]

@@ -24,7 +24,7 @@ from skfrank._base import (
 )
 from skfrank._curves.setup import CurveSetup
 from skfrank._display import page
-from skfrank._models.given import name_of
+from skfrank._models.coercion import name_of
 from skfrank._models.handover import fit_metadata, seeded, without_routing
 from skfrank._ranking.inputs import encode_for
 from skfrank._ranking.protocol import selector_parts

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from skfrank._ranking import as_ranker
 from skfrank._ranking.record import qvalues_of
-from skfrank._scores.running import score_dataset
+from skfrank._scores.run import score_dataset
 from skfrank._selection.permutation_test import permutation_pvalues
 from skfrank._selection.sampling import Units
 from skfrank._studies.report.copies import find_originals

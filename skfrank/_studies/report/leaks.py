@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import stats
 
-from skfrank._scores.running import score_dataset
+from skfrank._scores.run import score_dataset
 from skfrank._studies.report.copies import dense_blocks, unit_ranks
 from skfrank._table import Dataset, Table
 from skfrank._table.suspects import ENOUGH_ROWS

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from skfrank._base import Stored, atomic_write, listing
+from skfrank._base import VersionedPickle, atomic_write, listing
 from skfrank._display import page
 from skfrank._display.plots import short
 from skfrank._display.scales import Scale
@@ -17,7 +17,7 @@ from skfrank._studies.report import wording
 from skfrank._studies.report.summary import Summary
 
 
-class Report(Stored):
+class Report(VersionedPickle):
     """What `feature_report` found. It shows as its page in a notebook, and prints in a few lines.
 
     Attributes

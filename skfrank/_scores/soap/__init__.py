@@ -1,0 +1,1 @@
+"""SOAP: how often the class changes along each column."""

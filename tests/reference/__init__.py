@@ -1,0 +1,1 @@
+"""A slow, obvious twin of each kernel, for the tests to compare it with."""
