@@ -14,7 +14,7 @@ FORMAT = 2  # pickles of format 1 do not state one
 
 
 def public(function: F) -> F:
-    """Make pickles call a function `skfrank.<name>`. A class derives from `VersionedPickle` instead."""
+    """Make pickles call a function `skfrank.<name>`. Classes use `VersionedPickle`."""
     function.__module__ = "skfrank"
     return function
 

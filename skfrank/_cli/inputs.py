@@ -152,14 +152,14 @@ def _check_finite(values: Values, rows: np.ndarray, name: str, reading: Reading)
     if values.array.dtype.kind == "f" and (infinite := np.isinf(values.array)).any():
         raise reading.error(
             f"column {shown(name)} holds infinity, first in row {rows[infinite.argmax()] + 1:,} of "
-            "the data. Make it a number or a gap, or leave the column out with --ignore."
+            "the data. Make it a number or a missing value, or leave the column out with --ignore."
         )
 
 
 def _group_codes(column: Column, rows: np.ndarray, reading: Reading) -> np.ndarray:
     codes = np.asarray(column.labels().array.codes)[rows]
-    if gaps := int((codes < 0).sum()):
-        problem = f"column {shown(column.name)} has {_count(gaps, 'gap')}"
+    if missing := int((codes < 0).sum()):
+        problem = f"column {shown(column.name)} has {_count(missing, 'missing value')}"
         raise reading.error(f"{problem}. For --groups, give every row a group.")
     return codes
 
@@ -171,11 +171,12 @@ def _count(number: int, noun: str) -> str:
 def _summary(found: Input) -> str:
     kinds = Counter(_KINDS.get(values.kind(), "categorical") for values in found.features.values())
     by_kind = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common())
-    gaps = sum(int(pd.isna(values.array).sum()) for values in found.features.values())
+    missing = sum(int(pd.isna(values.array).sum()) for values in found.features.values())
     rows = _count(len(found.y), "row")
     if found.n_unlabelled:
         rows += f" ({found.n_unlabelled:,} more with no label dropped)"
     return (
-        f"{rows}, {_count(len(found.features), 'feature')} ({by_kind}), {_count(gaps, 'gap')}; "
+        f"{rows}, {_count(len(found.features), 'feature')} ({by_kind}), "
+        f"{_count(missing, 'missing value')}; "
         f"{found.target_word} {shown(found.y.name)} ({describe_target(found.y, found.target_type)})"
     )

@@ -23,10 +23,22 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     add("--delimiter", metavar="CHARACTER", help="what stands between cells; also: tab, space")
     add("--decimal", choices=[".", ","], metavar=".|,", help="the decimal mark")
     add("--date-order", choices=["dmy", "mdy", "ymd"], help="how to read 01/02/03")
-    add("--missing", nargs="+", action="extend", metavar="WORD", help="gaps, in place of NA etc.")
+    add(
+        "--missing",
+        nargs="+",
+        action="extend",
+        metavar="WORD",
+        help="missing values, in place of NA etc.",
+    )
     add("--encoding", metavar="NAME", help="of the text, such as cp1250")
     add("--sheet", metavar="NAME", help="of a workbook")
-    add("--numeric", nargs="+", action="extend", metavar="COLUMN", help="numbers; the rest is gaps")
+    add(
+        "--numeric",
+        nargs="+",
+        action="extend",
+        metavar="COLUMN",
+        help="numbers; any other cell is missing",
+    )
     add("--transpose", action="store_true", help="each row of the file is a feature")
     limit = whole_number("a whole number above 0", lambda n: n > 0)
     add("--max-bytes", type=limit, metavar="N", help="the largest file to read, when unpacked")

@@ -15,7 +15,7 @@ from skfrank._curves.metrics.errors import Measured, over_folds, pooled_by_formu
 from skfrank._curves.task import CurveTask
 from skfrank._models.base import TableClassifier
 from skfrank._models.coercion import model_inputs, name_of
-from skfrank._models.handover import fit_metadata, without_routing
+from skfrank._models.metadata import fit_metadata, without_routing
 from skfrank._runtime.progress import run_tasks
 from skfrank._table import Dataset, frames
 from skfrank._table.failure_hints import explaining_failure

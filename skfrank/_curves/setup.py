@@ -23,7 +23,7 @@ from skfrank._curves.shortcuts.engine import find_shortcut, float32_advice, run_
 from skfrank._curves.shortcuts.near_ties import UnusualResponseError
 from skfrank._curves.task import CurveTask
 from skfrank._models.coercion import model_for, name_of
-from skfrank._models.handover import fit_metadata
+from skfrank._models.metadata import fit_metadata
 from skfrank._ranking import Ranker, Ranking, as_ranking
 from skfrank._runtime.progress import track_progress
 from skfrank._runtime.threads import count_threads, more_cores

@@ -42,7 +42,7 @@ def inspect_archive(data: bytes, reading: Reading) -> bool:
                 is_safe = False
     if not is_calculated:
         reading.note(
-            "it has formulas that were never calculated, which read as gaps. "
+            "it has formulas that were never calculated, which read as missing values. "
             "Open it in a spreadsheet and save it."
         )
     return is_safe

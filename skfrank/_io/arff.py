@@ -188,8 +188,8 @@ class _Data:
             else:
                 raise self._reading.error(
                     f"this row has {len(tokens) if len(tokens) > 1 else len(words)} values, but "
-                    f"{width} attributes are declared. Write ? for a gap, and put quotes around "
-                    "a value that holds a comma or %.",
+                    f"{width} attributes are declared. Write ? for a missing value, and put "
+                    "quotes around a value that holds a comma or %.",
                     number,
                 )
         self._dense_rows.append(len(self._lines))
@@ -300,4 +300,4 @@ def _complaint(text: str, attribute: _Attribute) -> str:
         )
         return f"{start} one of its declared values.{advice}"
     wanted = "a number" if attribute.kind == "numeric" else "a date in the declared format"
-    return f"{start} {wanted}. Correct it, or write ? for a gap."
+    return f"{start} {wanted}. Correct it, or write ? for a missing value."

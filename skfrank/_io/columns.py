@@ -18,7 +18,8 @@ class Values(NamedTuple):
     """A column's values, in a NumPy or pandas array.
 
     `spell` is for numbers and times that were read from text. It gives the same values in plain
-    notation, with every digit that the file had, and "" for a gap. Only writing needs that.
+    notation, with every digit that the file had, and "" for a missing value. Only writing needs
+    that.
     """
 
     array: Any
@@ -40,11 +41,14 @@ class Values(NamedTuple):
         return _KINDS.get(dtype.kind, "text")
 
     def texts(self) -> list[str | None]:
-        """Each value as text, and None for a gap."""
+        """Each value as text, and None for a missing value."""
         if self.spell is not None:
             return [text or None for text in self.spell()]
-        gaps = pd.isna(self.array)
-        return [None if gap else str(value) for value, gap in zip(self.array, gaps, strict=True)]
+        missing = pd.isna(self.array)
+        return [
+            None if is_missing else str(value)
+            for value, is_missing in zip(self.array, missing, strict=True)
+        ]
 
 
 @dataclass

@@ -151,35 +151,36 @@ class Grid:
     def _unpacked(self, position: int) -> list[Any]:
         return [row[position] for row in self._waiting[: len(self.lines)]]
 
-    def stored_numbers(self, position: int, gaps: frozenset[str]) -> np.ndarray | None:
-        """A sheet's column, if it holds only gaps and numbers that are stored as such."""
+    def stored_numbers(self, position: int, missing: frozenset[str]) -> np.ndarray | None:
+        """A sheet's column, if it holds only missing values and numbers that are stored as such."""
         if self.delimiter:
             return None
         cells = self._unpacked(position)
         words = {cell for cell in cells if type(cell) is str}
-        if not words <= gaps:
+        if not words <= missing:
             return None
         numbers = [np.nan if cell in words else cell for cell in cells] if words else cells
         return np.fromiter(map(float, numbers), np.float64, len(cells)) + 0  # so -0 is 0
 
     def parse_numbers(
-        self, positions: set[int], mark: str, gaps: frozenset[str]
+        self, positions: set[int], mark: str, missing: frozenset[str]
     ) -> dict[int, np.ndarray]:
-        """Those of these columns that hold only plain numbers and gaps, if the rows are packed."""
+        """Those of these columns that hold only plain numbers and NaN, if the rows are packed."""
         if not self.sample:
             return {}
         self._latest_texts = {}
-        gaps |= {f" {gap}" for gap in gaps}  # as after ", "
+        missing |= {f" {word}" for word in missing}  # as after ", "
         options = {"decimal": mark, "keep_default_na": False}
         if self.width > _WIDE:
-            # Gap words for each column, or arrays for each chunk of rows, would outweigh the data.
+            # Lists of missing words for each column, or arrays for each chunk of rows, would
+            # outweigh the data.
             frame = self._read(
-                usecols=list(positions), na_values=set(gaps), low_memory=False, **options
+                usecols=list(positions), na_values=set(missing), low_memory=False, **options
             )
         else:
             texts = {p: object for p in range(self.width) if p not in positions}
             frame = self._read(
-                dtype=texts, na_values=dict.fromkeys(positions, tuple(gaps)), **options
+                dtype=texts, na_values=dict.fromkeys(positions, tuple(missing)), **options
             )
             self._texts = {position: distinct(frame[position]) for position in texts}
         parsed = {p: cells.to_numpy() for p, cells in frame.items() if cells.dtype.kind in "if"}

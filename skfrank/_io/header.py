@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from skfrank._io.dates import CLOCK, is_date
 from skfrank._io.grid import Row
-from skfrank._io.inference import GAP_WORDS, NO_NUMBER
+from skfrank._io.inference import MISSING_WORDS, NO_NUMBER
 from skfrank._io.numbers import PLAIN, is_number
 
 _MOST_TITLES = 50
@@ -90,7 +90,7 @@ class Head:
     def are_units(self, cells: list[str]) -> bool:
         """Whether the row below the names has only words, such as "kg", above the numbers."""
         signs = self._signs(cells)
-        marks = sum(cells[p] not in GAP_WORDS for p in self._numeric if p < len(cells))
+        marks = sum(cells[p] not in MISSING_WORDS for p in self._numeric if p < len(cells))
         return not (signs.numbers or signs.familiar) and marks >= (2 if signs.texts else 1)
 
     def _is_title(self, cells: list[str]) -> bool:

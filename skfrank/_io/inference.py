@@ -15,20 +15,22 @@ from skfrank._io.grid import Cells, Grid
 from skfrank._io.options import Reading, shown
 from skfrank._io.plain import PlainColumns, parse_plain_columns
 
-GAP_WORDS = frozenset({
+MISSING_WORDS = frozenset({
     "", "?", "NA", "N/A", "n/a", "NaN", "nan", "NaT", "NULL", "null", "<NA>", "\\N",
     "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!",
 })  # fmt: skip
-# Among words these could be categories, but among numbers or dates they can only be gaps.
-NO_NUMBER = GAP_WORDS | {"-", "--", "\u2013", "\u2014", ".", "~", "na", "n.a.", "NAN"}
-ORANGE_GAPS = frozenset({"~", "."})
+# Among words these could be categories, but among numbers or dates they can only be missing values.
+NO_NUMBER = MISSING_WORDS | {"-", "--", "\u2013", "\u2014", ".", "~", "na", "n.a.", "NAN"}
+ORANGE_MISSING = frozenset({"~", "."})
 _YEAR_AND_MONTH = re.compile(r"\d{4}-\d\d")
 _TRUTH = {"true": True, "false": False, "": None}
 _TWO_CAPITALS = re.compile(r"[A-Z]{2}")
 
 
-def _blanked(cells: list[str], gaps: frozenset[str]) -> list[str]:
-    return cells if gaps.isdisjoint(cells) else ["" if cell in gaps else cell for cell in cells]
+def _blanked(cells: list[str], missing: frozenset[str]) -> list[str]:
+    return (
+        cells if missing.isdisjoint(cells) else ["" if cell in missing else cell for cell in cells]
+    )
 
 
 def as_numeric(name: str, parse: Callable[[], Values], reading: Reading) -> Values:
@@ -38,7 +40,7 @@ def as_numeric(name: str, parse: Callable[[], Values], reading: Reading) -> Valu
     grid = Grid(1, reading, ",")
     for text in values.texts():
         grid.add(0, [text or ""])
-    return Interpreter(grid, [name], reading).numbers_or_gaps(0)
+    return Interpreter(grid, [name], reading).numbers_or_missing(0)
 
 
 class Interpreter:
@@ -57,11 +59,13 @@ class Interpreter:
     ) -> None:
         self._grid, self._names, self._reading = grid, names, reading
         self._column_lines = column_lines
-        self._gaps = (
-            GAP_WORDS if reading.missing is None else frozenset({"", "?", *reading.missing})
+        self._missing_words = (
+            MISSING_WORDS if reading.missing is None else frozenset({"", "?", *reading.missing})
         )
-        self._no_number = self._gaps | NO_NUMBER
-        self._sentinels = {float(word) for word in self._gaps if numbers.PLAIN.fullmatch(word)}
+        self._no_number = self._missing_words | NO_NUMBER
+        self._sentinels = {
+            float(word) for word in self._missing_words if numbers.PLAIN.fullmatch(word)
+        }
 
     def infer(self, position: int) -> Values:
         if values := self._plain_numbers(position) or self._stored_numbers(position):
@@ -69,7 +73,7 @@ class Interpreter:
         cells = self._cells(position)
         bare = _blanked(cells.labels, self._no_number)
         if not any(bare):
-            if self._gaps.issuperset(cells.labels):
+            if self._missing_words.issuperset(cells.labels):
                 return numbers.as_floats(bare).take(cells.codes)
         elif (spelled := self._spell_numbers(position, bare)) is not None:
             if numbers.are_codes(spelled):
@@ -87,13 +91,15 @@ class Interpreter:
         return self.text(position)
 
     def text(self, position: int) -> Values:
-        labels, codes = self._words(position, self._gaps)
+        labels, codes = self._words(position, self._missing_words)
         return Values(as_text([label or None for label in labels])[codes])
 
     def categories(
-        self, position: int, declared: list[str] | None, also_gaps: frozenset[str] = frozenset()
+        self, position: int, declared: list[str] | None, also_missing: frozenset[str] = frozenset()
     ) -> Values:
-        labels, codes = self._words(position, (self._gaps | also_gaps).difference(declared or ()))
+        labels, codes = self._words(
+            position, (self._missing_words | also_missing).difference(declared or ())
+        )
         order = in_order(set(labels) - {""}) if declared is None else declared
         code_of = {"": -1} | {label: code for code, label in enumerate(order)}
         for index, label in enumerate(labels):
@@ -109,7 +115,7 @@ class Interpreter:
         cells = self._bare(position)
         return numbers.as_floats(self._all_numbers(position, cells)).take(cells.codes)
 
-    def numbers_or_gaps(self, position: int) -> Values:
+    def numbers_or_missing(self, position: int) -> Values:
         """A column that the user declares to be numbers."""
         labels, codes = self._bare(position)
         strays = [i for i, label in enumerate(labels) if label and not numbers.is_number(label)]
@@ -119,8 +125,8 @@ class Interpreter:
             problem = f"holds no numbers, but {shown(labels[strays[0]])}."
             raise self._error(position, f"{problem} {advice}", strays[0])
         if strays:
-            gaps = counted(int(np.isin(codes, strays).sum()), "gap")
-            problem = f"has {gaps} in place of what is no number, such as"
+            missing = counted(int(np.isin(codes, strays).sum()), "as_missing")
+            problem = f"has {missing} in place of what is no number, such as"
             self._note(position, f"{problem} {shown(labels[strays[0]])}.", strays[0])
         spelled = self._all_numbers(position, Cells(kept, codes))
         return (numbers.as_numbers(spelled) or numbers.as_floats(spelled)).take(codes)
@@ -148,14 +154,14 @@ class Interpreter:
         labels, codes = self._cells(position)
         return Cells(_blanked(labels, self._no_number), codes)
 
-    def _words(self, position: int, gaps: frozenset[str]) -> Cells:
+    def _words(self, position: int, missing: frozenset[str]) -> Cells:
         labels, codes = self._cells(position)
         return Cells(
-            ["" if cell in gaps else normalize("NFC", str(cell)) for cell in labels], codes
+            ["" if cell in missing else normalize("NFC", str(cell)) for cell in labels], codes
         )
 
     def _truth(self, labels: list[str]) -> Values | None:
-        words = _blanked(labels[:50], self._gaps)
+        words = _blanked(labels[:50], self._missing_words)
         if len(labels) > 50 or not _TRUTH.keys() >= set(map(str.lower, words)):
             return None
         truth = [_TRUTH[word.lower()] for word in words]
@@ -345,11 +351,11 @@ class Interpreter:
         if is_of_kind:
             advice = f"Write them all in one way, and check {option(parameter)}."
         else:
-            gap = option("missing", [cells[index][:40]])
-            advice = f"Correct it, or pass {gap} if it stands for a gap."
+            as_missing = option("missing", [cells[index][:40]])
+            advice = f"Correct it, or pass {as_missing} if it stands for a missing value."
             if kind == "numbers":
                 force = option("numeric", [self._names[position][:200]])
-                advice += f" With {force}, all such cells are gaps."
+                advice += f" With {force}, all such cells are missing values."
         self._note(
             position,
             f"has {shown(cells[index])} among its {kind}, so it is read as text and ranked as "
@@ -359,12 +365,14 @@ class Interpreter:
 
     def _note_odd_spellings(self, position: int, cells: list[str]) -> None:
         labels = dict.fromkeys(cells)
-        others = labels.keys() - self._gaps
-        could_be_code = "NA" in labels and "NA" in self._gaps and self._reading.missing is None
+        others = labels.keys() - self._missing_words
+        could_be_code = (
+            "NA" in labels and "NA" in self._missing_words and self._reading.missing is None
+        )
         if could_be_code and others and all(map(_TWO_CAPITALS.fullmatch, others)):
             keep = option("missing", ["?"])
             advice = f"If it is a code like the others, pass {keep}."
-            self._note(position, f"has 'NA', read as a gap. {advice}", cells.index("NA"))
+            self._note(position, f"has 'NA', read as a missing value. {advice}", cells.index("NA"))
         if len(labels) > 1000:
             return
         seen: dict[str, str] = {}

@@ -13,7 +13,7 @@ from skfrank._io import orange
 from skfrank._io.columns import Column, rename_repeats
 from skfrank._io.grid import Block, Cells, Grid, Row
 from skfrank._io.header import Head, is_quantity, n_filled
-from skfrank._io.inference import NO_NUMBER, ORANGE_GAPS, Interpreter
+from skfrank._io.inference import NO_NUMBER, ORANGE_MISSING, Interpreter
 from skfrank._io.numbers import spell_numbers, written
 from skfrank._io.options import Reading, shown
 from skfrank._io.orange import Declared
@@ -42,7 +42,7 @@ def read_rows(
     while names and not names[-1] and line:
         names.pop()
     grid = Grid(max(len(declared), 1), reading, delimiter)
-    # Orange takes the cells that a row leaves off for gaps.
+    # Orange takes the cells that a row leaves off for missing values.
     may_be_short = is_orange or suffix == ".tab"
     _fill(grid, chain(first[start:], rows), names, line, reading, may_be_short, block_after)
     if not grid.lines:
@@ -251,10 +251,10 @@ def _columns(
         leading = leading and role == "meta"
         labels = partial(interpreter.categories, position, categories)
         if kind == "discrete":
-            parse = labels = partial(labels, also_gaps=ORANGE_GAPS)
+            parse = labels = partial(labels, also_missing=ORANGE_MISSING)
         else:
             parse = partial(getattr(interpreter, kind), position)
-        numbers = partial(interpreter.numbers_or_gaps, position)
+        numbers = partial(interpreter.numbers_or_missing, position)
         columns[position] = Column(names[position], parse, role, labels, numbers)
     rename_repeats(list(columns.values()), reading, line)
     for position, column in columns.items():

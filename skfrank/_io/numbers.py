@@ -157,9 +157,9 @@ def as_numbers(spelled: Sequence[str]) -> Values | None:
     floats = as_floats(spelled)
     if not are_whole(spelled):
         return floats
-    has_gaps = "" in spelled
+    has_missing = "" in spelled
     if not (np.abs(floats.array) >= 2**53).any():
-        return floats if has_gaps else Values(floats.array.astype(np.int64), floats.spell)
+        return floats if has_missing else Values(floats.array.astype(np.int64), floats.spell)
     if (integers := as_integers(spelled)) is None:
         return None
-    return Values(integers if has_gaps else integers.to_numpy(np.int64), floats.spell)
+    return Values(integers if has_missing else integers.to_numpy(np.int64), floats.spell)

@@ -14,9 +14,9 @@ class PlainColumns(NamedTuple):
     doubtful: set[int]  # those whose first cells, like 1.234, leave the decimal mark open
 
 
-def parse_plain_columns(grid: Grid, decimal: str | None, gaps: frozenset[str]) -> PlainColumns:
+def parse_plain_columns(grid: Grid, decimal: str | None, missing: frozenset[str]) -> PlainColumns:
     samples = [
-        [cell for cell in map(str.strip, column) if cell not in gaps]
+        [cell for cell in map(str.strip, column) if cell not in missing]
         for column in zip(*grid.sample, strict=True)
     ]
     has_commas = any("," in "".join(cells) and are_plain(cells, ",") for cells in samples)
@@ -25,10 +25,10 @@ def parse_plain_columns(grid: Grid, decimal: str | None, gaps: frozenset[str]) -
     whole = {p for p in plain if mark not in "".join(samples[p]) and are_whole(samples[p])}
     if whole and grid.has_leading_zeros():
         plain -= whole
-    numbers = grid.parse_numbers(plain, mark, gaps)
+    numbers = grid.parse_numbers(plain, mark, missing)
     for position in whole.intersection(numbers):
         sizes = np.abs(numbers[position].astype(float))
-        # Nothing but gaps may be text such as "-", and a float would have lost digits.
+        # Nothing but missing values may be text such as "-", and a float would have lost digits.
         if np.isnan(sizes).all() or (sizes >= 2**53).any():
             del numbers[position]
     other = "," if mark == "." else "."

@@ -63,14 +63,15 @@ def read_table(
     date_order : {"dmy", "mdy", "ymd"}, optional
         How to read a date such as 01/02/03.
     missing : list of str, optional
-        The words that stand for a gap, in place of NA, N/A, NaN, NULL and the like. An empty
-        cell and "?" always do.
+        The words that stand for a missing value, in place of NA, N/A, NaN, NULL and the like. An
+        empty cell and "?" always do.
     encoding : str, optional
         By default UTF-8, UTF-16 or UTF-32, and failing those Windows-1252.
     sheet : str, optional
         The name of a workbook's sheet. By default the first that holds a table.
     numeric : list of str, optional
-        Columns to read as numbers, even with leading zeros. Any other cell in them is a gap.
+        Columns to read as numbers, even with leading zeros. Any other cell in them is a missing
+        value.
     transpose : bool, default=False
         Whether each row of the file is a feature, with its name in the first cell.
     max_bytes : int, default=1_000_000_000
@@ -84,7 +85,7 @@ def read_table(
     -------
     X : DataFrame
         The features. Those that the file declares as categories have the dtype `category`, in
-        the declared order; other words, and codes such as 007, are text. Gaps are NaN.
+        the declared order; other words, and codes such as 007, are text. Missing values are NaN.
     y : Series
         The classes, with NaN where a row has none.
 

@@ -79,7 +79,7 @@ def _read_spss(data: bytes, reading: Reading) -> pd.DataFrame:
 def _column(name: str, cells: pd.Series, reading: Reading) -> Column:
     values = values_of(cells)
     if values.kind() == "text":
-        texts = [text or None for text in values.texts()]  # these programs write a gap as ""
+        texts = [text or None for text in values.texts()]  # here, missing text is ""
         reading.check_length(max(map(len, filter(None, texts)), default=0))
         values = Values(as_text(texts))
     elif values.kind() == "category":
@@ -87,7 +87,7 @@ def _column(name: str, cells: pd.Series, reading: Reading) -> Column:
         if not all(isinstance(label, str) for label in labels) and name not in reading.numeric:
             reading.note(
                 f"column {shown(name)} has labels for only some values, and is read as "
-                f"categories. If those stand for gaps, pass {option('numeric', [name])}."
+                f"categories. If those stand for missing values, pass {option('numeric', [name])}."
             )
         names = [label if isinstance(label, str) else f"{label:.15g}" for label in labels]
         values = Values(pd.Categorical.from_codes(values.array.codes, names))

@@ -17,7 +17,7 @@ from pandas.api import types
 
 from skfrank._base import DataWarning, atomic_write, counted, import_optional, listing, warn
 from skfrank._io.columns import Values, as_labels
-from skfrank._io.inference import GAP_WORDS, ORANGE_GAPS
+from skfrank._io.inference import MISSING_WORDS, ORANGE_MISSING
 from skfrank._io.numbers import PLAIN, are_whole, as_integers
 from skfrank._io.options import shown
 from skfrank._io.source import suffix_of
@@ -115,17 +115,17 @@ def _for_learners(columns: Columns, has_classes: bool) -> dict[str, Values]:
     return converted
 
 
-def _note_lost_words(columns: Columns, gaps: frozenset[str] = GAP_WORDS) -> None:
-    """Without a header to declare them, categories such as "?" cannot be told from gaps."""
+def _note_lost_words(columns: Columns, missing: frozenset[str] = MISSING_WORDS) -> None:
+    """Without a header to declare them, categories such as "?" read back as missing."""
     lost = [
         name
         for name, values in columns.items()
-        if values.kind() in ("text", "category") and not gaps.isdisjoint(values.texts())
+        if values.kind() in ("text", "category") and not missing.isdisjoint(values.texts())
     ]
     if lost:
         warn(
-            f"In {listing(lost)}, values such as '?' or 'NA' are not gaps, but will be read back "
-            "as gaps. To keep them apart, write .arff or .parquet.",
+            f"In {listing(lost)}, values such as '?' or 'NA' are not missing, but will be read "
+            "back as missing values. To keep them apart, write .arff or .parquet.",
             DataWarning,
         )
 
@@ -150,7 +150,7 @@ def _write_tab(columns: Columns, path: Path) -> None:
             names = {"number": "continuous", "date": "time", "category": "discrete"}
             kinds.append(names[values.kind()])
             undeclared[name] = values
-    _note_lost_words(undeclared, GAP_WORDS | ORANGE_GAPS)
+    _note_lost_words(undeclared, MISSING_WORDS | ORANGE_MISSING)
     flags = [""] * (len(columns) - 1) + ["class"]
     with _text_file(path) as file:
         _write_rows(chain([list(columns), kinds, flags], _rows(columns)), file, "\t")

@@ -64,7 +64,7 @@ def all_or_nothing(estimator: Any) -> Iterator[None]:
 
 
 class TableModel(VersionedPickle, BaseEstimator, metaclass=ABCMeta):
-    """A classifier or a regressor of mixed tables with gaps."""
+    """A classifier or a regressor of mixed tables with missing values."""
 
     categorical_features: Any
 
@@ -114,7 +114,7 @@ def _read_weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
 
 
 class TableClassifier(ClassifierMixin, TableModel):
-    """A classifier of mixed tables with gaps."""
+    """A classifier of mixed tables with missing values."""
 
     _labels: np.ndarray  # by code
     _class_order: np.ndarray  # the codes of `classes_`

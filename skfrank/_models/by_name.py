@@ -9,7 +9,8 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from skfrank._base import VersionedPickle, check_choice
-from skfrank._models.handover import fit_metadata, seeded, without_routing
+from skfrank._models.estimators import seeded
+from skfrank._models.metadata import fit_metadata, without_routing
 from skfrank._models.names import MODELS, make_model
 from skfrank._table import per_row
 

@@ -9,7 +9,7 @@ from skfrank._base import check_choice, option
 from skfrank._models.base import TableModel
 from skfrank._models.by_name import ModelByName
 from skfrank._models.encoder import TableEncoder
-from skfrank._models.handover import active_steps, seeded, tell_target_type
+from skfrank._models.estimators import active_steps, seeded, tell_target_type
 from skfrank._models.names import MODELS, make_model
 from skfrank._table import Dataset
 

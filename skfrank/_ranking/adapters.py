@@ -9,8 +9,9 @@ import numpy as np
 from sklearn.base import clone
 
 from skfrank._base import VersionedPickle, is_ours, listing, warn
-from skfrank._models import handover
 from skfrank._models.coercion import model_inputs, predicts_numbers, table_reader
+from skfrank._models.estimators import parameters_of, seeded, tell_target_type
+from skfrank._models.metadata import fit_metadata, refuse_weights, without_routing
 from skfrank._models.names import MODELS, make_model
 from skfrank._ranking import third_party
 from skfrank._ranking.permutation import permutation_scores
@@ -77,17 +78,17 @@ class FunctionRanker(Ranker):
     def __init__(self, function: Any, params: dict[str, Any], seed: Any) -> None:
         self.label = getattr(function, "__name__", type(function).__name__)
         self.function, self.params, self._has_warned = function, params, False
-        option = handover.parameters_of(function).get("random_state")
+        option = parameters_of(function).get("random_state")
         if option is not None and option.default is None:
             self.params = {"random_state": seed} | params
 
     def _rank(self, data: Dataset) -> RankingRecord:
-        takes, metadata = handover.parameters_of(self.function), {}
+        takes, metadata = parameters_of(self.function), {}
         if data.groups is not None and "groups" in takes:
             metadata["groups"] = data.groups
         if data.weights is not None:
             if "sample_weight" not in takes:
-                raise handover.refuse_weights(
+                raise refuse_weights(
                     f"The ranker {self.label}", "use one that takes them, such as 'f_test'"
                 )
             metadata["sample_weight"] = data.weights
@@ -129,16 +130,16 @@ class EstimatorRanker(Ranker):
         if self.is_fixed:
             return self.estimator
         data = data.with_plain_labels()
-        estimator = handover.seeded(self.estimator, self.seed)
-        handover.tell_target_type(estimator, data.target.type)
+        estimator = seeded(self.estimator, self.seed)
+        tell_target_type(estimator, data.target.type)
         X, y = model_inputs(estimator, data)
         if isinstance(estimator, VersionedPickle) and not data.table.is_sparse:
             # A subclass of a selector should know every category and class, as its parent does.
             X, y = data.declared(self.label)
-        metadata = handover.fit_metadata(estimator, data.groups, data.weights)
+        metadata = fit_metadata(estimator, data.groups, data.weights)
         with (
             explaining_failure(f"The ranker {self.label}", data),
-            handover.without_routing(metadata),
+            without_routing(metadata),
         ):
             estimator.fit(X, y, **metadata)
         return estimator
@@ -147,7 +148,7 @@ class EstimatorRanker(Ranker):
         """Our own selectors need no second encoding of the table. None for anything else."""
         if self.is_fixed or not is_ours(self.estimator):
             return None
-        return selector_parts(handover.seeded(self.estimator, self.seed))
+        return selector_parts(seeded(self.estimator, self.seed))
 
     def _select_directly(self, data: Dataset) -> Selection | None:
         parts = self._own_parts()

@@ -11,7 +11,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
 from skfrank._base import check_choice, listing
-from skfrank._models.handover import is_selector
+from skfrank._models.estimators import is_selector
 from skfrank._models.names import MODEL_RANKERS
 from skfrank._ranking.adapters import (
     EstimatorRanker,

@@ -12,7 +12,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
 from skfrank._base import NOISE, listing
-from skfrank._models.handover import active_steps, is_sampler
+from skfrank._models.estimators import active_steps, is_sampler
 from skfrank._ranking.protocol import selector_parts
 from skfrank._ranking.record import RankingRecord
 from skfrank._ranking.result import Ranking, record_of

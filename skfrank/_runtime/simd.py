@@ -187,7 +187,7 @@ def maximum(a: Any, b: Any) -> Any:
 
 
 @_operation(lambda builder, a, b: builder.select(_compare(builder, "==", a, a), a, b), 2)
-def fill_gaps(a: Any, b: Any) -> Any:
+def fill_nan(a: Any, b: Any) -> Any:
     """`a`, or `b` where `a` is NaN."""
     return np.where(np.isnan(a), b, a)
 

@@ -13,7 +13,7 @@ def warn_of_weaknesses(data: Dataset, scores: Sequence[tuple[Method, Mapping[str
     warn_of_suspects(
         data,
         favouring_many=[method.name for method, _ in scores if method.favours_many_values],
-        hiding_gaps=[
+        hiding_missing=[
             method.name
             for method, options in scores
             if method.hides_missing_values and options.get("gaps") != "value"

@@ -9,7 +9,7 @@ from sklearn.pipeline import Pipeline
 from skfrank._base import public
 from skfrank._models.by_name import step_for
 from skfrank._models.coercion import predicts_numbers
-from skfrank._models.handover import tell_target_type
+from skfrank._models.estimators import tell_target_type
 from skfrank._selection.thresholds import SelectAboveThreshold
 
 

@@ -71,15 +71,17 @@ def _holm(p_values: np.ndarray) -> np.ndarray:
     return np.minimum(adjusted, 1.0)
 
 
-def _wilcoxon(gaps: np.ndarray) -> float:
+def _wilcoxon(differences: np.ndarray) -> float:
     """The exact two-sided p-value. With ties SciPy approximates it, and comes out too low."""
-    gaps = gaps[gaps != 0]
-    ranks = (2 * stats.rankdata(np.abs(gaps))).astype(np.int64)  # doubled, as ties give halves
+    differences = differences[differences != 0]
+    ranks = (2 * stats.rankdata(np.abs(differences))).astype(
+        np.int64
+    )  # doubled, as ties give halves
     chances = np.zeros(ranks.sum() + 1)  # of each sum of ranks, if the signs are random
     chances[0] = 1.0
     for rank in ranks:
         chances = (chances + np.roll(chances, rank)) / 2
-    smaller = min(ranks[gaps > 0].sum(), ranks[gaps < 0].sum())
+    smaller = min(ranks[differences > 0].sum(), ranks[differences < 0].sum())
     return min(1.0, 2 * float(chances[: smaller + 1].sum()))
 
 
@@ -108,8 +110,8 @@ def friedman(table: pd.DataFrame, control: str | None) -> FriedmanResult:
     first, second = np.array(
         [pair for pair in pairs if control is None or control in table.columns[list(pair)]]
     ).T
-    gaps = (areas[:, first] - areas[:, second]).round(_DECIMALS).T
-    raw = np.array([_wilcoxon(gap) for gap in gaps])
+    differences = (areas[:, first] - areas[:, second]).round(_DECIMALS).T
+    raw = np.array([_wilcoxon(each) for each in differences])
     pairwise = np.where(np.eye(n_rankers), 1.0, np.nan)
     pairwise[first, second] = pairwise[second, first] = _holm(raw)
     names = table.columns

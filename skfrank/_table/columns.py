@@ -12,7 +12,7 @@ from pandas.api import types
 from skfrank._base import DataWarning, option, warn
 from skfrank._table.table import UNSEEN
 
-_GAP_WORDS = {"", "?", "na", "nan", "none"}
+_MISSING_WORDS = {"", "?", "na", "nan", "none"}
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}
 _MOMENTS = {"datetime", "datetime64", "date"}
 _SPANS = {"timedelta", "timedelta64"}
@@ -50,7 +50,7 @@ def _seconds(times: pd.Series) -> np.ndarray:
 
 
 def as_numbers(column: pd.Series, name: str) -> np.ndarray | None:
-    """The column as float64 with NaN for gaps; None if it is not numbers or times."""
+    """The column as float64 with NaN for missing values; None if it is not numbers or times."""
     dtype = column.dtype
     if is_category(dtype) or isinstance(dtype, pd.StringDtype) or types.is_bool_dtype(dtype):
         return None
@@ -86,7 +86,7 @@ def _time_of_day(time: datetime.time) -> float:
 
 
 def _distinct(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
-    """Each row's position among the distinct values (-1 for a gap), and those values."""
+    """Each row's position among the distinct values (-1 for a missing value), and those values."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column.array.codes, column.dtype.categories.tolist()
     if is_category(column.dtype):
@@ -110,7 +110,7 @@ def _sorted(values: list[Any]) -> list[Any]:
 
 
 def copy_codes(cells: pd.Categorical, out: np.ndarray) -> np.ndarray:
-    """Fill `out` with the codes, and NaN for a gap. Returns the categories, as declared."""
+    """Fill `out` with the codes, or NaN if missing. Returns the categories, as declared."""
     out[:] = codes = cells.codes
     if codes[codes.argmin()] < 0:
         out[codes < 0] = np.nan
@@ -118,7 +118,7 @@ def copy_codes(cells: pd.Categorical, out: np.ndarray) -> np.ndarray:
 
 
 def find_categories(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    """The codes (float64, NaN for a gap) and categories: as declared, otherwise sorted."""
+    """The codes (float64, NaN if missing) and categories: as declared, otherwise sorted."""
     if isinstance(column.array, pd.Categorical):
         codes = np.empty(len(column))
         return codes, copy_codes(column.array, codes)
@@ -146,7 +146,7 @@ def warn_if_mixed(column: pd.Series, categories: np.ndarray, name: str) -> None:
     if words and len(words) < len(categories):
         warn(
             f"Column {name!r} mixes numbers and words (such as {words[0]!r}), so it is treated "
-            "as categorical. If the words stand for gaps, replace them with NaN.",
+            "as categorical. If the words stand for missing values, replace them with NaN.",
             DataWarning,
         )
 
@@ -164,11 +164,11 @@ def warn_if_names(column: pd.Series, categories: np.ndarray, name: str) -> None:
 
 
 def spell_numbers(categories: np.ndarray) -> bool:
-    """Whether categories are all text that spells numbers, gaps aside."""
+    """Whether categories are all text that spells numbers, missing values aside."""
     if not all(isinstance(category, str | bytes) for category in categories):
         return False
     try:
-        return bool([float(text) for text in categories if text.lower() not in _GAP_WORDS])
+        return bool([float(text) for text in categories if text.lower() not in _MISSING_WORDS])
     except ValueError:
         return False
 

@@ -88,7 +88,7 @@ def encode_like(X: Any, categories: Mapping[int, np.ndarray], method: str) -> Ta
             raise ValueError(
                 f"Column {names[position]!r} held numbers in fit, but now holds "
                 f"{listing(column.dropna().astype(str).unique(), 3)}. Convert it to numbers, "
-                "with NaN for gaps."
+                "with NaN for missing values."
             )
         values[position] = np.nan if numbers is None else numbers
     return _checked(Table(values, names, dict(categories)))
@@ -183,5 +183,5 @@ def _check_finite(table: Table, position: int) -> None:
     if infinite.any():
         raise ValueError(
             f"Column {table.names[position]!r} holds infinity (inf), first in row "
-            f"{infinite.argmax()}. Replace it with NaN for a gap, or with a finite number."
+            f"{infinite.argmax()}. Replace it with NaN if it is missing, or with a finite number."
         )

@@ -16,7 +16,7 @@ def _obstacles(data: Dataset) -> str:
     found = {
         "text": text_columns(table),
         "dates": [place for place, dtype in enumerate(dtypes_of(data)) if dtype.kind in "mM"],
-        "gaps": list(table.columns_with_gaps()),
+        "missing values": list(table.columns_with_missing()),
     }
     return " and ".join(
         f"{what} in {listing(table.names[places], 3)}" for what, places in found.items() if places

@@ -28,7 +28,7 @@ Fingerprint = dict[str, Any]
 
 SAMPLE_ROWS = 512
 TOLERANCE = 2e-5
-_GAP = 0.6180339887  # what a gap counts as, in its column's unit
+_MISSING = 0.6180339887  # what a missing value counts as, in its column's unit
 _BLOCK_CELLS = 100_000
 
 
@@ -71,7 +71,7 @@ def was_seen(record: Fingerprint, data: Dataset) -> bool:
 
 
 def _stand_ins(categories: np.ndarray) -> np.ndarray:
-    """A number for each category, whichever others there are; and last, NaN for a gap."""
+    """A number for each category, whichever others there are; and last, NaN for a missing value."""
 
     def stand_in(category: Any) -> float:
         if isinstance(category, Real):
@@ -121,7 +121,7 @@ def _marks(table: Table, scales: np.ndarray) -> np.ndarray:
 def _in_units(cells: np.ndarray, scales: np.ndarray) -> np.ndarray:
     with np.errstate(over="ignore"):  # new rows may lie far outside the recorded range
         cells /= scales
-    np.copyto(cells, _GAP, where=np.isnan(cells))
+    np.copyto(cells, _MISSING, where=np.isnan(cells))
     return np.clip(cells, -1e9, 1e9, out=cells)
 
 

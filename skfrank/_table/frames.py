@@ -58,7 +58,7 @@ def _as_array(X: Any) -> np.ndarray:
         array = np.asarray(X)
     except ValueError as error:
         raise ValueError(
-            "The rows of X differ in length. Give every row every column, with None for a gap."
+            "The rows of X differ in length. Give every row every column, with None if missing."
         ) from error
     # NumPy would turn the numbers that stand beside text into text, and bools into numbers.
     has_bools = array.ndim == 2 and any(isinstance(cell, bool | np.bool_) for cell in X[0])

@@ -42,7 +42,7 @@ def as_series(y: Any, name: str) -> pd.Series:
 
 
 def read_y(y: Any, n_rows: int) -> pd.Series:
-    """y as a series of the right length, without gaps."""
+    """y as a series of the right length, without missing values."""
     if y is None:
         raise ValueError("Ranking or fitting requires y to be passed, but the target y is None.")
     series = as_series(y, "y")
@@ -51,10 +51,10 @@ def read_y(y: Any, n_rows: int) -> pd.Series:
             f"X and y have different lengths, {n_rows:,} rows and {len(series):,} labels "
             "(inconsistent numbers of samples). Give one label for each row."
         )
-    if len(gaps := np.flatnonzero(series.isna())):
+    if len(missing := np.flatnonzero(series.isna())):
         raise ValueError(
-            f"y has {counted(len(gaps), 'missing label')} (NaN, None or NA), the first at "
-            f"position {gaps[0]}. Drop those rows, or label them."
+            f"y has {counted(len(missing), 'missing label')} (NaN, None or NA), the first at "
+            f"position {missing[0]}. Drop those rows, or label them."
         )
     return series
 
@@ -180,9 +180,9 @@ def read_groups(groups: Any, n_rows: int) -> np.ndarray | None:
     if groups is None:
         return None
     series = _read_one_each(groups, "groups", n_rows)
-    if len(gaps := np.flatnonzero(series.isna())):
+    if len(missing := np.flatnonzero(series.isna())):
         raise ValueError(
-            f"groups has {len(gaps):,} missing, the first at position {gaps[0]}. "
+            f"groups has {len(missing):,} missing, the first at position {missing[0]}. "
             "Give every row a group."
         )
     return np.array(series)

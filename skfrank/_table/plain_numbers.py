@@ -27,13 +27,13 @@ def text_columns(table: Table) -> list[int]:
     ]
 
 
-def rounding_unit(data: Dataset, allow_gaps: bool = False) -> float | None:
+def rounding_unit(data: Dataset, allow_missing: bool = False) -> float | None:
     """The coarsest precision that scikit-learn may compute in; None unless X is plain numbers."""
     table = data.table
     if (
         table.is_sparse
         or text_columns(table)
-        or (not allow_gaps and len(table.columns_with_gaps()))
+        or (not allow_missing and len(table.columns_with_missing()))
     ):
         return None
     dtypes = {getattr(dtype, "numpy_dtype", dtype) for dtype in set(dtypes_of(data))}
@@ -44,9 +44,9 @@ def rounding_unit(data: Dataset, allow_gaps: bool = False) -> float | None:
     return max(float(np.finfo(dtype if dtype.kind == "f" else float).eps) for dtype in dtypes)
 
 
-def is_float64(data: Dataset, allow_gaps: bool = False) -> bool:
+def is_float64(data: Dataset, allow_missing: bool = False) -> bool:
     """Whether X is plain numbers that scikit-learn computes with in float64."""
-    return rounding_unit(data, allow_gaps) == np.finfo(np.float64).eps
+    return rounding_unit(data, allow_missing) == np.finfo(np.float64).eps
 
 
 def has_coarse_floats(data: Dataset) -> bool:

@@ -12,7 +12,7 @@ _BITS = 32  # in a mask, which has one for each value that a column holds
 def recode_small_integers(values: np.ndarray, positions: list[int]) -> dict[int, np.ndarray]:
     """The categories of those of the columns that hold only 0 to 31. They become codes in place.
 
-    The columns at `positions` hold whole numbers or gaps.
+    The columns at `positions` hold whole numbers or missing values.
     """
     if not positions:
         return {}
@@ -29,7 +29,7 @@ def recode_small_integers(values: np.ndarray, positions: list[int]) -> dict[int,
 
 @lean_kernel
 def _find_masks(values: np.ndarray, positions: np.ndarray, masks: np.ndarray) -> None:
-    """A column with a gap or any other value gets 0. The inner loop is vectorised."""
+    """A column with a missing value or any other value gets 0. The inner loop is vectorised."""
     for index in range(len(positions)):
         cells, mask = values[positions[index]], 0
         for row in range(len(cells)):

@@ -1,4 +1,4 @@
-"""Columns that mislead a ranking: identifiers, many small categories, and telling gaps."""
+"""Columns that mislead a ranking: identifiers, many small categories, and telling NaN."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,7 +29,7 @@ def already_checked() -> Iterator[None]:
         _is_checked.reset(token)
 
 
-def warn_of_suspects(data: Dataset, favouring_many: list[str], hiding_gaps: list[str]) -> None:
+def warn_of_suspects(data: Dataset, favouring_many: list[str], hiding_missing: list[str]) -> None:
     """The two lists name those of the rankers in use that have each weakness."""
     if _is_checked.get():
         return
@@ -54,12 +54,12 @@ def warn_of_suspects(data: Dataset, favouring_many: list[str], hiding_gaps: list
             "rare categories.",
             DataWarning,
         )
-    if hiding_gaps and (named := _named(data, telling_gaps(data))):
+    if hiding_missing and (named := _named(data, informative_missing(data))):
         remedy = suggestion("gaps", "value", ", or a contingency score with {}")
         warn(
-            f"{named}: which rows are filled in says much about the target, but {hiding_gaps[0]} "
-            f"does not count that. Check that it is no leak. To count it, use f_test or "
-            f"forward{remedy}.",
+            f"{named}: which rows are filled in says much about the target, but "
+            f"{hiding_missing[0]} does not count that. Check that it is no leak. To count it, "
+            f"use f_test or forward{remedy}.",
             DataWarning,
         )
 
@@ -83,8 +83,8 @@ def _category_counts(table: Table, fewest: int) -> Iterator[tuple[int, int, int]
 
 def likely_identifiers(table: Table) -> np.ndarray:
     """Categories that mostly differ from row to row, and whole numbers that count the rows."""
-    # Only a column with gaps can have few categories and still differ in most known rows.
-    fewest = 4 if len(table.columns_with_gaps()) else min(table.n_rows, table.n_rows // 2 + 1)
+    # Only a column with missing values can have few categories and still differ in most known rows.
+    fewest = 4 if len(table.columns_with_missing()) else min(table.n_rows, table.n_rows // 2 + 1)
     found = [
         position
         for position, known, distinct in _category_counts(table, max(4, fewest))
@@ -119,33 +119,33 @@ def many_valued(table: Table) -> np.ndarray:
     return np.array(found, np.int64)
 
 
-def telling_gaps(data: Dataset) -> np.ndarray:
-    """The columns whose gaps alone explain much of the target, and surely."""
-    return np.flatnonzero(explained_by_gaps(data) >= TELLING_SHARE)
+def informative_missing(data: Dataset) -> np.ndarray:
+    """The columns whose missing values alone explain much of the target, and surely."""
+    return np.flatnonzero(explained_by_missing(data) >= TELLING_SHARE)
 
 
-def explained_by_gaps(data: Dataset) -> np.ndarray:
+def explained_by_missing(data: Dataset) -> np.ndarray:
     """Each column's share of the target's entropy or variance; 0 where it could be chance."""
     table, n_rows = data.table, data.table.n_rows
-    columns, explained = table.columns_with_gaps(), np.zeros(table.n_columns)
+    columns, explained = table.columns_with_missing(), np.zeros(table.n_columns)
     if not len(columns):
         return explained
     cells = table.values[columns]
     if table.is_sparse:
         cells.data = np.isnan(cells.data).astype(float)
-    gaps = cells if table.is_sparse else np.isnan(cells)
-    n_gaps = np.asarray(gaps.sum(axis=1))
+    missing = cells if table.is_sparse else np.isnan(cells)
+    n_missing = np.asarray(missing.sum(axis=1))
     if data.is_numeric:
         y = data.target.as_numbers / np.abs(data.target.as_numbers).max()
         y = (y - y.mean()) / y.std()
-        shares = np.minimum((gaps @ y) ** 2 / np.maximum(n_gaps * (n_rows - n_gaps), 1), 1)
+        shares = np.minimum((missing @ y) ** 2 / np.maximum(n_missing * (n_rows - n_missing), 1), 1)
         pvalues = special.betainc(max(n_rows - 2, 1) / 2, 0.5, 1 - shares)
     else:
         target = data.classes
         members = sparse.csr_array((np.ones(n_rows), (np.arange(n_rows), target.codes)))
-        missing = (sparse.csr_array(gaps, dtype=float) @ members).toarray()
+        by_class = (sparse.csr_array(missing, dtype=float) @ members).toarray()
         whole = _entropy_sum(target.counts)
-        gains = whole - _entropy_sum(missing) - _entropy_sum(target.counts - missing)
+        gains = whole - _entropy_sum(by_class) - _entropy_sum(target.counts - by_class)
         shares, pvalues = (
             gains / whole,
             special.chdtrc(target.n_classes - 1, 2 * np.maximum(gains, 0)),

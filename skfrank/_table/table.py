@@ -23,7 +23,7 @@ class Table:
     ----------
     values : float64, (columns, rows)
         Writable and C-contiguous, and never written to. A category is its position in
-        `categories`, a gap is NaN. From sparse input it is a CSR array of the raw values.
+        `categories`, a missing value is NaN. From sparse input it is a CSR array of the raw values.
     names : object, (columns,)
     categories : dict
         Position of a categorical column -> its categories in order, as an object array.
@@ -67,7 +67,7 @@ class Table:
 
     @cached_property
     def sum_of_squares(self) -> float:
-        """Of all cells; NaN if there is a gap. One quick pass rules out gaps and huge values."""
+        """Of all cells; NaN if one is missing. One quick pass rules out missing and huge values."""
         stored = self.values.data if self.is_sparse else self.values.ravel()
         with np.errstate(all="ignore"):
             return float(stored @ stored)
@@ -113,13 +113,13 @@ class Table:
                 f"hold, so {method} cannot measure it. Divide it by a large number."
             )
 
-    def columns_with_gaps(self) -> np.ndarray:
+    def columns_with_missing(self) -> np.ndarray:
         if not np.isnan(self.sum_of_squares):
             return np.zeros(0, np.int64)
         if not self.is_sparse:
             return np.flatnonzero(np.isnan(self.values).any(axis=1))
-        gaps = np.flatnonzero(np.isnan(self.values.data))
-        return np.unique(self.values.indptr.searchsorted(gaps, side="right") - 1)
+        missing = np.flatnonzero(np.isnan(self.values.data))
+        return np.unique(self.values.indptr.searchsorted(missing, side="right") - 1)
 
     def empty_columns(self) -> np.ndarray:
         """Positions of the columns that have no known value."""

@@ -30,7 +30,7 @@ FILES = {
         ("rank voting --ignore crme", 1, "no column 'crme' for --ignore. Did you mean 'crime'"),
         ("rank credit --categorical agee", 1, "for --categorical. Did you mean 'age'"),
         ("compare credit --groups jobs", 1, "for --groups. Did you mean 'job'"),
-        ("compare voting --groups crime", 1, "'crime' has 17 gaps"),
+        ("compare voting --groups crime", 1, "'crime' has 17 missing values"),
         ("rank glass2 --target Type --ignore Type", 1, "'Type' is the class"),
         ("rank ragged.csv", 1, "ragged.csv, line 3: this row has 2 cells"),
         ("rank days.csv", 1, "'day', holds times.*--target.*--target-type numeric"),

@@ -33,7 +33,8 @@ def test_formats_and_streams(run):
     expected = rank_features(*load_glass2(), "relieff")
     table = run("rank glass2")
     assert table.lines == [
-        "glass2: 163 rows, 9 features (9 numeric), no gaps; class 'Type' (float: 87, non-float: 76)"
+        "glass2: 163 rows, 9 features (9 numeric), no missing values; "
+        "class 'Type' (float: 87, non-float: 76)"
     ]
     assert [line.split()[1] for line in table.out.splitlines()] == ["feature", *expected.names]
     assert run("rank glass2 --format csv").out.splitlines() == [
@@ -49,7 +50,7 @@ def test_unlabelled_rows_are_dropped_and_counted(run, patients):
     assert result.out == clean.out
     assert result.lines == [
         "patients.csv: 24 rows (2 more with no label dropped), 6 features (3 numeric, "
-        "2 categorical, 1 time), 7 gaps; class 'outcome' (ill: 12, well: 12)"
+        "2 categorical, 1 time), 7 missing values; class 'outcome' (ill: 12, well: 12)"
     ]
 
 

@@ -128,7 +128,7 @@ def test_formulas_are_text_in_a_workbook(run, formulas):
 
 def test_a_category_that_would_read_as_a_gap_is_pointed_out(run):
     Path("t.arff").write_text("@attribute a {'?',x}\n@attribute c {k,l}\n@data\n'?',k\nx,l\n?,l\n")
-    assert "will be read back as gaps" in select_all(run, "t.arff", "o.csv").err
+    assert "will be read back as missing values" in select_all(run, "t.arff", "o.csv").err
     assert "read back" not in select_all(run, "t.arff", "o.arff").err
     assert read_table("o.arff")[0]["a"].cat.codes.tolist() == [0, 1, -1]
 

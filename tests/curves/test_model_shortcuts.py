@@ -259,7 +259,7 @@ def test_float32_is_left_to_scikit_learn():
 
 def test_a_pipeline_that_fails_points_to_the_remedy():
     X = pd.DataFrame({"a": [1, 2, np.nan, 4, 5, 6.0]})
-    with pytest.raises(ValueError, match=r"gaps in 'a'.*with_encoder"):
+    with pytest.raises(ValueError, match=r"missing values in 'a'.*with_encoder"):
         AURCScorer(make_pipeline(StandardScaler(), RidgeClassifier()), cv=2)([0], X, [0, 1] * 3)
 
 

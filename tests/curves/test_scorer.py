@@ -208,7 +208,7 @@ def test_an_encoder_pipeline_works_at_every_prefix(as_frame):
     table = table.drop(columns="when")
     with pytest.raises(ValueError, match=r"GaussianNB failed.*'text'.*with_encoder"):
         AURCScorer(GaussianNB(), cv=3).curve(["text"], as_frame(table), y)
-    with pytest.raises(ValueError, match="gaps in 'float32'"):
+    with pytest.raises(ValueError, match="missing values in 'float32'"):
         AURCScorer(GaussianNB(), cv=3).curve(["float32"], as_frame(table), y)
     encoder = make_column_transformer(
         (SimpleImputer(), make_column_selector(dtype_include="number")),

@@ -164,7 +164,10 @@ def test_padded_numbers(column, last, width):
 @pytest.mark.parametrize("stray", ["1.99.", "########"])
 def test_a_stray_cell_among_numbers(column, stray):
     cells = ["1,5", stray, "2"]
-    assert column(cells, notes=['With numeric=["a"], all such cells are gaps']).tolist() == cells
+    assert (
+        column(cells, notes=['With numeric=["a"], all such cells are missing values']).tolist()
+        == cells
+    )
     found = column(cells, numeric="a", notes=["line 3: column 'a' has 1 gap in place of"])
     np.testing.assert_array_equal(found, [1.5, GAP, 2])
 

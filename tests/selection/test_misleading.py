@@ -144,7 +144,10 @@ def test_telling_gaps_are_those_of_the_definition(table):
         gain = mutual_info_score(X[name].isna(), y)
         is_sure = stats.chi2.sf(2 * len(y) * gain, y.nunique() - 1) < 0.001
         expected.append(is_sure and gain >= 0.1 * stats.entropy(y.value_counts()))
-    assert suspects.telling_gaps(encode_dataset(X, y)).tolist() == np.flatnonzero(expected).tolist()
+    assert (
+        suspects.informative_missing(encode_dataset(X, y)).tolist()
+        == np.flatnonzero(expected).tolist()
+    )
 
 
 def test_position_deciding_among_zeros():

@@ -47,7 +47,7 @@ def test_it_names_what_was_planted(planted):
     report, _, _, said = planted
     notes = report.columns["note"]
     assert "identifier" in notes["customer"] and not report.columns.loc["customer", "kept"]
-    assert "possible leak: its gaps" in notes["recovered"]
+    assert "possible leak: its missing values" in notes["recovered"]
     assert {notes["months"], notes["duration"]} in (
         {"", "near copy of duration"},
         {"", "near copy of months"},
@@ -250,7 +250,7 @@ def test_notes():
         "after": "possible leak",
         "ward": "always kept",
         "code": "near copy of ward",
-        "asked": "telling gaps",
+        "asked": "informative missing values",
     }
 
 

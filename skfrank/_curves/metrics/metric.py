@@ -12,7 +12,8 @@ from sklearn.utils.metaestimators import available_if
 from skfrank._base import on_command_line, option, suggest, warn
 from skfrank._curves.metrics.stock import find_formula
 from skfrank._models.coercion import name_of
-from skfrank._models.handover import parameters_of, refuse_weights
+from skfrank._models.estimators import parameters_of
+from skfrank._models.metadata import refuse_weights
 from skfrank._table import ClassTarget, Dataset, frames
 
 METHODS = ("predict", "predict_proba", "predict_log_proba", "decision_function")

@@ -40,7 +40,9 @@ def are_columnwise(steps: list[Any], data: Dataset) -> bool:
     if type(steps[0]) is TableEncoder:
         return all(type(step) in _SCIKIT_LEARNS for step in steps[1:])
     # On other dtypes, a prefix's precision would depend on which columns it holds.
-    return all(type(step) in _SCIKIT_LEARNS for step in steps) and is_float64(data, allow_gaps=True)
+    return all(type(step) in _SCIKIT_LEARNS for step in steps) and is_float64(
+        data, allow_missing=True
+    )
 
 
 def gives_arrays(step: Any) -> bool:

@@ -19,7 +19,7 @@ from skfrank._curves.shortcuts.near_ties import checked_outputs
 from skfrank._curves.shortcuts.protocol import Shortcut, ShortcutQuery, blank_outputs, in_doubt
 from skfrank._models.coercion import model_inputs
 from skfrank._models.encoder import TableEncoder
-from skfrank._models.handover import active_steps
+from skfrank._models.estimators import active_steps
 from skfrank._runtime.progress import run_tasks
 from skfrank._table import Dataset, Table, frames
 

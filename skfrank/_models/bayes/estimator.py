@@ -12,10 +12,11 @@ from skfrank._table import ClassTarget, Table
 
 @documented(classes=CLASSES_DOC, features_in=FEATURES_IN_DOC)
 class NaiveBayesClassifier(WeightedClassifier):
-    """Naive Bayes for mixed tables with gaps, with the predictions of Weka's `NaiveBayes`.
+    """Naive Bayes for mixed, incomplete tables, with the predictions of Weka's `NaiveBayes`.
 
     Priors and categories use Laplace counts. A number is rounded to its column's mean spacing
-    and follows a normal distribution in each class. Gaps and unseen categories are skipped.
+    and follows a normal distribution in each class. Missing values and unseen categories are
+    skipped.
 
     Parameters
     ----------

@@ -31,7 +31,7 @@ class Model(NamedTuple):
     offsets: np.ndarray
     precisions: np.ndarray  # (columns, cases)
     centres: np.ndarray  # (columns, cases), in steps
-    known: np.ndarray  # (columns, classes): the rows without a gap
+    known: np.ndarray  # (columns, classes): the rows without a missing value
     sums: np.ndarray  # (columns, cases, classes, 2): of steps from the centre, and of their squares
     category_counts: np.ndarray  # (categories, classes)
 
@@ -58,7 +58,7 @@ def find_precisions(
 ) -> None:
     """Fill `precisions` (float64, columns x 4) and `cases` (int8, columns x rows, or x 0).
 
-    `values` is float64, (columns, rows), and `order` sorts each column, gaps last.
+    `values` is float64, (columns, rows), and `order` sorts each column, missing values last.
     """
     for column in range(len(values)):
         cells, rows = values[column], order[column]

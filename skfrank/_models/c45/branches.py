@@ -45,9 +45,9 @@ def group_pieces(
 ) -> None:
     """Take up the first waiting split, with every piece whose branches have the same rows.
 
-    `entries` holds the members in the order of its column. Rows with a gap are shared out by
-    the branches' weights, so where there are any, pieces must also lose the same weight from
-    the same branch.
+    `entries` holds the members in the order of its column. Rows with a missing value are shared out
+    by the branches' weights, so where there are any, pieces must also lose the same weight from the
+    same branch.
     """
     frame.cursor = frame.known_stop = frame.start
     frame.known_weight = 0.0
@@ -127,7 +127,7 @@ def send_branch(
         share = share if share > TOLERANCE else 0.0
         child.superset = False
         if share > 0.0:
-            # The branch's own members, then a share of each one with a gap.
+            # The branch's own members, then a share of each one with a missing value.
             child.start = free = frame.free
             index = start
             while index < frame.stop:

@@ -20,8 +20,8 @@ class C45Classifier(WeightedClassifier):
     """Quinlan's C4.5 decision tree, release 8, as Weka's J48 builds it.
 
     Splits are chosen by gain ratio, with one branch for each category or two for a number. A row
-    with a gap goes down every branch, in fractions. Pruning replaces a subtree with a leaf, or
-    with its heaviest branch, where that is not expected to make more errors.
+    with a missing value goes down every branch, in fractions. Pruning replaces a subtree with a
+    leaf, or with its heaviest branch, where that is not expected to make more errors.
 
     Parameters
     ----------

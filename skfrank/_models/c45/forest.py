@@ -54,7 +54,7 @@ def finish(work: Work[T]) -> T:
 class SortedTable:
     """Training rows with every column sorted once. Threads share it and never write to it."""
 
-    values: np.ndarray  # float64, (columns, rows): rising, gaps last
+    values: np.ndarray  # float64, (columns, rows): rising, missing values last
     positions: np.ndarray  # uint32, (columns, rows): each row's place in `values`
     n_known: np.ndarray  # int64, (columns,)
     n_categories: np.ndarray

@@ -20,7 +20,7 @@ Array = np.ndarray
 def tally_known(
     state: Any, size: int, about: Any, entries: Array, tallies: Array, whole_bits: Array
 ) -> None:
-    """Sum the classes over the entries without a gap, starting from the node's totals."""
+    """Sum the classes over the entries without a missing value, starting from the node's totals."""
     for index in range(state.n_present):
         tally = tallies[tallies[index].present]
         tally.known = tally.total

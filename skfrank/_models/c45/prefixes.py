@@ -35,7 +35,7 @@ _LABEL = "C4.5 under leave-one-out"
 
 
 def settled(found: Predictions) -> Predictions:
-    """Drop the last bits: with gaps they follow the order of sums, and would move a ROC AUC."""
+    """Drop the last bits: they can follow the order of sums, and would move a ROC AUC."""
     shares = found.proba
     shares += 1024.0  # leaves multiples of 2^-42
     shares -= 1024.0

@@ -22,7 +22,10 @@ SIDE_LIMIT = 25.0  # ... up to this
 
 NOTHING = -1  # no row, no column, or the end of a list
 LEAF = 0  # the cell that stands for every leaf, and for an empty list of subtrees
-UNKNOWN, ABSENT = -1, -2  # in place of a held-out row's branch: it has a gap; it is not here
+UNKNOWN, ABSENT = (
+    -1,
+    -2,
+)  # in place of a held-out row's branch: its value is missing; it is not here
 
 # What a node is asked to do. All but the first follow the splits of a given tree; the first two
 # prune, and the last two have nothing left to do once their children have answered.
@@ -99,7 +102,7 @@ FRAME = _record(
     known_stop="i8",
     known_weight="f8",
     branch="i8",
-    lost_branch="i8",  # where the held-out row's weight is taken from, if there are gaps
+    lost_branch="i8",  # where the held-out row's weight is taken from, if there are missing values
     lost_weight="f8",
 )
 
@@ -156,7 +159,7 @@ SEARCH = _record(
     gain_sum="f8",
     place="i4",  # from here on, of the column being scanned: the held-out row's entry
     n_cuts="i4",  # before that
-    lost="f8",  # the row's weight, or 0 if it has a gap
+    lost="f8",  # the row's weight, or 0 if it has a missing value
     gain="f8",  # negative if the column allows no split
     branch_bits="f8",
     below="i4",  # the positions on either side of its cut
@@ -215,7 +218,7 @@ class Problem(NamedTuple):
 
     columns: np.ndarray  # COLUMN records
     positions: np.ndarray  # uint32, (columns, rows): each row's place in its sorted column
-    values: np.ndarray  # float64, (columns, rows): each column sorted, gaps last
+    values: np.ndarray  # float64, (columns, rows): each column sorted, missing values last
     whole_bits: np.ndarray  # float64, (rows + 2,): i x log2(i)
     prefixes: np.ndarray  # int64, rising
 

@@ -21,7 +21,7 @@ def _ones(word: Any) -> int:
 def sort_members(
     frame: Any, members: Array, positions: Array, values: Array, entries: Array, words: Array
 ) -> None:
-    """Copy a node's members to `entries`, in the order of `frame.column`, gaps last.
+    """Copy a node's members to `entries`, in the order of `frame.column`, missing values last.
 
     The whole column is already sorted, so a member's place is the count of members at lower
     positions, which a bitmap of the positions gives without a comparison.
@@ -56,7 +56,7 @@ def sort_members(
 
 @helper
 def locate_rows(state: Any, column: int, positions: Array, words: Array, searches: Array) -> None:
-    """Find each held-out row among the entries. One with a gap takes no weight from them."""
+    """Find each held-out row among the entries. One with NaN takes no weight from them."""
     for index in range(state.n_searches):
         search = searches[index]
         place = state.n_known

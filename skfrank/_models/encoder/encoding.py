@@ -10,7 +10,7 @@ is_onehot : bool, ().
 sources : int64, (outputs,). Each output's input column. They rise, and leave none out.
 numeric : int64. The positions of the numeric columns. These have an item for each:
     unit, centre, spread, fill : float64. The fields of `numbers.Scaling`.
-    marked : bool. Whether a gap indicator follows it.
+    marked : bool. Whether a missing indicator follows it.
 categorical : int64. The positions of the other columns. For the i-th of them:
     lookups[offsets[i]:offsets[i + 1]] : int64. From `categories.learn_lookup`.
 """
@@ -43,8 +43,8 @@ def learn_encoding(table: Table, encoder: Any) -> Encoding:
     for span in _blocks(len(numeric), table.n_rows):
         values = table.values[numeric[span]]
         if is_onehot:
-            gaps = np.isnan(values)
-            marked[span] = gaps.any(axis=1) & ~gaps.all(axis=1)
+            missing = np.isnan(values)
+            marked[span] = missing.any(axis=1) & ~missing.all(axis=1)
             scaling[:, span] = numbers.standard_scaling(values)
         else:
             scaling[:, span] = numbers.tree_scaling(values, keep_gaps)

@@ -35,7 +35,7 @@ class _FloatOutput(VersionedPickle, TransformerMixin, BaseEstimator):
 
 @documented(features_in=FEATURES_IN_DOC)
 class TableEncoder(_FloatOutput):
-    """Turn any table into floats: text, categories, bools, dates and gaps included.
+    """Turn any table into floats: text, categories, bools, dates and missing values included.
 
     Each column is encoded by itself, into one or more neighbouring outputs. Dates are their
     seconds. A column with no known value gives zeros. `with_encoder` sets one up for a model.
@@ -43,19 +43,19 @@ class TableEncoder(_FloatOutput):
     Parameters
     ----------
     categories : {"onehot", "ordinal"}, default="onehot"
-        "onehot" suits linear models and distances. Numbers are standardised, and a gap becomes
-        the mean. A category is a column of 0 and 1. A column that had gaps in `fit` also gets an
-        indicator of them.
+        "onehot" suits linear models and distances. Numbers are standardised, and a missing value
+        becomes the mean. A category is a column of 0 and 1. A column that had missing values in
+        `fit` also gets an indicator of them.
         "ordinal" suits trees, and gives one output a column. A category is a code below 255, and
         of `category` dtype under `set_output(transform="pandas")`. Numbers stay as they are,
         unless float32 would lose them: then they are shifted and scaled.
     max_categories : int, default=50
         The most outputs or codes for a column's categories. If it has more, the rarest share the
-        last one with any that `fit` never met. Otherwise those are all zeros if one-hot, and gaps
-        if ordinal.
+        last one with any that `fit` never met. Otherwise those are all zeros if one-hot, and
+        missing values if ordinal.
     keep_gaps : bool, default=True
-        Whether "ordinal" leaves gaps as NaN. If not, they get a value of their own, or a typical
-        one in a column that had none in `fit`. "onehot" always fills them.
+        Whether "ordinal" leaves missing values as NaN. If not, they get a value of their own, or a
+        typical one in a column that had none in `fit`. "onehot" always fills them.
     {categorical_features}
 
     Attributes

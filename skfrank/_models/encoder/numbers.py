@@ -10,7 +10,7 @@ _MOST_MERGED = 0.01  # the share of a column's different values that float32 may
 
 
 class Scaling(NamedTuple):
-    """A value x becomes (x * unit - centre) / spread, and a gap becomes `fill`."""
+    """A value x becomes (x * unit - centre) / spread, and a missing value becomes `fill`."""
 
     unit: np.ndarray  # a power of 2 that prevents overflow; 0 for an empty column
     centre: np.ndarray
@@ -31,16 +31,18 @@ def scale(values: np.ndarray, scaling: Scaling) -> np.ndarray:
 
 
 def standard_scaling(values: np.ndarray) -> Scaling:
-    """To a mean of 0 and a deviation of 1 over the known values. A gap becomes the mean."""
-    gaps = np.isnan(values)
-    n_known = values.shape[1] - gaps.sum(axis=1)
+    """To a mean of 0 and a deviation of 1 over the known values. NaN becomes the mean."""
+    missing = np.isnan(values)
+    n_known = values.shape[1] - missing.sum(axis=1)
     lows, highs = _ends(values)
     exponents = np.frexp(np.maximum(-lows, highs))[1].clip(-1000, 1000)
     unit = np.where(lows < highs, np.ldexp(1.0, -exponents), n_known > 0)
 
     def mean(terms: np.ndarray) -> np.ndarray:
         # A running sum has one order, whatever the array's shape; `sum` does not promise that.
-        return np.asarray(np.where(gaps, 0.0, terms).cumsum(axis=1)[:, -1] / np.maximum(n_known, 1))
+        return np.asarray(
+            np.where(missing, 0.0, terms).cumsum(axis=1)[:, -1] / np.maximum(n_known, 1)
+        )
 
     above = values * unit[:, None] - (lows * unit)[:, None]  # so an offset costs no digits
     middle = mean(above)
@@ -52,10 +54,10 @@ def standard_scaling(values: np.ndarray) -> Scaling:
 def tree_scaling(values: np.ndarray, keep_gaps: bool) -> Scaling:
     """As they are, unless a tree could not tell them apart; then by their median and its distance.
 
-    Without `keep_gaps`, a gap lies below every known value, where one cut sets it apart. If
-    there was no gap to learn from, it is the median.
+    Without `keep_gaps`, a missing value lies below every known value, where one cut sets it apart.
+    If there was no missing value to learn from, it is the median.
     """
-    ordered = np.sort(values, axis=1)  # gaps last
+    ordered = np.sort(values, axis=1)  # missing values last
     medians = _medians(ordered)
     is_empty = np.isnan(ordered[:, 0])
     unit, centre, spread = 1.0 - is_empty, np.zeros(len(values)), np.ones(len(values))

@@ -29,10 +29,10 @@ _TREES_BY_DEFAULT = {
 
 @public
 def with_encoder(estimator: Any) -> Pipeline:
-    """A Pipeline that lets any model take a raw table, with text, dates and gaps.
+    """A Pipeline that lets any model take a raw table, with text, dates and missing values.
 
-    Trees and their ensembles get ordinal codes, with the gaps left in if they take them, and
-    `HistGradientBoosting` is told which columns are categories. Any other model gets one-hot
+    Trees and their ensembles get ordinal codes, with the missing values left in if they take them,
+    and `HistGradientBoosting` is told which columns are categories. Any other model gets one-hot
     columns and standardised numbers.
 
     Parameters
@@ -63,7 +63,7 @@ def with_encoder(estimator: Any) -> Pipeline:
     inner = _innermost(model)
     if not _is_one_of(inner, _TREES | _TREES_BY_DEFAULT):
         return Pipeline([("encoder", TableEncoder()), ("model", model)])
-    encoder = TableEncoder("ordinal", keep_gaps=_takes_gaps(model) and _takes_gaps(inner))
+    encoder = TableEncoder("ordinal", keep_gaps=_takes_missing(model) and _takes_missing(inner))
     if _is_one_of(inner, _READ_CATEGORIES):
         _pass_categories(encoder, inner)
     return Pipeline([("encoder", encoder), ("model", model)])
@@ -97,7 +97,7 @@ def _innermost(model: Any) -> Any:
     return _innermost(inner) if hasattr(inner, "get_params") else model
 
 
-def _takes_gaps(model: Any) -> bool:
+def _takes_missing(model: Any) -> bool:
     if not hasattr(model, "__sklearn_tags__"):
         return False
     # A constrained tree or forest refuses NaN, though its tags do not say so.
@@ -116,4 +116,4 @@ def _pass_categories(encoder: TableEncoder, model: Any) -> None:
         model.set_params(categorical_features="from_dtype")
     bins = getattr(model, "max_bins", None)
     if isinstance(bins, int) and 1 < bins <= encoder.max_categories:
-        encoder.set_params(max_categories=bins - 1)  # gaps may need a code too
+        encoder.set_params(max_categories=bins - 1)  # missing values may need a code too

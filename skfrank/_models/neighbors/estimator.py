@@ -22,11 +22,11 @@ from skfrank._table import ClassTarget, NumericTarget, Table, per_row
 
 @documented(classes=CLASSES_DOC, features_in=FEATURES_IN_DOC)
 class NearestNeighborClassifier(TableClassifier):
-    """Nearest neighbours for mixed tables with gaps, with the predictions of Weka's `IBk`.
+    """Nearest neighbours for mixed, incomplete tables, with the predictions of Weka's `IBk`.
 
     Numbers are scaled to [0, 1] over the training rows together with the query row. Unequal
-    categories differ by 1, and a gap differs by as much as it could. All rows tied with the
-    last neighbour vote, so the order of the rows never matters.
+    categories differ by 1, and a missing value differs by as much as it could. All rows tied with
+    the last neighbour vote, so the order of the rows never matters.
 
     Parameters
     ----------
@@ -94,7 +94,7 @@ class NearestNeighborClassifier(TableClassifier):
 
 @documented(features_in=FEATURES_IN_DOC)
 class NearestNeighborRegressor(RegressorMixin, TableModel):
-    """The mean target of the nearest neighbours, for mixed tables with gaps.
+    """The mean target of the nearest neighbours, for mixed tables with missing values.
 
     The neighbours are those that vote in `NearestNeighborClassifier`, so all rows tied with the
     last one count.

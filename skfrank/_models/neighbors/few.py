@@ -17,7 +17,7 @@ from skfrank._runtime.simd import (
     LANES,
     aligned,
     bits_at_most,
-    fill_gaps,
+    fill_nan,
     if_equal,
     load,
     maximum,
@@ -138,13 +138,13 @@ def _search(
                     elif kinds[at] == CATEGORICAL:
                         term = one - if_equal(query, repeat(cell), one)
                     elif math.isnan(values[column, row]):
-                        term = fill_gaps(maximum(query, one - query), one)
+                        term = fill_nan(maximum(query, one - query), one)
                     else:
                         cells = repeat(cell)
                         if kinds[at] == WIDENED:
                             cells = repeat(values[column, row]) - load(lows, column)
                             cells = cells / load(spans, column)
-                        term = fill_gaps(query - cells, maximum(cells, one - cells))
+                        term = fill_nan(query - cells, maximum(cells, one - cells))
                     sums = sums + term * term
                     if column + 1 < prefixes[uint64(prefix)]:
                         continue

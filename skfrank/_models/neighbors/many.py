@@ -95,11 +95,11 @@ def _extend(space: Space, column: int, value: float, distances: np.ndarray) -> N
         for row in range(len(cells)):
             distances[row] += query != cells[row]
     else:
-        from_gap = 1.0 if math.isnan(query) else max(query, 1 - query)
+        from_missing = 1.0 if math.isnan(query) else max(query, 1 - query)
         for row in range(len(cells)):
             cell = (raw[row] - low) / span if kind == WIDENED else cells[row]
             term = max(cell, 1 - cell) if math.isnan(query) else query - cell
-            term = from_gap if math.isnan(cell) else term
+            term = from_missing if math.isnan(cell) else term
             distances[row] += term * term
 
 

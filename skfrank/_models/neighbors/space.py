@@ -13,7 +13,7 @@ import numpy as np
 from skfrank._runtime.jit import helper
 
 # What a column needs, from least to most. WIDENED: a query lies outside the training range.
-PLAIN, GAPPY, CATEGORICAL, WIDENED = range(4)
+PLAIN, WITH_MISSING, CATEGORICAL, WIDENED = range(4)
 
 
 class Space(NamedTuple):
@@ -50,7 +50,7 @@ def place_query(value: float, kind: int, low: float, high: float) -> tuple[int, 
     if low == -np.inf:
         return kind, 0.0, 1.0
     if math.isnan(value):
-        kind = max(kind, GAPPY)
+        kind = max(kind, WITH_MISSING)
     elif not low <= value <= high:
         kind, low, high = WIDENED, min(low, value), max(high, value)
     return kind, low, high - low if high > low else 1.0

@@ -12,7 +12,7 @@ from skfrank._scores.anova.entries import Entries, Fit, Response
 def fit_categories(
     entries: Entries, n_categories: np.ndarray, response: Response, fewest: float
 ) -> Fit:
-    """A gap is one more value. Values that weigh less than `fewest` are pooled."""
+    """A missing value is one more value. Values that weigh less than `fewest` are pooled."""
     columns = entries.columns()
     groups, owners, sizes = find_groups(
         entries.values, columns, entries.weights, n_categories, fewest

@@ -27,7 +27,7 @@ class Response(NamedTuple):
 class Entries(NamedTuple):
     """Some columns end to end. An entry stands for one row, or for some of a column's zeros."""
 
-    values: np.ndarray  # float64, (entries,): NaN for a gap, and a category as its code
+    values: np.ndarray  # float64, (entries,): NaN for a missing value, and a category as its code
     targets: np.ndarray  # (entries,): as in `Response`
     weights: np.ndarray  # float64, (entries,)
     starts: np.ndarray  # int64, (columns + 1,)

@@ -43,14 +43,15 @@ def f_test(
 
     Notes
     -----
-    A number is its value, with the mean for a gap; 5 gaps or more also count as a second, 0/1
-    column. A category is one-hot, with a gap as one more value. Values with under 5 rows are
-    pooled, and join the commonest if the pool is that small too. Under 50 rows, nothing is pooled
-    and any gap is marked. F comes from Pillai's trace between these columns and the target's.
+    A number is its value, with the mean for a missing value; 5 missing values or more also count as
+    a second, 0/1 column. A category is one-hot, with a missing value as one more value. Values with
+    under 5 rows are pooled, and join the commonest if the pool is that small too. Under 50 rows,
+    nothing is pooled and any missing value is marked. F comes from Pillai's trace between these
+    columns and the target's.
 
-    Without gaps or pooling, the p-values are those of `f_classif`, `f_regression` and a one-way
-    analysis of variance. They are approximate, and too small where a rare class meets many small
-    categories.
+    Without missing values or pooling, the p-values are those of `f_classif`, `f_regression` and a
+    one-way analysis of variance. They are approximate, and too small where a rare class meets many
+    small categories.
 
     Examples
     --------

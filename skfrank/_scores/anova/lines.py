@@ -6,7 +6,7 @@ from skfrank._scores.anova.entries import Response
 
 
 def unit_lines(lines: np.ndarray) -> np.ndarray:
-    """Centred, and of length 1 or 0. A gap stands at the mean."""
+    """Centred, and of length 1 or 0. A missing value stands at the mean."""
     is_known = ~np.isnan(lines)
     # Scaled by a power of two and moved to 0, so that no digit is lost and no square overflows.
     lines = np.ldexp(lines, -np.frexp(np.fmax.reduce(np.abs(lines), axis=1, keepdims=True))[1])

@@ -1,4 +1,4 @@
-"""How much of the target numeric columns explain, by their values and by their gaps."""
+"""How much of the target numeric columns explain, by their values and by their missing values."""
 
 import math
 
@@ -13,18 +13,18 @@ _ROUNDING = 1e-12  # what is left, relatively, of the difference between two equ
 
 
 def fit_numbers(entries: Entries, response: Response, fewest: float) -> Fit:
-    """A gap takes the column's mean. Gaps that weigh `fewest` or more are a second column too."""
+    """Missing values take the mean, and an indicator too if they weigh `fewest` or more."""
     sums = np.zeros((len(entries.starts) - 1, 3))
     units, centred = _choose_units(entries), np.empty(np.diff(entries.starts).max())
     if response.n_classes:
         _against_classes(entries, units, centred, np.empty((2, response.n_classes)), sums)
     else:
         _against_numbers(entries, units, centred, sums)
-    between, within, gaps = sums.T
+    between, within, missing = sums.T
     varies = between + within > 0
     whole = np.where(varies, between + within, 1)
     fit = Fit(varies.astype(float), between / whole, within / whole)
-    is_marked = (gaps > 0) & (gaps >= fewest)
+    is_marked = (missing > 0) & (missing >= fewest)
     if not is_marked.any():
         return fit
     marks = np.isnan(entries.values) & is_marked[entries.columns()]
@@ -32,15 +32,15 @@ def fit_numbers(entries: Entries, response: Response, fewest: float) -> Fit:
     return _joined(fit, fit_categories(indicators, np.full(len(sums), 2), response, 0), response)
 
 
-def _joined(values: Fit, gaps: Fit, response: Response) -> Fit:
-    """With gaps at the mean, the values and the indicator are uncorrelated, so their traces add."""
-    widths = values.width + gaps.width
-    unexplained = values.unexplained + gaps.unexplained
+def _joined(values: Fit, missing: Fit, response: Response) -> Fit:
+    """With NaN at the mean, the values and the indicator are uncorrelated, so their traces add."""
+    widths = values.width + missing.width
+    unexplained = values.unexplained + missing.unexplained
     if response.width == 1:  # then s is 1, not 2: the weaker takes from what the stronger leaves
-        weaker = np.minimum(values.explained, gaps.explained)
-        left = np.minimum(values.unexplained, gaps.unexplained) - weaker
+        weaker = np.minimum(values.explained, missing.explained)
+        left = np.minimum(values.unexplained, missing.unexplained) - weaker
         unexplained = np.where(widths == 2, left * (left > _ROUNDING * weaker), unexplained)
-    return Fit(widths, values.explained + gaps.explained * gaps.width, unexplained)
+    return Fit(widths, values.explained + missing.explained * missing.width, unexplained)
 
 
 def _choose_units(entries: Entries) -> np.ndarray:
@@ -60,26 +60,26 @@ def _choose_units(entries: Entries) -> np.ndarray:
 def _centre(
     values: np.ndarray, weights: np.ndarray, units: np.ndarray, centred: np.ndarray
 ) -> float:
-    """Fill `centred` with one column less its mean, and 0 for a gap. Return the gaps' weight."""
+    """Fill `centred` with one column less its mean, and 0 for NaN. Return the weight missing."""
     scale, origin = units[0], units[1]
-    known = total = gaps = 0.0
+    known = total = missing = 0.0
     for entry in range(len(values)):
         if math.isnan(values[entry]):
-            gaps += weights[entry]
+            missing += weights[entry]
         else:
             known += weights[entry]
             total += weights[entry] * (values[entry] * scale - origin)
     mean = total / known if known else 0.0
     for entry in range(len(values)):
         centred[entry] = 0.0 if math.isnan(values[entry]) else values[entry] * scale - origin - mean
-    return gaps
+    return missing
 
 
 @lean_kernel
 def _against_classes(
     entries: Entries, units: np.ndarray, centred: np.ndarray, scratch: np.ndarray, sums: np.ndarray
 ) -> None:
-    """Fill `sums` (columns, 3): squares between classes, squares within, and the gaps' weight.
+    """Fill `sums` (columns, 3): squares between classes, squares within, and the weight missing.
 
     `centred` (the longest column,) and `scratch` (2, classes) are float64 working space.
     """
@@ -87,7 +87,7 @@ def _against_classes(
     for column in range(len(sums)):
         own = slice(entries.starts[column], entries.starts[column + 1])
         classes, weights = entries.targets[own], entries.weights[own]
-        gaps = _centre(entries.values[own], weights, units[column], centred)
+        missing = _centre(entries.values[own], weights, units[column], centred)
         for label in range(len(sizes)):
             sizes[label] = means[label] = 0.0
         squares = between = 0.0
@@ -106,7 +106,7 @@ def _against_classes(
             for entry in range(len(classes)):
                 residual = centred[entry] - means[uint64(classes[entry])]
                 within += weights[entry] * residual * residual
-        sums[column, 0], sums[column, 1], sums[column, 2] = between, within, gaps
+        sums[column, 0], sums[column, 1], sums[column, 2] = between, within, missing
 
 
 @lean_kernel

@@ -48,12 +48,12 @@ def permuted_f_test(data: Dataset, rows: np.ndarray) -> np.ndarray | None:
 
 
 def _number_lines(table: Table, fewest: float) -> tuple[np.ndarray, np.ndarray]:
-    """The numeric columns' values and marked gaps, and the column that each line belongs to."""
+    """The numeric columns' values and missing indicators, and the column of each line."""
     columns = np.flatnonzero(table.n_categories == 0)
     values = table.values[columns]
-    gaps = np.isnan(values)
-    is_marked = gaps.sum(axis=1) >= max(fewest, 1)
-    return unit_lines(np.concatenate([values, gaps[is_marked]])), np.append(
+    missing = np.isnan(values)
+    is_marked = missing.sum(axis=1) >= max(fewest, 1)
+    return unit_lines(np.concatenate([values, missing[is_marked]])), np.append(
         columns, columns[is_marked]
     )
 

@@ -13,7 +13,7 @@ from skfrank._scores.anova.tail import log_tail
 from skfrank._scores.result import Scores
 from skfrank._table import Dataset, Table
 
-FEWEST_ROWS = 5  # for a category, or a column's gaps, to be a value of their own
+FEWEST_ROWS = 5  # for a category, or a column's missing values, to be a value of their own
 SMALL_TABLE = 50  # with fewer rows than this, any is
 _NIL = NOISE**2  # a share of a sum of squares that is only rounding
 

@@ -30,7 +30,7 @@ def check_bins(bins: Any) -> int:
 def find_bins(
     block: SortedBlock, n_categories: np.ndarray, n_classes: int, bins: int, logs: np.ndarray | None
 ) -> np.ndarray:
-    """bool, (entries,): whether an entry is the first of its bin. A gap never is."""
+    """bool, (entries,): whether an entry is the first of its bin. A missing value never is."""
     opens = np.zeros(len(block.values), np.bool_)
     left, right = np.zeros((2, n_classes), block.weights.dtype)
     stack = np.empty(np.diff(block.starts).max() + 2, np.int64)

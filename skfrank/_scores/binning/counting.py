@@ -14,8 +14,8 @@ _TILE = 2048  # rows that stay in the fastest cache
 
 
 class _Scratch(NamedTuple):
-    # int64, (places * classes,), zeroed. The last place is for gaps, and the others are for the
-    # whole steps down and up from a column's first value.
+    # int64, (places * classes,), zeroed. The last place is for missing values, and the others are
+    # for the whole steps down and up from a column's first value.
     counts: np.ndarray
     homes: np.ndarray  # uint32, (_TILE,): each row's cell in `counts`
 
@@ -50,29 +50,29 @@ def _count(
 ) -> int:
     """Fill the last four until a column cannot be counted, and return how many could."""
     counts, homes = scratch
-    gaps, size = len(counts) // n_classes - 1, 0
+    missing, size = len(counts) // n_classes - 1, 0
     for column in range(len(columns)):
         cells, first = columns[column], 0
         while first + 1 < len(cells) and math.isnan(cells[first]):
             first += 1
-        origin = cells[first] - gaps // 2
+        origin = cells[first] - missing // 2
         if size + len(cells) > len(values):
             return column
-        lowest, highest = gaps, -1
+        lowest, highest = missing, -1
         for top in range(0, len(cells), _TILE):
             tile = cells[top : top + _TILE]
-            low, high, fits = _find_homes(tile, codes[top:], n_classes, origin, gaps, homes)
+            low, high, fits = _find_homes(tile, codes[top:], n_classes, origin, missing, homes)
             if not fits:
                 return column
             lowest, highest = min(lowest, low), max(highest, high)
             for row in range(len(tile)):
                 counts[homes[row]] += 1
         for step in range(max(0, highest + 1 - lowest) + 1):
-            place = lowest + step if lowest + step <= highest else gaps
+            place = lowest + step if lowest + step <= highest else missing
             for label in range(n_classes):
                 cell = place * n_classes + label
                 if counts[cell]:
-                    values[size] = origin + place if place < gaps else np.nan
+                    values[size] = origin + place if place < missing else np.nan
                     classes[size], weights[size], counts[cell] = label, counts[cell], 0
                     size += 1
         starts[column + 1] = size
@@ -85,19 +85,19 @@ def _find_homes(
     codes: np.ndarray,
     n_classes: int,
     origin: float,
-    gaps: int,
+    missing: int,
     homes: np.ndarray,
 ) -> tuple[int, int, bool]:
     """Returns the lowest and highest place of a value, and whether every value has one.
 
     The loop has no branch, so that it is vectorised.
     """
-    lowest, highest, n_strays = gaps, -1, 0
+    lowest, highest, n_strays = missing, -1, 0
     for row in range(len(cells)):
         value = cells[row]
         steps = np.floor(value - origin)
-        has_place = (steps >= 0) & (steps < gaps) & (origin + steps == value)
-        place = int(np.int32(steps if has_place else float(gaps)))
+        has_place = (steps >= 0) & (steps < missing) & (origin + steps == value)
+        place = int(np.int32(steps if has_place else float(missing)))
         n_strays += (value == value) != has_place
         lowest, highest = min(lowest, place), max(highest, place if has_place else -1)
         homes[row] = place * n_classes + codes[row]

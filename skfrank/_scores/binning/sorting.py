@@ -21,7 +21,7 @@ COUNTED_BLOCKS = 16  # that are counted as one, since their entries are few
 
 
 class SortedBlock(NamedTuple):
-    """Some columns end to end, each in rising order with its gaps last.
+    """Some columns end to end, each in rising order with its missing values last.
 
     An entry stands for one or more rows that have the same value and class.
     """
@@ -90,9 +90,9 @@ def _merge(
             size += 1
             known -= weight
         for label in range(len(heads)):
-            gaps = bounds[label + 1] - ends[label]
-            if gaps:
-                values[size], classes[size], weights[size] = np.nan, label, gaps
+            missing = bounds[label + 1] - ends[label]
+            if missing:
+                values[size], classes[size], weights[size] = np.nan, label, missing
                 size += 1
         starts[column + 1] = size
 

@@ -20,9 +20,9 @@ _PARAMETERS = """Parameters
         How numeric columns are cut: by Fayyad and Irani's rule, under which a column without
         an accepted cut scores 0, or into at most this many bins of equal frequency.
     gaps : "spread" or "value", default="spread"
-        "spread" shares the rows with a gap among the column's values in proportion, so gaps
-        only lower a score. "value" counts a gap as one more value, which finds a column whose
-        gaps tell the class.
+        "spread" shares the rows with a missing value among the column's values in proportion, so
+        missing values only lower a score. "value" counts a missing value as one more value, which
+        finds a column whose missing values tell the class.
 
     Returns
     -------

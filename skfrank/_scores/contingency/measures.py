@@ -28,13 +28,13 @@ def size_and_entropy(totals: np.ndarray) -> tuple[float, float]:
 
 @helper
 def add_bin(
-    terms: Terms, cells: np.ndarray, share: float, gaps: np.ndarray, totals: np.ndarray
+    terms: Terms, cells: np.ndarray, share: float, missing: np.ndarray, totals: np.ndarray
 ) -> Terms:
-    """Add a bin that has `share` of the known rows, and so of the `gaps`. It zeroes `cells`."""
+    """Add a bin that has `share` of the known rows, and so of `missing`. It zeroes `cells`."""
     chi, gain, gini, value_entropy = terms
     for label in range(len(totals)):
         if totals[label]:
-            seen, expected = cells[label] + gaps[label] * share, totals[label] * share
+            seen, expected = cells[label] + missing[label] * share, totals[label] * share
             chi += (seen - expected) * (seen - expected) / expected
             gini += (seen - expected) * (seen - expected) / share
             if seen > 0:

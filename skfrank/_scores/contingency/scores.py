@@ -32,18 +32,18 @@ def score_contingency(
     """One of `MEASURES` for every column of an encoded table."""
     table, target, weights = data.table, data.classes, in_safe_range(data.weights)
     n_bins, logs = check_bins(bins), count_logs(table.n_rows, weights)
-    spreads_gaps = check_choice("gaps", gaps, ("spread", "value")) == "spread"
+    spreads_missing = check_choice("gaps", gaps, ("spread", "value")) == "spread"
     totals = class_totals(target, weights)
     n_categories = table.n_categories
     measures = np.zeros((table.n_columns, len(MEASURES)))
 
     def visit(block: SortedBlock, columns: slice) -> None:
         opens = find_bins(block, n_categories[columns], len(totals), n_bins, logs)
-        if not spreads_gaps:
-            is_gap = np.isnan(block.values)
-            opens[1:] |= is_gap[1:] & ~is_gap[:-1]  # a column's gaps are its last entries
+        if not spreads_missing:
+            is_missing = np.isnan(block.values)
+            opens[1:] |= is_missing[1:] & ~is_missing[:-1]  # missing values stand last
         scratch = np.zeros((2, len(totals)), totals.dtype)
-        _measure(block, opens, spreads_gaps, totals, scratch, measures[columns])
+        _measure(block, opens, spreads_missing, totals, scratch, measures[columns])
 
     for_sorted_blocks(table, target, weights, visit, n_jobs)
     scores = measures[:, MEASURES.index(measure)].copy()
@@ -56,7 +56,7 @@ def score_contingency(
 def _measure(
     block: SortedBlock,
     opens: np.ndarray,
-    spreads_gaps: bool,
+    spreads_missing: bool,
     totals: np.ndarray,
     scratch: np.ndarray,
     measures: np.ndarray,
@@ -67,16 +67,16 @@ def _measure(
     categories x classes. `totals` is `class_totals`; `scratch` is zeroed, twice that.
     """
     values, classes, weights, starts = block
-    cells, gaps = scratch[0], scratch[1]
+    cells, missing = scratch[0], scratch[1]
     n_rows, class_entropy = size_and_entropy(totals)
     for column in range(len(starts) - 1):
         start, stop, known = starts[column], starts[column + 1], n_rows
         for label in range(len(totals)):
-            gaps[label] = 0
-        while spreads_gaps and stop > start and math.isnan(values[stop - 1]):
+            missing[label] = 0
+        while spreads_missing and stop > start and math.isnan(values[stop - 1]):
             stop -= 1
-            gaps[classes[stop]] += weights[stop]
-        if stop < starts[column + 1]:  # subtracting heavy gaps could leave nothing
+            missing[classes[stop]] += weights[stop]
+        if stop < starts[column + 1]:  # subtracting heavy missing values could leave nothing
             known = 0.0
             for entry in range(start, stop):
                 known += weights[np.uint64(entry)]
@@ -86,7 +86,7 @@ def _measure(
             cells[np.uint64(classes[at])] += weights[at]
             size += weights[at]
             if entry + 1 == stop or opens[np.uint64(entry + 1)]:
-                terms, size = add_bin(terms, cells, size / known, gaps, totals), 0
+                terms, size = add_bin(terms, cells, size / known, missing, totals), 0
         found = measures_of(terms, n_rows, class_entropy)
         for index in range(len(found)):
             measures[column, index] = found[index]

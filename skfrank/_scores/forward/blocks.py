@@ -61,23 +61,23 @@ def _in_batches(columns: np.ndarray, width: int, n_rows: int) -> Iterator[np.nda
 
 def _number_batches(table: Table, with_values: bool) -> Iterator[NumberBatch]:
     values, is_number = table.values, table.n_categories == 0
-    n_gaps = np.isnan(values).sum(axis=1)
-    has_gaps = (n_gaps > 0) & (n_gaps < table.n_rows)
+    n_missing = np.isnan(values).sum(axis=1)
+    has_missing = (n_missing > 0) & (n_missing < table.n_rows)
     varies = np.fmin.reduce(values, axis=1) < np.fmax.reduce(values, axis=1)
-    for with_gaps, chosen in ((False, varies & ~has_gaps), (True, has_gaps)):
-        width = 2 + with_values + with_gaps
+    for with_missing, chosen in ((False, varies & ~has_missing), (True, has_missing)):
+        width = 2 + with_values + with_missing
         for columns in _in_batches(np.flatnonzero(is_number & chosen), width, table.n_rows):
-            yield NumberBatch(columns, _number_blocks(values[columns], with_values, with_gaps))
+            yield NumberBatch(columns, _number_blocks(values[columns], with_values, with_missing))
 
 
-def _number_blocks(values: np.ndarray, with_values: bool, with_gaps: bool) -> np.ndarray:
-    """The rank, which no outlier sways; its square, for a bend; the value; and where gaps are."""
+def _number_blocks(values: np.ndarray, with_values: bool, with_missing: bool) -> np.ndarray:
+    """The rank, which no outlier sways; its square, for a bend; the value; and what is missing."""
     is_known = ~np.isnan(values)
     ranks = _standardised(rankdata(np.where(is_known, values, np.inf), axis=1), is_known)
     inputs = [ranks, SQUARE_SCALE * _centred(ranks**2, is_known)]
     if with_values:
         inputs.append(_standardised(_near_zero(values), is_known))
-    if with_gaps:
+    if with_missing:
         inputs.append(_standardised(1.0 - is_known, np.ones_like(is_known)))
     return np.stack(inputs, axis=1)
 
@@ -90,7 +90,7 @@ def _near_zero(values: np.ndarray) -> np.ndarray:
 
 
 def _centred(values: np.ndarray, is_known: np.ndarray) -> np.ndarray:
-    """A gap becomes the mean, which is 0."""
+    """A missing value becomes the mean, which is 0."""
     return np.where(is_known, values - values.mean(axis=1, keepdims=True, where=is_known), 0.0)
 
 
@@ -115,7 +115,7 @@ def _category_batches(table: Table) -> Iterator[CategoryBatch]:
 
 
 def _pooled_codes(values: np.ndarray, n_categories: int) -> np.ndarray:
-    """0, 1, ... for the common values, of which a gap can be one, and one code for all others.
+    """0, 1, ... for the common values, which may include "missing", and one code for all others.
 
     Every value of an identifier is rare, so it is left with a single code.
     """

@@ -24,7 +24,7 @@ def forward(
 
     Each pick is the column that lowers the squared error most, given the earlier picks
     (Pahikkala, Airola and Salakoski 2010). Classes are one 0/1 output each. It sees slopes, bends,
-    categories and gaps, and passes over what is redundant. It misses pure interactions.
+    categories and missing values, and passes over what is redundant. It misses pure interactions.
 
     Parameters
     ----------
@@ -47,10 +47,10 @@ def forward(
 
     Notes
     -----
-    A number enters the model as its rank and the square of that, with a mark for its gaps; for a
-    numeric target, also as its value. A category is one-hot, with a gap as one more value. Its
-    rare values, and all past the 50 commonest, are pooled. Constants, identifiers and copies of a
-    pick are never picked.
+    A number enters the model as its rank and the square of that, with a mark for its missing
+    values; for a numeric target, also as its value. A category is one-hot, with a missing value as
+    one more value. Its rare values, and all past the 50 commonest, are pooled. Constants,
+    identifiers and copies of a pick are never picked.
 
     Examples
     --------

@@ -65,7 +65,7 @@ def _numbers(values: np.ndarray, target: _Target, fewest: float) -> tuple[np.nda
     """The traces (columns, rows), and the widths."""
     lines, is_known = unit_lines(values), ~np.isnan(values)
     n_known, widths = is_known.sum(axis=1, keepdims=True), lines.any(axis=1).astype(float)
-    # Without a row, the known values move to their new mean, and the gaps stay at 0.
+    # Without a row, the known values move to their new mean, and the missing values stay at 0.
     shifts = lines / np.maximum(n_known - 1, 1)
     own = lines + shifts
     # einsum, unlike BLAS, gives equal columns equal bits.
@@ -78,10 +78,10 @@ def _numbers(values: np.ndarray, target: _Target, fewest: float) -> tuple[np.nda
     traces /= np.where(left > _LEAST_LEFT, left, np.nan)
     traces[(traces < _LEAST_TRACE / values.shape[1]) & (widths > 0)[:, None]] = np.nan
 
-    n_gaps = values.shape[1] - n_known[:, 0]
-    for column in np.flatnonzero(n_gaps >= max(fewest, 1)):
+    n_missing = values.shape[1] - n_known[:, 0]
+    for column in np.flatnonzero(n_missing >= max(fewest, 1)):
         marks, width = _categories(1.0 - is_known[column], 2, target, 0)
-        if n_gaps[column] - 1 < fewest:
+        if n_missing[column] - 1 < fewest:
             marks[~is_known[column]] = np.nan
         traces[column] += marks
         widths[column] += width

@@ -38,7 +38,7 @@ class _Fold(NamedTuple):
     """What all of a column's bins share, once a row of some class is gone."""
 
     totals: np.ndarray  # int64, (classes,)
-    gaps: np.ndarray  # the same, of those that are spread over the bins
+    missing: np.ndarray  # the same, of those that are spread over the bins
     n_binned: int
 
 
@@ -64,12 +64,12 @@ def held_out_contingency(
     table, counts = data.table, data.classes.counts
     if check_bins(bins) != MDL and not table.n_categories.all():
         return None
-    spreads_gaps = check_choice("gaps", gaps, ("spread", "value")) == "spread"
+    spreads_missing = check_choice("gaps", gaps, ("spread", "value")) == "spread"
     logs, which = count_logs(table.n_rows, None), MEASURES.index(measure)
 
     def score(block: SortedBlock, columns: slice) -> np.ndarray:
         size, longest = len(block.values), np.diff(block.starts).max() + 2
-        left, right, gap_counts = np.zeros((3, len(counts)), np.int64)
+        left, right, missing_counts = np.zeros((3, len(counts)), np.int64)
         work = _Work(
             Scratch(left, right, np.empty(longest, np.int64)),
             Cuts.empty(size),
@@ -81,8 +81,8 @@ def held_out_contingency(
         )
         scores, n_categories = np.empty(size), table.n_categories[columns]
         for label in np.flatnonzero(counts).tolist():
-            fold = _Fold(counts - (np.arange(len(counts)) == label), gap_counts, 0)
-            _score(block, n_categories, spreads_gaps, label, fold, logs, work, which, scores)
+            fold = _Fold(counts - (np.arange(len(counts)) == label), missing_counts, 0)
+            _score(block, n_categories, spreads_missing, label, fold, logs, work, which, scores)
         return scores
 
     return score_entries(data, score, n_jobs)
@@ -92,7 +92,7 @@ def held_out_contingency(
 def _score(
     block: SortedBlock,
     n_categories: np.ndarray,
-    spreads_gaps: bool,
+    spreads_missing: bool,
     label: int,
     fold: _Fold,
     logs: np.ndarray,
@@ -102,23 +102,23 @@ def _score(
 ) -> None:
     """Fill `scores` (float64, entries) for one class's entries, with measure number `which`."""
     values, classes, _, starts = block
-    totals, gaps, _ = fold
+    totals, missing, _ = fold
     n_rows, class_entropy = size_and_entropy(totals)
     for column in range(len(starts) - 1):
         start, stop = starts[column], starts[column + 1]
-        known, held_gap = stop, -1
+        known, held_missing = stop, -1
         while known > start and math.isnan(values[known - 1]):
             known -= 1
-            held_gap = known if classes[known] == label else held_gap
-        binned = known if spreads_gaps else stop
-        tally(block, binned, stop, gaps)
+            held_missing = known if classes[known] == label else held_missing
+        binned = known if spreads_missing else stop
+        tally(block, binned, stop, missing)
         n_binned = int(n_rows)
-        for other in range(len(gaps)):
-            n_binned -= gaps[other]
-        fold, is_number = _Fold(totals, gaps, n_binned), n_categories[column] == 0
+        for other in range(len(missing)):
+            n_binned -= missing[other]
+        fold, is_number = _Fold(totals, missing, n_binned), n_categories[column] == 0
         work.allowed[0] = work.most_passes * (stop - start)
 
-        # Without a known value. Gaps that are not spread are one more bin.
+        # Without a known value. Missing values that are not spread are one more bin.
         if binned > known:
             _give(block, start, known, label, _bin(block, known, binned, -1, fold, work), work)
         if is_number:
@@ -126,11 +126,11 @@ def _score(
         else:
             _hold_out_categories(block, start, known, label, fold, work)
 
-        # Without a gap, the bins are the whole table's.
-        if held_gap >= 0:
-            if spreads_gaps:
-                gaps[label] -= 1
-                fold = _Fold(totals, gaps, n_binned + 1)
+        # Without a missing value, the bins are the whole table's.
+        if held_missing >= 0:
+            if spreads_missing:
+                missing[label] -= 1
+                fold = _Fold(totals, missing, n_binned + 1)
             terms = _bin(block, known, binned, label, fold, work)
             _give(block, known, stop, label, terms, work)
             terms = _bins(block, start, known, is_number, fold, logs, work)
@@ -258,7 +258,7 @@ def _bin(block: SortedBlock, start: int, stop: int, less: int, fold: _Fold, work
         size += cells[label]
     if size == 0:
         return NO_TERMS
-    return add_bin(NO_TERMS, cells, size / fold.n_binned, fold.gaps, fold.totals)
+    return add_bin(NO_TERMS, cells, size / fold.n_binned, fold.missing, fold.totals)
 
 
 @helper

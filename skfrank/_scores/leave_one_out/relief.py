@@ -20,7 +20,7 @@ from skfrank._runtime.threads import count_threads, run_chunks
 from skfrank._scores.leave_one_out import neighbor_lists
 from skfrank._scores.leave_one_out.neighbor_lists import Lists, Problem
 from skfrank._scores.relief.diffs import ROUNDING, sum_diffs
-from skfrank._scores.relief.points import GAPPED, Layout, arrange
+from skfrank._scores.relief.points import WITH_MISSING, Layout, arrange
 from skfrank._scores.relief.reference_rows import choose_references
 from skfrank._table import Dataset
 
@@ -82,10 +82,10 @@ def _spans_without_each(layout: Layout) -> np.ndarray:
         points = is_end.argmax(axis=0)[alone]
         others = np.where(is_end[:, alone], np.nan, values[:, alone])
         left = np.fmax.reduce(others) - np.fmin.reduce(others)
-        whole, has_gaps = columns.spans[alone], columns.kinds[alone] == GAPPED
+        whole, has_missing = columns.spans[alone], columns.kinds[alone] == WITH_MISSING
         # A column that is left constant has no diffs, whatever they are divided by.
         left = np.where(left > 0, left, whole)
-        left[has_gaps | (left * MOST_SHRINKING < whole)] = np.nan
+        left[has_missing | (left * MOST_SHRINKING < whole)] = np.nan
         is_category = np.isnan(columns.lows[alone]) & (is_known[:, alone].sum(axis=0) > 1)
         spans[points, alone] = np.where(is_category, whole, left)
     return spans

@@ -22,7 +22,7 @@ class _Groups(NamedTuple):
     """One column's groups of equal values: int64, with a spare place before and after them."""
 
     starts: np.ndarray
-    labels: np.ndarray  # that stand for them; _NONE for the gaps, which have no neighbour
+    labels: np.ndarray  # that stand for them; _NONE for the missing values, which have no neighbour
     changes: np.ndarray  # inside them
 
 

@@ -88,7 +88,7 @@ class BinnedColumns:
 def _assign_bins(
     values: np.ndarray, edges: np.ndarray, bounds: np.ndarray, codes: np.ndarray
 ) -> None:
-    """Fill `codes` (int32, columns x rows) with each cell's bin; a gap's follows the others.
+    """Fill `codes` (int32, columns x rows) with each cell's bin; missing values come last.
 
     `edges[bounds[column]:bounds[column + 1]]` are the lowest values of a column's bins.
     """

@@ -10,7 +10,7 @@ from skfrank._scores.run import score_table
 _PARAMETERS = """Parameters
     ----------
     {X}
-        A gap is one more value. A sparse matrix is made dense, unless that is too large.
+        A missing value is one more value. A sparse matrix is made dense, unless that is too large.
     {y} Numbers are cut into at most 5 bins of equal frequency.
     {target_type}
     {sample_weight}

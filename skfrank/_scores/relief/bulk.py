@@ -12,7 +12,9 @@ from skfrank._scores.relief.points import PLAIN, Layout
 FAR_SHARE = 0.1  # of the points, at most
 _SAMPLE = 15
 _SQUASHED = 0.02  # the diff between usual points, below which it is worth a look
-_GAP = 4  # times as far from the centre. Then a far point is further than any two others are apart.
+_JUMP = (
+    4  # times as far from the centre. Then a far point is further than any two others are apart.
+)
 _MOST_ZOOM = 1e100
 
 
@@ -23,7 +25,7 @@ class Bulk(NamedTuple):
 
 
 def find_bulk(layout: Layout) -> Bulk | None:
-    """None without far points, and for a table with categories or gaps, whose diffs reach 1."""
+    """None without far points, and for a table with categories or NaN, whose diffs reach 1."""
     values, scales = layout.points.values, layout.columns.scales
     if (layout.columns.kinds != PLAIN).any():
         return None
@@ -34,10 +36,10 @@ def find_bulk(layout: Layout) -> Bulk | None:
     offsets = values - np.median(sample, axis=0)
     radii = np.abs(offsets, out=offsets) @ scales
     outer = np.sort(radii)[-1 - int(FAR_SHARE * len(radii)) :]
-    gaps = np.flatnonzero((outer[1:] > _GAP * outer[:-1]) & (outer[:-1] > 0))
-    if not len(gaps):
+    jumps = np.flatnonzero((outer[1:] > _JUMP * outer[:-1]) & (outer[:-1] > 0))
+    if not len(jumps):
         return None
-    is_far = radii > outer[gaps[0]]
+    is_far = radii > outer[jumps[0]]
     lows = values.min(axis=0, where=~is_far[:, None], initial=np.inf)
     highs = values.max(axis=0, where=~is_far[:, None], initial=-np.inf)
     widest = ((highs - lows) * scales).max()

@@ -9,7 +9,7 @@ from skfrank._runtime.simd import (
     OCTET,
     absolute,
     aligned,
-    fill_gaps,
+    fill_nan,
     load_octet,
     maximum,
     minimum,
@@ -27,7 +27,7 @@ SLAB = 16  # octets that a batch passes over at a time, so that its points stay 
 
 
 @helper
-def diff(a: Any, b: Any, kind: int, low: Any, span: Any, gap_diff: Any) -> Any:
+def diff(a: Any, b: Any, kind: int, low: Any, span: Any, missing_diff: Any) -> Any:
     """ReliefF's diff times the span, for float64 lanes; the rest is as in `Columns`."""
     apart = absolute(a - b)
     if kind == PLAIN:
@@ -35,14 +35,14 @@ def diff(a: Any, b: Any, kind: int, low: Any, span: Any, gap_diff: Any) -> Any:
     apart = minimum(span, apart)  # different codes are at least 1 apart
     if kind == CATEGORY:
         return apart
-    known = fill_gaps(a, b) - low  # NaN for two gaps, and for any category
-    return fill_gaps(apart, fill_gaps(maximum(known, span - known), gap_diff))
+    known = fill_nan(a, b) - low  # NaN for two missing values, and for any category
+    return fill_nan(apart, fill_nan(maximum(known, span - known), missing_diff))
 
 
 @helper
 def octet_diffs(values: np.ndarray, columns: Columns, point: int, other: int, octet: int) -> Any:
     """`diff` of two points, in one octet of the columns."""
-    _, kinds, lows, spans, _, gap_diffs = columns
+    _, kinds, lows, spans, _, missing_diffs = columns
     a, b = (
         load_octet(values, point * len(kinds) + octet),
         load_octet(values, other * len(kinds) + octet),
@@ -50,7 +50,7 @@ def octet_diffs(values: np.ndarray, columns: Columns, point: int, other: int, oc
     if kinds[octet] == PLAIN:
         return absolute(a - b)
     low, span = load_octet(lows, octet), load_octet(spans, octet)
-    return diff(a, b, kinds[octet], low, span, load_octet(gap_diffs, octet))
+    return diff(a, b, kinds[octet], low, span, load_octet(missing_diffs, octet))
 
 
 @helper
@@ -96,7 +96,7 @@ def _add_diffs(
     The first `n_plain` octets of `values` (float64, (points, padded columns)) are PLAIN.
     `running` is float64 zeros, (2 * SLAB, OCTET), and is left so.
     """
-    _, kinds, lows, spans, _, gap_diffs = columns
+    _, kinds, lows, spans, _, missing_diffs = columns
     n_octets = len(kinds)
     for start in range(0, n_octets, SLAB):
         stop = min(start + SLAB, n_octets)
@@ -113,7 +113,7 @@ def _add_diffs(
             for octet in range(middle, stop):
                 a, b = load_octet(values, own + octet), load_octet(values, other + octet)
                 low, span = load_octet(lows, octet), load_octet(spans, octet)
-                diffs = diff(a, b, kinds[octet], low, span, load_octet(gap_diffs, octet))
+                diffs = diff(a, b, kinds[octet], low, span, load_octet(missing_diffs, octet))
                 store(running, side + octet, load_octet(running, side + octet) + weight * diffs)
             if (len(pairs) - 1 - index) % RUN == 0:
                 for miss in range(2):

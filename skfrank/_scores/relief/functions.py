@@ -62,7 +62,7 @@ def relieff(
     -------
     ndarray of shape (n_features,)
         Scores from -1 to 1; higher is better. An empty column scores 0, and so does a constant
-        one without gaps.
+        one without missing values.
 
     See Also
     --------
@@ -71,9 +71,9 @@ def relieff(
     Notes
     -----
     The diff of two numbers is their distance as a share of the column's range, and of two
-    categories 1 if they differ. Beside a gap it is ``1 - 1/V`` for one of V categories, and for a
-    number its distance to the farther end of the range (1 if both are missing), as in Weka.
-    The distance between two rows is the sum of their diffs.
+    categories 1 if they differ. Beside a missing value it is ``1 - 1/V`` for one of V categories,
+    and for a number its distance to the farther end of the range (1 if both are missing), as in
+    Weka. The distance between two rows is the sum of their diffs.
 
     References
     ----------
@@ -136,7 +136,7 @@ def multisurf(
     -------
     ndarray of shape (n_features,)
         Scores from -1 to 1; higher is better. An empty column scores 0, and so does a constant
-        one without gaps.
+        one without missing values.
 
     See Also
     --------

@@ -8,9 +8,10 @@ the distance from a reference to a point is `bases[point] - 2 * overlap`:
   max(z, 1 - z) = |z - 1/2| + 1/2.
 - Equal categories overlap by half a range.
 - A missing category is nearer to everything by 1/V, which comes off the base. Two of them would
-  count that twice, so a gap is coded as minus half of it, and overlaps its equal by that code.
+  count that twice, so a missing value is coded as minus half of it, and overlaps its equal by that
+  code.
 
-A number's diff is then off by at most one step, and a category's by two if it has gaps.
+A number's diff is then off by at most one step, and a category's by two if it has missing values.
 
 On a grid that zooms in on a bulk, all far points tie at OUTSIDE. From a point of the bulk that is
 the right order. From a far point the grid says nothing, so its margin is OUTSIDE too.
@@ -21,7 +22,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skfrank._scores.relief.bulk import Bulk
-from skfrank._scores.relief.points import GAPPED, Layout
+from skfrank._scores.relief.points import WITH_MISSING, Layout
 
 WIDTH = 16  # words in a block, at most: a cache line
 TILE = 32_768  # cells that NumPy can pass over several times without leaving the cache
@@ -58,8 +59,8 @@ def make_grid(layout: Layout, fine: bool, bulk: Bulk | None = None) -> Grid:
 
     lows, zoom = (bulk.lows, bulk.zoom) if bulk else (columns.lows, 1.0)
     steps = levels * zoom * columns.scales[numbers]
-    has_gaps = columns.kinds == GAPPED
-    gap_codes = -np.maximum(1, np.rint((1 - columns.gap_diffs[categories]) * levels / 2))
+    has_missing = columns.kinds == WITH_MISSING
+    missing_codes = -np.maximum(1, np.rint((1 - columns.missing_diffs[categories]) * levels / 2))
     words = np.empty((len(contents), len(values), width), np.int32)
     bases = np.zeros(len(values), np.int32)
     n_rows = _parts(TILE, n_columns)
@@ -70,19 +71,19 @@ def make_grid(layout: Layout, fine: bool, bulk: Bulk | None = None) -> Grid:
             if bulk:
                 cells[bulk.is_far[rows]] = 0
             cells *= steps
-            if has_gaps[numbers].any():
+            if has_missing[numbers].any():
                 bases[rows] += _fill(cells, levels // 2)
             whole = _pack(cells, np.int32 if fine else np.int16, words[:split, rows])
             bases[rows] += np.einsum("ij->i", whole, dtype=np.int32)
         if n_numbers < n_columns:
             cells = values[rows, categories].copy()
-            if has_gaps[categories].any():
-                bases[rows] += 2 * _fill(cells, gap_codes)
+            if has_missing[categories].any():
+                bases[rows] += 2 * _fill(cells, missing_codes)
             _pack(cells, np.int32, words[split:, rows])
     if bulk:
         bases[bulk.is_far] = OUTSIDE
     # Either of two distances may be off; 2 more covers float64's own rounding and the tie rule.
-    margin = 2 * (n_numbers + 2 * int(has_gaps[categories].sum())) + 2
+    margin = 2 * (n_numbers + 2 * int(has_missing[categories].sum())) + 2
     return Grid(words, np.array(contents, np.int64), bases, levels, margin)
 
 
@@ -91,10 +92,10 @@ def _parts(count: int, size: int) -> int:
 
 
 def _fill(cells: np.ndarray, fillers: np.ndarray | int) -> np.ndarray:
-    """Fill the gaps in `cells`, and return the sum that each row took."""
-    gaps = np.isnan(cells)
-    np.copyto(cells, fillers, where=gaps)
-    return (cells * gaps).sum(axis=1).astype(np.int32)
+    """Fill the missing values in `cells`, and return the sum that each row took."""
+    missing = np.isnan(cells)
+    np.copyto(cells, fillers, where=missing)
+    return (cells * missing).sum(axis=1).astype(np.int32)
 
 
 def _pack(cells: np.ndarray, dtype: type, words: np.ndarray) -> np.ndarray:

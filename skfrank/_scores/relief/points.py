@@ -8,7 +8,9 @@ from skfrank._runtime.jit import as_kernel_array
 from skfrank._runtime.simd import OCTET, aligned
 from skfrank._table import ClassTarget, Table, Target
 
-PLAIN, CATEGORY, GAPPED = range(3)  # kinds of column: each one's diff also serves those before it
+PLAIN, CATEGORY, WITH_MISSING = range(
+    3
+)  # kinds of column: each one's diff also serves those before it
 FEW_COPIES = 16
 _GOLDEN = (5**0.5 - 1) / 2
 
@@ -16,18 +18,18 @@ _GOLDEN = (5**0.5 - 1) / 2
 class Columns(NamedTuple):
     """What a diff needs to know of each column. Arrays are padded to whole octets."""
 
-    kinds: np.ndarray  # int64; GAPPED is any column with a gap
+    kinds: np.ndarray  # int64; WITH_MISSING is any column with a missing value
     octet_kinds: np.ndarray  # int64, (octets,): the simplest kind that serves all eight
     lows: np.ndarray  # float64: the lowest value; NaN for a category
     spans: np.ndarray  # float64: the range; 1 for a category or a constant
     scales: np.ndarray  # float64: 1 / span
-    gap_diffs: np.ndarray  # float64: the span, or for a category 1 - 1/V
+    missing_diffs: np.ndarray  # float64: the span, or for a category 1 - 1/V
 
 
 class Points(NamedTuple):
     """The rows of a table. A point stands for one row, or for several equal rows of one class."""
 
-    values: np.ndarray  # float64, (points, columns padded with zeros); NaN for a gap
+    values: np.ndarray  # float64, (points, columns padded with zeros); NaN for a missing value
     copies: np.ndarray  # int64, (points,): the rows that each stands for
     classes: np.ndarray  # int64, (points,): ascending, and numbering only classes with rows
 
@@ -46,14 +48,14 @@ class Layout(NamedTuple):
 
 def arrange(table: Table, target: Target) -> Layout:
     """Lay out a dense table. With a numeric target, all rows are of one class."""
-    values, lows, spans, gapped = measure_columns(table.values)
-    # Two categories without gaps differ as two numbers do, and numbers are quicker.
-    is_category = table.n_categories > np.where(gapped, 0, 2)
-    kinds = np.where(gapped, GAPPED, np.where(is_category, CATEGORY, PLAIN))
-    useful = np.flatnonzero((spans > 0) | (gapped & (spans == 0)))
+    values, lows, spans, has_missing = measure_columns(table.values)
+    # Two categories without missing values differ as two numbers do, and numbers are quicker.
+    is_category = table.n_categories > np.where(has_missing, 0, 2)
+    kinds = np.where(has_missing, WITH_MISSING, np.where(is_category, CATEGORY, PLAIN))
+    useful = np.flatnonzero((spans > 0) | (has_missing & (spans == 0)))
     positions = useful[np.lexsort((kinds[useful], is_category[useful]))]
     spans = np.where(is_category | (spans == 0), 1.0, spans)
-    gap_diffs = np.where(is_category, 1 - 1 / np.maximum(table.n_categories, 1), spans)
+    missing_diffs = np.where(is_category, 1 - 1 / np.maximum(table.n_categories, 1), spans)
 
     def padded(array: np.ndarray, filler: float, dtype: type = np.float64) -> np.ndarray:
         result: np.ndarray = np.full(len(positions) + -len(positions) % OCTET, filler, dtype)
@@ -67,7 +69,7 @@ def arrange(table: Table, target: Target) -> Layout:
         lows=padded(np.where(is_category, np.nan, lows), 0),
         spans=padded(spans, 1),
         scales=1 / padded(spans, 1),
-        gap_diffs=padded(gap_diffs, 1),
+        missing_diffs=padded(missing_diffs, 1),
     )
     if isinstance(target, ClassTarget):
         codes = (np.cumsum(target.counts > 0) - 1)[target.codes]
@@ -93,10 +95,10 @@ def arrange(table: Table, target: Target) -> Layout:
 
 
 def measure_columns(values: np.ndarray) -> tuple[np.ndarray, ...]:
-    """The values, and each column's lowest, range (NaN if it is empty) and whether it has gaps."""
+    """The values, and each column's lowest, range (NaN if it is empty) and whether it has NaN."""
     lows, highs = values.min(axis=1), np.fmax.reduce(values, axis=1)
-    gapped = np.isnan(lows)
-    if gapped.any():
+    has_missing = np.isnan(lows)
+    if has_missing.any():
         lows = np.fmin.reduce(values, axis=1)
     # Near float64's limits a range or its inverse overflows. A power of two changes no diff.
     exponents = np.frexp(np.fmax(np.maximum(-lows, highs), 0))[1]
@@ -104,7 +106,7 @@ def measure_columns(values: np.ndarray) -> tuple[np.ndarray, ...]:
     if shifts.any():
         values = np.ldexp(values, shifts[:, None])
         lows, highs = np.ldexp(lows, shifts), np.ldexp(highs, shifts)
-    return values, lows, highs - lows, gapped
+    return values, lows, highs - lows, has_missing
 
 
 def _choose_rows(values: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -60,7 +60,7 @@ def _measure(
     values: np.ndarray, columns: Columns, panel: np.ndarray, distances: np.ndarray
 ) -> None:
     """Fill `distances` (points, LANES) from the references in `panel` (columns, LANES); float64."""
-    kinds, _, lows, spans, scales, gap_diffs = columns
+    kinds, _, lows, spans, scales, missing_diffs = columns
     for first in range(0, len(values), STRIPE):
         for start in range(0, len(panel), BLOCK):
             for point in range(first, min(first + STRIPE, len(values))):
@@ -73,7 +73,7 @@ def _measure(
                         kinds[column],
                         repeat(lows[column]),
                         repeat(spans[column]),
-                        repeat(gap_diffs[column]),
+                        repeat(missing_diffs[column]),
                     )
                 store(distances, point, sums)
 
@@ -84,7 +84,7 @@ def _find_radii(copies: np.ndarray, references: np.ndarray, distances: np.ndarra
     It is drawn in by NOISE times the mean, so that a row which lies on the radius is not near.
     """
     lanes, n_others = np.arange(len(references)), copies.sum() - 1
-    # A reference's own point has one row fewer, and with gaps it is not at 0 from itself.
+    # A reference's own point has one row fewer, and with missing values it is not at 0 from itself.
     twins, to_twins = copies[references] - 1, distances[references, lanes]
     means, sums, squares = np.zeros((3, LANES))
     distances[references, lanes] = 0

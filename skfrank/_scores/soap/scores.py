@@ -54,9 +54,9 @@ def _count(
     for column in range(len(starts) - 1):
         first, stop, previous = starts[column], starts[column + 1], -1
         while first < stop:
-            is_gap = math.isnan(values[first])
+            is_missing = math.isnan(values[first])
             entry, size, most, commonest = first, 0, 0, 0
-            while entry < stop and (is_gap or values[entry] == values[first]):
+            while entry < stop and (is_missing or values[entry] == values[first]):
                 label = classes[entry]
                 counts[label] += weights[entry]
                 size += weights[entry]
@@ -68,6 +68,6 @@ def _count(
             for member in range(first, entry):
                 counts[classes[member]] = 0
             changes[column] += min(2 * (size - most), size - 1)
-            if previous >= 0 and commonest != previous and not is_gap:
+            if previous >= 0 and commonest != previous and not is_missing:
                 changes[column] += 1
             first, previous = entry, commonest

@@ -25,7 +25,8 @@ from skfrank._base import (
 from skfrank._curves.setup import CurveSetup
 from skfrank._display import page
 from skfrank._models.coercion import name_of
-from skfrank._models.handover import fit_metadata, seeded, without_routing
+from skfrank._models.estimators import seeded
+from skfrank._models.metadata import fit_metadata, without_routing
 from skfrank._ranking.inputs import encode_for
 from skfrank._ranking.protocol import selector_parts
 from skfrank._ranking.provenance import origin_of
@@ -34,7 +35,7 @@ from skfrank._runtime.threads import more_cores
 from skfrank._selection import FilteredLearner, SelectByCurve
 from skfrank._selection.sampling import draw_seeds
 from skfrank._studies.report import judging
-from skfrank._studies.report.findings import find_qvalues, gap_shares_of, look_over
+from skfrank._studies.report.findings import find_qvalues, look_over, missing_shares_of
 from skfrank._studies.report.recipe import describe, rebuilding_code
 from skfrank._studies.report.result import Report
 from skfrank._studies.report.summary import Summary
@@ -231,7 +232,7 @@ def _run(
         chosen=spread(np.bincount(np.concatenate(by_fold), minlength=len(usable)), 0)
         / len(by_fold),
         qvalues=spread(qvalues.values, np.nan),
-        gaps=gap_shares_of(whole.table),
+        gaps=missing_shares_of(whole.table),
         notes=spread(
             ["; ".join(each) for each in findings.notes], "likely an identifier: left out"
         ),

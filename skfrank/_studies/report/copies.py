@@ -39,7 +39,7 @@ def find_originals(table: Table, order: np.ndarray, n_kept: int) -> np.ndarray:
 
 
 def unit_ranks(values: np.ndarray) -> np.ndarray:
-    """Each line's ranks, centred and of length 1 or 0. A gap stands in the middle."""
+    """Each line's ranks, centred and of length 1 or 0. A missing value stands in the middle."""
     is_known = ~np.isnan(values)
     ranks = stats.rankdata(np.where(is_known, values, np.inf), axis=1)
     ranks = (ranks - (is_known.sum(axis=1, keepdims=True) + 1) / 2) * is_known
@@ -72,7 +72,7 @@ def _cramers_v(first: Table, second: Table) -> np.ndarray:
 
 
 def _indicators(table: Table) -> tuple[sparse.csr_array, sparse.csr_array]:
-    """A line of length 1 for each value, a gap too; and (columns, lines), which are whose."""
+    """A line of length 1 for each value, NaN too; and (columns, lines), which are whose."""
     codes = stats.rankdata(np.where(np.isnan(table.values), np.inf, table.values), "dense", axis=1)
     codes = codes.astype(np.int64) - 1
     codes[(table.n_categories == 0) & (codes.max(axis=1) >= FEW_VALUES)] = 0

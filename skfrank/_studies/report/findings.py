@@ -1,4 +1,4 @@
-"""What the report says of each column, apart from the choice: its q-value, gaps and notes."""
+"""What the report says of each column, apart from the choice: its q-value and notes."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from skfrank._selection.sampling import Units
 from skfrank._studies.report.copies import find_originals
 from skfrank._studies.report.leaks import decided_by_values, leak_share
 from skfrank._table import Dataset, Table
-from skfrank._table.suspects import TELLING_SHARE, explained_by_gaps
+from skfrank._table.suspects import TELLING_SHARE, explained_by_missing
 
 RARE = 0.05  # a class's share, under which the F distribution's tail is too thin
 ALPHA = 0.05
@@ -29,16 +29,22 @@ class Findings(NamedTuple):
 def look_over(data: Dataset, order: np.ndarray, n_kept: int) -> Findings:
     """`order` is the ranking, whose first `n_kept` columns are kept."""
     data = replace(data.without_weightless_rows(), weights=None)
-    table, gap_shares = data.table, explained_by_gaps(data)
-    by_gaps, by_values = gap_shares >= leak_share(data), decided_by_values(data)
-    telling = (gap_shares >= TELLING_SHARE) & ~by_gaps & ~by_values
-    originals, is_empty = find_originals(table, order, n_kept), gap_shares_of(table) == 1
+    table, missing_shares = data.table, explained_by_missing(data)
+    by_missing, by_values = missing_shares >= leak_share(data), decided_by_values(data)
+    telling = (missing_shares >= TELLING_SHARE) & ~by_missing & ~by_values
+    originals, is_empty = find_originals(table, order, n_kept), missing_shares_of(table) == 1
     notes: list[list[str]] = [[] for _ in table.names]
     for found, text in (
         (data.always_keep, "always kept"),
-        (np.flatnonzero(by_gaps), "possible leak: its gaps alone nearly decide the target"),
-        (np.flatnonzero(by_values & ~by_gaps), "possible leak: it alone nearly decides the target"),
-        (np.flatnonzero(telling), "telling gaps: which rows are filled in says much"),
+        (
+            np.flatnonzero(by_missing),
+            "possible leak: its missing values alone nearly decide the target",
+        ),
+        (
+            np.flatnonzero(by_values & ~by_missing),
+            "possible leak: it alone nearly decides the target",
+        ),
+        (np.flatnonzero(telling), "informative missing values: which rows are filled in says much"),
         (np.flatnonzero(is_empty), "empty"),
         (np.flatnonzero(_is_constant(table)), "constant"),
     ):
@@ -46,15 +52,15 @@ def look_over(data: Dataset, order: np.ndarray, n_kept: int) -> Findings:
             notes[column].append(text)
     for column in np.flatnonzero(originals >= 0):
         notes[column].append(f"near copy of {table.names[originals[column]]}")
-    return Findings(notes, by_gaps | by_values, telling)
+    return Findings(notes, by_missing | by_values, telling)
 
 
-def gap_shares_of(table: Table) -> np.ndarray:
+def missing_shares_of(table: Table) -> np.ndarray:
     if not table.is_sparse:
         return np.asarray(np.isnan(table.values).mean(axis=1))
-    gaps = sparse.csr_array(table.values, copy=True)
-    gaps.data = np.isnan(gaps.data).astype(float)
-    return np.asarray(gaps.sum(axis=1) / table.n_rows)
+    missing = sparse.csr_array(table.values, copy=True)
+    missing.data = np.isnan(missing.data).astype(float)
+    return np.asarray(missing.sum(axis=1) / table.n_rows)
 
 
 def _is_constant(table: Table) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Possible leaks: columns whose values or gaps alone nearly decide the target."""
+"""Possible leaks: columns whose values or missing values alone nearly decide the target."""
 
 import numpy as np
 from scipy import stats

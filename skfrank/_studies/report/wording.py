@@ -104,7 +104,7 @@ def checks(summary: Summary) -> list[Check]:
             "They differ in most rows. That can score high and predict nothing.",
         ),
         Check(
-            "Telling gaps",
+            "Informative missing values",
             summary.telling_gaps,
             "Which rows are filled in says much about the target. Check that this will hold for "
             "new rows too.",

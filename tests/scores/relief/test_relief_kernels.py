@@ -38,7 +38,7 @@ def categorical(codes):
     return pd.DataFrame(codes).astype("category")
 
 
-def with_gaps(rng, X, share=0.1):
+def with_missing(rng, X, share=0.1):
     return pd.DataFrame(X).mask(rng.random(X.shape) < share)
 
 
@@ -57,10 +57,12 @@ TABLES = {
     "heavy tails": lambda rng, shape: rng.lognormal(0, 3, shape),
     "outlier": lambda rng, shape: with_outlier(rng.normal(size=shape), 1e5),
     "huge outlier": lambda rng, shape: with_outlier(rng.integers(0, 9, shape), -(10**12)),
-    "gaps": lambda rng, shape: with_gaps(rng, rng.normal(size=shape)),
+    "gaps": lambda rng, shape: with_missing(rng, rng.normal(size=shape)),
     "categories": lambda rng, shape: categorical(rng.integers(0, 3, shape)),
     "identifiers": lambda rng, shape: categorical(rng.integers(0, 5 * shape[0], shape)),
-    "category gaps": lambda rng, shape: with_gaps(rng, categorical(rng.integers(0, 3, shape)), 0.3),
+    "category gaps": lambda rng, shape: with_missing(
+        rng, categorical(rng.integers(0, 3, shape)), 0.3
+    ),
     "mixed": lambda rng, shape: awkward_table(rng.integers(99), *shape, 2, 0.15)[0],
 }
 

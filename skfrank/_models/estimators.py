@@ -1,0 +1,55 @@
+"""Looking into any estimator, and making a seeded copy of it."""
+
+import inspect
+from collections.abc import Mapping
+from typing import Any
+
+from sklearn.base import clone
+from sklearn.feature_selection import SelectorMixin
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
+
+from skfrank._base import VersionedPickle
+
+
+def parameters_of(function: Any) -> Mapping[str, inspect.Parameter]:
+    try:
+        return inspect.signature(function).parameters
+    except (TypeError, ValueError):  # compiled functions need not have a signature
+        return {}
+
+
+def active_steps(pipeline: Pipeline) -> list[tuple[str, Any]]:
+    return [(name, step) for name, step in pipeline.steps if hasattr(step, "fit")]
+
+
+def is_sampler(step: Any) -> bool:
+    """Whether a step is one of imbalanced-learn's, which changes the rows in `fit` only."""
+    return hasattr(step, "fit_resample")
+
+
+def is_selector(step: Any) -> bool:
+    return isinstance(step.estimator if isinstance(step, FrozenEstimator) else step, SelectorMixin)
+
+
+def _all_params(estimator: Any) -> dict[str, Any]:
+    return dict(estimator.get_params()) if hasattr(estimator, "get_params") else {}
+
+
+def tell_target_type(estimator: Any, target_type: str) -> None:
+    """Settle it in those of skfrank's parts of `estimator` that would guess, fold by fold."""
+    for part in [estimator, *_all_params(estimator).values()]:
+        if isinstance(part, VersionedPickle) and getattr(part, "target_type", None) == "auto":
+            vars(part)["target_type"] = target_type
+
+
+def seeded(estimator: Any, seed: Any) -> Any:
+    """A clone in which every `random_state` left at None is `seed`."""
+    estimator = clone(estimator, safe=False)
+    params = _all_params(estimator)
+    unset = [
+        name
+        for name, value in params.items()
+        if value is None and name.rpartition("__")[2] == "random_state"
+    ]
+    return estimator.set_params(**dict.fromkeys(unset, seed)) if unset else estimator
