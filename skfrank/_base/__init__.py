@@ -12,7 +12,7 @@ from skfrank._base.checks import (
 )
 from skfrank._base.docstrings import documented
 from skfrank._base.files import atomic_write
-from skfrank._base.notices import DataWarning, SelectionBiasWarning, SlowWarning, warn
+from skfrank._base.notices import DataWarning, SelectionBiasWarning, SlowWarning, muted, warn
 from skfrank._base.options import on_command_line, option, spelled_as_flags, suggestion
 from skfrank._base.stored import VersionedPickle, is_ours, public
 
@@ -37,6 +37,7 @@ __all__ = [
     "import_optional",
     "is_ours",
     "listing",
+    "muted",
     "on_command_line",
     "option",
     "public",

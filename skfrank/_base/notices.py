@@ -2,8 +2,12 @@
 
 import inspect
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 _PLUMBING = {"skfrank", "sklearn", "joblib", "contextlib"}
+_is_muted: ContextVar[bool] = ContextVar("skfrank_is_muted", default=False)
 
 
 class DataWarning(UserWarning):
@@ -18,8 +22,20 @@ class SlowWarning(UserWarning):
     """The work that has just begun will take more than about a minute."""
 
 
+@contextmanager
+def muted(mute: bool = True) -> Iterator[None]:
+    """For work that repeats earlier work: in this thread, skfrank warns of nothing but time."""
+    token = _is_muted.set(mute or _is_muted.get())
+    try:
+        yield
+    finally:
+        _is_muted.reset(token)
+
+
 def warn(message: str, category: type[Warning] = UserWarning) -> None:
     """Warn, pointing at the user's own line."""
+    if _is_muted.get() and category is not SlowWarning:
+        return
     level, frame = 1, inspect.currentframe()
     while (
         frame

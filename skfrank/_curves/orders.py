@@ -14,6 +14,7 @@ from skfrank._ranking.adapters import NamedRanker
 from skfrank._ranking.protocol import Order
 from skfrank._ranking.provenance import for_reranking, has_seen, origin_of, with_fingerprint
 from skfrank._runtime.progress import Advice, run_tasks, track_progress
+from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset
 
 _RERANKING = "Ranking in each fold"
@@ -54,8 +55,8 @@ def sampling_advice(ranker: Ranker) -> str:
     return "" if is_set else suggestion("n_samples", phrase="{} for ReliefF")
 
 
-def rank_once(ranker: Ranker, data: Dataset) -> Orders:
-    ranking, (order, n_always_kept) = ranker.rank_and_keep(data)
+def rank_once(ranker: Ranker, data: Dataset, request: RankRequest) -> Orders:
+    ranking, (order, n_always_kept) = ranker.rank_and_keep(data, request)
     if not len(order):
         raise ValueError(f"{ranker.label} keeps no column, so there is no curve. Let it keep one.")
     if not np.array_equal(order, ranking.order[: len(order)]):
@@ -65,14 +66,20 @@ def rank_once(ranker: Ranker, data: Dataset) -> Orders:
 
 
 def rank_in_folds(
-    ranker: Ranker, data: Dataset, folds: Folds, n_jobs: int | None, show: bool, advice: Advice
+    ranker: Ranker,
+    data: Dataset,
+    request: RankRequest,
+    folds: Folds,
+    n_jobs: int | None,
+    show: bool,
+    advice: Advice,
 ) -> Orders:
     ranker = for_reranking(ranker)
-    found = _downdate(ranker, data, folds, advice)
+    found = _downdate(ranker, data, request, folds, advice)
     if found is None:
         batches = run_tasks(
             _rank_batch,
-            [(ranker, data, batch) for batch in folds.batches()],
+            [(ranker, data, request, batch) for batch in folds.batches()],
             n_jobs=None if ranker.has_threads else n_jobs,
             label=_RERANKING,
             advice=[*advice, sampling_advice(ranker)],
@@ -91,20 +98,23 @@ def rank_in_folds(
 
 
 def _downdate(
-    ranker: Ranker, data: Dataset, folds: Folds, advice: Advice
+    ranker: Ranker, data: Dataset, request: RankRequest, folds: Folds, advice: Advice
 ) -> list[Order | None] | None:
     """Under leave-one-out, some rankers find every fold's order at once."""
     if not folds.leave_one_out or len(folds) < data.table.n_rows / 10:
         return None
     with track_progress([1], _RERANKING, advice):
-        orders = ranker.rank_held_out(data)
+        orders = ranker.rank_held_out(data, request)
     return None if orders is None else [orders[row] for row in folds.tested_rows.tolist()]
 
 
-def _rank_batch(ranker: Ranker, data: Dataset, folds: list[Fold]) -> list[Order | None]:
+def _rank_batch(
+    ranker: Ranker, data: Dataset, request: RankRequest, folds: list[Fold]
+) -> list[Order | None]:
     orders = []
     with track_progress([1] * len(folds), _RERANKING) as progress:
-        for order in ranker.rank_folds(data, (fold.train(data.table.n_rows) for fold in folds)):
+        trains = (fold.train(data.table.n_rows) for fold in folds)
+        for order in ranker.rank_folds(data, request, trains):
             orders.append(order)
             progress.step()
     return orders

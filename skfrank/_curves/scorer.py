@@ -14,6 +14,7 @@ from skfrank._models.names import default_model, make_model
 from skfrank._ranking import Ranker, as_ranker
 from skfrank._ranking.adapters import EstimatorRanker
 from skfrank._ranking.inputs import encode_for
+from skfrank._scores.request import WHOLE_RANKING
 from skfrank._table import Dataset
 from skfrank._table.dataset import ConstantTargetError
 
@@ -171,6 +172,7 @@ class AURCScorer(VersionedPickle, BaseEstimator):
             model = make_model(model, "classes") if model == "nn" else model  # named by its class
         setup = CurveSetup.of(
             data,
+            WHOLE_RANKING,
             cv=self.cv,
             scoring=self.scoring,
             prefixes=self.prefixes,
@@ -196,7 +198,7 @@ class AURCScorer(VersionedPickle, BaseEstimator):
     ) -> Dataset:
         is_fitted = isinstance(ranker, EstimatorRanker) and ranker.is_fixed
         try:
-            data = encode_for(
+            data, _ = encode_for(
                 [ranker],
                 [] if model is None else [model],
                 X,

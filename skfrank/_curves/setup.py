@@ -27,6 +27,7 @@ from skfrank._models.metadata import fit_metadata
 from skfrank._ranking import Ranker, Ranking, as_ranking
 from skfrank._runtime.progress import track_progress
 from skfrank._runtime.threads import count_threads, more_cores
+from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset
 
 N_RANDOM = 10  # random rankings under baselines=True
@@ -43,6 +44,7 @@ class CurveSetup:
     """One table, its folds and its metric: all that stays the same from curve to curve."""
 
     data: Dataset
+    request: RankRequest
     folds: Folds
     metric: Metric
     prefixes: Any  # from `check_prefixes`
@@ -56,6 +58,7 @@ class CurveSetup:
     def of(
         cls,
         data: Dataset,
+        request: RankRequest,
         *,
         cv: Any,
         scoring: Any,
@@ -72,7 +75,7 @@ class CurveSetup:
         folds, metric = draw_folds(cv, data, seed), Metric(scoring, data.with_plain_labels())
         if folds.single_rows is not None:
             metric.warn_if_biased_when_pooled()
-        return cls(data, folds, metric, prefixes, engine, n_jobs, progress, seed)
+        return cls(data, request, folds, metric, prefixes, engine, n_jobs, progress, seed)
 
     def _end(self) -> int:
         """The largest k of any curve."""
@@ -94,7 +97,7 @@ class CurveSetup:
         data = self.data.with_plain_labels()
         fit_metadata(model_for(model, data, self.seed), data.groups, data.weights)
 
-    def reach(self, ranker: Ranker, rerank: bool = False) -> int | None:
+    def rank_depth(self, ranker: Ranker, rerank: bool = False) -> int | None:
         """How far down a ranking a curve can see, where that spares work; otherwise None."""
         if not can_stop_early(ranker):
             is_cut_short = self._end() < self.data.table.n_columns
@@ -104,21 +107,22 @@ class CurveSetup:
         return self._end() if self._end() < self.data.table.n_columns else None
 
     def orders(self, ranker: Ranker, rerank: bool) -> Orders:
-        data = replace(self.data, n_visible=self.reach(ranker, rerank))
+        request = self.request.with_rank_depth(self.rank_depth(ranker, rerank))
         if rerank:
             return rank_in_folds(
-                ranker, data, self.folds, self.n_jobs, self.progress, self.advice()
+                ranker, self.data, request, self.folds, self.n_jobs, self.progress, self.advice()
             )
-        return rank_once(ranker, data)
+        return rank_once(ranker, self.data, request)
 
     def ranking(self, ranker: Ranker, found: Orders) -> Ranking | DeferredRanking | None:
         """What a curve shows as its ranking."""
         if found.ranking is None:
             return None
-        if self.reach(ranker) is None:
+        if self.rank_depth(ranker) is None:
             return as_ranking(found.ranking)
         return DeferredRanking(
-            as_ranking(found.ranking), partial(_whole_ranking, ranker, self.data)
+            as_ranking(found.ranking),
+            partial(_whole_ranking, ranker, self.data, self.request.with_rank_depth(None)),
         )
 
     def warn_if_wide(self, where: str = "") -> None:
@@ -198,12 +202,12 @@ class CurveSetup:
 
     def baselines(self, model: Any, prefixes: np.ndarray, count: int) -> tuple[np.ndarray, float]:
         """The curves (count, prefixes) of random rankings, and the score with all columns."""
-        every, kept = np.arange(self.data.table.n_columns), self.data.always_keep
+        others = self.request.optional(np.arange(self.data.table.n_columns))
         random, quiet, curves = check_random_state(self.seed), replace(self, progress=False), []
         advice = [suggestion("baselines", phrase="doing without {}"), *self.advice()]
         with track_progress([1] * count, "The baselines", advice, self.progress) as progress:
             for _ in range(count):
-                order = np.concatenate([kept, random.permutation(np.setdiff1d(every, kept))])
+                order = self.request.lead(random.permutation(others))
                 curves.append(quiet.evaluate(model, [order], prefixes)[0])
                 progress.step()
         return np.array(curves), quiet.all_columns_score(model)
@@ -238,7 +242,7 @@ def _run(task: CurveTask) -> Measured:
     return refit(task)
 
 
-def _whole_ranking(ranker: Ranker, data: Dataset) -> Ranking:
-    ranking = rank_once(ranker, data).ranking
+def _whole_ranking(ranker: Ranker, data: Dataset, request: RankRequest) -> Ranking:
+    ranking = rank_once(ranker, data, request).ranking
     assert ranking is not None
     return as_ranking(ranking)

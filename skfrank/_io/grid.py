@@ -1,4 +1,4 @@
-"""Where rows wait until their columns are wanted. pandas splits and parses a large table."""
+"""A buffer of rows, parsed one column at a time. pandas splits and parses a large table."""
 
 import csv
 import io

@@ -5,20 +5,21 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from sklearn.base import clone
 
-from skfrank._base import VersionedPickle, is_ours, listing, warn
-from skfrank._models.coercion import model_inputs, predicts_numbers, table_reader
-from skfrank._models.estimators import parameters_of, seeded, tell_target_type
-from skfrank._models.metadata import fit_metadata, refuse_weights, without_routing
+from skfrank._base import is_ours, listing, warn
+from skfrank._models.coercion import predicts_numbers, table_reader
+from skfrank._models.estimators import parameters_of, seeded
+from skfrank._models.metadata import refuse_weights
 from skfrank._models.names import MODELS, make_model
 from skfrank._ranking import third_party
 from skfrank._ranking.permutation import permutation_scores
 from skfrank._ranking.protocol import Order, Ranker, Selection, SelectorParts, selector_parts
 from skfrank._ranking.record import RankingRecord
+from skfrank._ranking.third_party import fit_copy
 from skfrank._scores.leave_one_out.orders import held_out_orders
 from skfrank._scores.registry import RANKERS
+from skfrank._scores.request import RankRequest
 from skfrank._scores.run import score_dataset
 from skfrank._table import Dataset
 from skfrank._table.failure_hints import explaining_failure
@@ -46,15 +47,15 @@ class NamedRanker(Ranker):
 
     @property
     def can_stop_early(self) -> bool:
-        """Whether it saves work where only the start of the ranking is visible."""
+        """Whether it saves work where only the start of the ranking is read."""
         return self.method.greedy and self.params.get("n_ranked") is None
 
     def can_take(self, data: Dataset) -> bool:
         takes_weights = data.weights is None or self.method.weights is not None
         return takes_weights and (self.method.takes_sparse or data.table.fits_dense)
 
-    def _rank(self, data: Dataset) -> RankingRecord:
-        scores = score_dataset(self.label, data, n_jobs=self.n_jobs, **self.params)
+    def _rank(self, data: Dataset, request: RankRequest) -> RankingRecord:
+        scores = score_dataset(self.label, data, request, n_jobs=self.n_jobs, **self.params)
         return RankingRecord.of(
             scores.values,
             data,
@@ -64,9 +65,9 @@ class NamedRanker(Ranker):
             gains=scores.gains,
         )
 
-    def rank_held_out(self, data: Dataset) -> list[Order] | None:
-        orders = held_out_orders(self.label, data, n_jobs=self.n_jobs, **self.params)
-        return None if orders is None else [Order(each, len(data.always_keep)) for each in orders]
+    def rank_held_out(self, data: Dataset, request: RankRequest) -> list[Order] | None:
+        orders = held_out_orders(self.label, data, request, n_jobs=self.n_jobs, **self.params)
+        return None if orders is None else [Order(each, request.n_required) for each in orders]
 
     def identity(self) -> Any:
         return self.label, self.params
@@ -82,7 +83,7 @@ class FunctionRanker(Ranker):
         if option is not None and option.default is None:
             self.params = {"random_state": seed} | params
 
-    def _rank(self, data: Dataset) -> RankingRecord:
+    def _rank(self, data: Dataset, request: RankRequest) -> RankingRecord:
         takes, metadata = parameters_of(self.function), {}
         if data.groups is not None and "groups" in takes:
             metadata["groups"] = data.groups
@@ -127,22 +128,7 @@ class EstimatorRanker(Ranker):
             self.categorical_features = getattr(reader, "categorical_features", None)
 
     def _fit(self, data: Dataset) -> Any:
-        if self.is_fixed:
-            return self.estimator
-        data = data.with_plain_labels()
-        estimator = seeded(self.estimator, self.seed)
-        tell_target_type(estimator, data.target.type)
-        X, y = model_inputs(estimator, data)
-        if isinstance(estimator, VersionedPickle) and not data.table.is_sparse:
-            # A subclass of a selector should know every category and class, as its parent does.
-            X, y = data.declared(self.label)
-        metadata = fit_metadata(estimator, data.groups, data.weights)
-        with (
-            explaining_failure(f"The ranker {self.label}", data),
-            without_routing(metadata),
-        ):
-            estimator.fit(X, y, **metadata)
-        return estimator
+        return self.estimator if self.is_fixed else fit_copy(self.estimator, data, self.seed)
 
     def _own_parts(self) -> SelectorParts | None:
         """Our own selectors need no second encoding of the table. None for anything else."""
@@ -150,21 +136,15 @@ class EstimatorRanker(Ranker):
             return None
         return selector_parts(seeded(self.estimator, self.seed))
 
-    def _select_directly(self, data: Dataset) -> Selection | None:
+    def _select_directly(self, data: Dataset, request: RankRequest) -> Selection | None:
         parts = self._own_parts()
-        return parts.select(data) if parts else None
+        return parts.fit(data, request) if parts else None
 
-    def keep(self, data: Dataset) -> np.ndarray:
-        """Which columns it keeps, as a selector. It need not rank them."""
-        if selection := self._select_directly(data):
-            return np.asarray(selection.support)
-        return third_party.support_of(self._fit(data), self.label)
+    def _rank(self, data: Dataset, request: RankRequest) -> RankingRecord:
+        return self.rank_and_keep(data, request)[0]
 
-    def _rank(self, data: Dataset) -> RankingRecord:
-        return self.rank_and_keep(data)[0]
-
-    def rank_and_keep(self, data: Dataset) -> tuple[RankingRecord, Order]:
-        if selection := self._select_directly(data):
+    def rank_and_keep(self, data: Dataset, request: RankRequest) -> tuple[RankingRecord, Order]:
+        if selection := self._select_directly(data, request):
             ranking, is_kept = selection.ranking, selection.support[selection.ranking.order]
         else:
             fitted = self._fit(data)
@@ -175,9 +155,9 @@ class EstimatorRanker(Ranker):
         columns = ranking.order if self.model is None else ranking.order[is_kept]
         return ranking, Order(columns, ranking.n_always_kept)
 
-    def rank_held_out(self, data: Dataset) -> list[Order] | None:
+    def rank_held_out(self, data: Dataset, request: RankRequest) -> list[Order] | None:
         parts = self._own_parts()
-        if not parts or not (found := parts.rank_held_out(data)):
+        if not parts or not (found := parts.rank_held_out(data, request)):
             return None
         orders, n_kept = found
         if self.model is None:
@@ -214,7 +194,7 @@ class ModelRanker(Ranker):
             MODELS[self.label].numeric is not None or not data.is_numeric
         )
 
-    def _rank(self, data: Dataset) -> RankingRecord:
+    def _rank(self, data: Dataset, request: RankRequest) -> RankingRecord:
         data, params = data.without_weightless_rows(), dict(self.params)
         if self.label == "forest":
             params.setdefault("n_jobs", self.n_jobs)
@@ -225,7 +205,7 @@ class ModelRanker(Ranker):
             ):
                 del params["max_samples"]
         model = make_model(self.label, data.target.type, **params)
-        return replace(EstimatorRanker(model, self.seed).rank(data), ranker=self.label)
+        return replace(EstimatorRanker(model, self.seed).rank(data, request), ranker=self.label)
 
     def identity(self) -> Any:
         return self.label, self.params, self.seed
@@ -240,7 +220,7 @@ class FixedRanker(Ranker):
         self.given = given
         self.label = given.ranker if isinstance(given, RankingRecord) else "fixed order"
 
-    def _rank(self, data: Dataset) -> RankingRecord:
+    def _rank(self, data: Dataset, request: RankRequest) -> RankingRecord:
         if isinstance(self.given, RankingRecord):
             return self.given.applied_to(data)
         return RankingRecord.in_order(self.given, data, self.label, "ranker")

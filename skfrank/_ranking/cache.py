@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_memory
 from skfrank._base import __version__
 from skfrank._base.stored import FORMAT
 from skfrank._ranking.description import Description
+from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset
 
 
@@ -33,11 +34,11 @@ class Cache:
             if getattr(memory, "location", "") is not None:
                 self._entries = memory.cache(_stored, ignore=["compute"], verbose=0)
 
-    def key(self, data: Dataset, *settings: Any) -> Key | None:
+    def key(self, data: Dataset, request: RankRequest, *settings: Any) -> Key | None:
         """The one recipe for a key. `settings` start with the name of the work."""
         if self._entries is None:
             return None
-        description = Description(settings)
+        description = Description((request.identity(), settings))
         parts = __version__, FORMAT, sklearn.__version__, data.digest, description.plain
         return Key(hashlib.sha256(ascii(parts).encode()).hexdigest(), description)
 

@@ -30,7 +30,7 @@ class _Change(NamedTuple):
     after: Any
 
 
-# Until someone else changes it, such a variable counts as it was, or no key would come twice.
+# Ignore variables that the ranker itself changes, or the cache never hits.
 _bookkeeping: dict[tuple[int, str], _Change] = {}
 
 

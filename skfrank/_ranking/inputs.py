@@ -7,7 +7,8 @@ from skfrank._models.coercion import predicts_numbers, table_reader
 from skfrank._ranking.adapters import NamedRanker
 from skfrank._ranking.protocol import Ranker
 from skfrank._ranking.provenance import origin_of
-from skfrank._scores.weaknesses import warn_of_weaknesses
+from skfrank._scores.cautions import warn_of_suspects
+from skfrank._scores.request import WHOLE_RANKING, RankRequest
 from skfrank._table import Dataset, encode_dataset
 
 
@@ -34,7 +35,7 @@ def encode_for(
     for_folds: bool,
     always_keep: Any = None,
     leave_out: Any = None,
-) -> Dataset:
+) -> tuple[Dataset, RankRequest]:
     """The kinds of the columns and the type of the target are settled here, once."""
     declared = [target_type, *(each.target_type for each in _members(rankers))]
     declared += [getattr(model, "target_type", "auto") for model in models]
@@ -52,16 +53,10 @@ def encode_for(
         sample_weight=sample_weight,
         keep_rows=for_folds or any(ranker.names_rows for ranker in rankers),
     )
-    data = data.keeping(always_keep)
-    in_use = data if leave_out is None else data.take_columns(data.columns_but(leave_out))
-    _warn_of_suspects(in_use, rankers)
-    return data
-
-
-def _warn_of_suspects(data: Dataset, rankers: Sequence[Ranker]) -> None:
+    request = WHOLE_RANKING.adding(data.table.names, always_keep, leave_out)
     origins = [origin_of(ranker) for ranker in rankers]
-    if not any(origin.learns_from_data for origin in origins):
-        return
-    # Among candidates, one that is misled by such a column loses to one that is not.
-    named = [(each.method, each.params) for each in origins if isinstance(each, NamedRanker)]
-    warn_of_weaknesses(data, named)
+    if any(origin.learns_from_data for origin in origins):
+        # Among candidates, one that is misled by a suspect column loses to one that is not.
+        named = [(each.method, each.params) for each in origins if isinstance(each, NamedRanker)]
+        warn_of_suspects(data, request, named)
+    return data, request

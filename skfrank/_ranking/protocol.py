@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from skfrank._ranking.record import RankingRecord
+from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset
 
 
@@ -19,7 +20,7 @@ class Order(NamedTuple):
 
 
 class Ranker:
-    """A way to rank the columns of a `Dataset`."""
+    """A way to rank the columns of a `Dataset`, as a `RankRequest` asks."""
 
     label: str
     learns_from_data = True  # whether `rank` looks at the rows that it is given
@@ -33,33 +34,35 @@ class Ranker:
     predicts_numbers = False
     names_rows = False  # by position, so that none may be dropped before it runs
 
-    def _rank(self, data: Dataset) -> RankingRecord:
+    def _rank(self, data: Dataset, request: RankRequest) -> RankingRecord:
         raise NotImplementedError
 
     def identity(self) -> Any:
         """Everything but the data that decides the ranking, for a cache's key."""
         raise NotImplementedError
 
-    def rank(self, data: Dataset) -> RankingRecord:
+    def rank(self, data: Dataset, request: RankRequest) -> RankingRecord:
         """The ranking, led by the columns that must stay."""
-        return self._rank(data).led_by(data.always_keep)
+        return self._rank(data, request).led_by(request)
 
-    def rank_and_keep(self, data: Dataset) -> tuple[RankingRecord, Order]:
+    def rank_and_keep(self, data: Dataset, request: RankRequest) -> tuple[RankingRecord, Order]:
         """The ranking, and what a curve runs over: all of it, unless a selector keeps less."""
-        ranking = self.rank(data)
+        ranking = self.rank(data, request)
         return ranking, Order(ranking.order, ranking.n_always_kept)
 
-    def rank_folds(self, data: Dataset, trains: Iterable[np.ndarray]) -> Iterator[Order | None]:
+    def rank_folds(
+        self, data: Dataset, request: RankRequest, trains: Iterable[np.ndarray]
+    ) -> Iterator[Order | None]:
         """The order from each of some sets of rows; None if the target is constant there."""
         for train in trains:
             fold = data.take_rows(train)
             varies = fold.without_weightless_rows().target.varies
-            yield self.rank_and_keep(fold)[1] if varies else None
+            yield self.rank_and_keep(fold, request)[1] if varies else None
 
-    def rank_held_out(self, data: Dataset) -> list[Order] | None:
+    def rank_held_out(self, data: Dataset, request: RankRequest) -> list[Order] | None:
         """`rank_folds` without each row in turn, if there is a quicker way than its loop.
 
-        The orders may end at `data.n_visible`.
+        The orders may end at `request.depth`.
         """
         return None
 
@@ -83,15 +86,20 @@ class Selection(NamedTuple):
     support: np.ndarray  # bool, (columns,): which are kept
 
 
+class FitOnDataset(Protocol):
+    def __call__(self, data: Dataset, request: RankRequest, store: bool = False) -> Selection: ...
+
+
 class SelectorParts(NamedTuple):
     """What a selector's `__skfrank_selector__()` returns."""
 
     ranker: Ranker  # what it ranks with
-    select: Callable[[Dataset], Selection]  # `fit`, on an encoded table and keeping nothing
     models: list[Any]  # those that it cross-validates
     fitted: Selection | None
-    # As for a Ranker, where it keeps the first so many of its ranker's order; and that number.
-    rank_held_out: Callable[[Dataset], tuple[list[Order], int] | None]
+    # Fits it on a Dataset. With `store`, it is left as by `fit`; without, it is left unchanged.
+    fit: FitOnDataset
+    # Returns (leave-one-out orders, number kept), or None if it has no quick way to them.
+    rank_held_out: Callable[[Dataset, RankRequest], tuple[list[Order], int] | None]
 
 
 def selector_parts(estimator: Any) -> SelectorParts | None:

@@ -4,7 +4,6 @@ Selectors, Pipelines, searches and `FrozenEstimator` only pass a ranking on, so 
 here is put to the *origin*: the innermost ranker, under any such wrapping.
 """
 
-import warnings
 from dataclasses import replace
 
 from sklearn.base import clone
@@ -12,7 +11,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
-from skfrank._base import option
+from skfrank._base import muted, option
 from skfrank._ranking.adapters import EstimatorRanker, FixedRanker
 from skfrank._ranking.coercion import as_ranker
 from skfrank._ranking.protocol import Ranker, selector_parts
@@ -97,7 +96,7 @@ def _passed_through(pipeline: Pipeline, data: Dataset) -> Dataset:
     try:
         if wanted is not None and data.named:
             X = frames.take_columns(X, frames.find_columns(wanted, data.table.names, "ranker"))
-        with warnings.catch_warnings(action="ignore"):  # the user did not ask for this transform
+        with muted():  # the user did not ask for this transform
             for step in leading_steps(pipeline):
                 try:
                     X = step.transform(X)

@@ -61,7 +61,7 @@ def rank_features(
     ['RI', 'Ca', 'Al']
     """
     method = as_ranker(ranker, ranker_params, n_jobs=n_jobs, random_state=random_state)
-    data = encode_for(
+    data, request = encode_for(
         [method],
         [],
         X,
@@ -73,4 +73,4 @@ def rank_features(
         for_folds=False,
         always_keep=always_keep,
     )
-    return as_ranking(with_fingerprint(method.rank(data), method, data))
+    return as_ranking(with_fingerprint(method.rank(data, request), method, data))

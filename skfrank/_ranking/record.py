@@ -12,6 +12,7 @@ from scipy import stats
 
 from skfrank._base import check_number, counted, listing, option, warn
 from skfrank._scores.ordering import best_first, order_scores, passes
+from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset, frames
 from skfrank._table.fingerprint import Fingerprint
 
@@ -50,13 +51,12 @@ class RankingRecord:
     def as_dict(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
-    def led_by(self, always_keep: np.ndarray) -> RankingRecord:
-        """The same ranking with these columns first, before any that already must stay."""
-        if not len(always_keep):
+    def led_by(self, request: RankRequest) -> RankingRecord:
+        """The same ranking with the request's required columns first, before any that it has."""
+        if not request.n_required:
             return self
-        order = np.concatenate([always_keep, self.order[~np.isin(self.order, always_keep)]])
-        n_kept = len(np.union1d(always_keep, self.order[: self.n_always_kept]))
-        return replace(self, order=order, n_always_kept=n_kept)
+        n_kept = len(request.lead(self.order[: self.n_always_kept]))
+        return replace(self, order=request.lead(self.order), n_always_kept=n_kept)
 
     def mask(self, kept: np.ndarray) -> np.ndarray:
         return np.isin(np.arange(len(self.columns)), kept)

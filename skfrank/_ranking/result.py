@@ -83,6 +83,10 @@ class Ranking(VersionedPickle):
     def _record(self) -> RankingRecord:
         return RankingRecord(**self._fields)
 
+    def __skfrank_record__(self) -> RankingRecord:
+        """For `record_of`. A plain name would be public."""
+        return self._record
+
     @property
     def order(self) -> np.ndarray:
         return self._record.order
@@ -195,4 +199,4 @@ def as_ranking(record: RankingRecord) -> Ranking:
 
 
 def record_of(ranking: Ranking) -> RankingRecord:
-    return ranking._record  # noqa: SLF001 (an attribute without the underscore would be public)
+    return ranking.__skfrank_record__()

@@ -11,13 +11,16 @@ from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
-from skfrank._base import NOISE, listing
-from skfrank._models.estimators import active_steps, is_sampler
+from skfrank._base import NOISE, VersionedPickle, listing
+from skfrank._models.coercion import model_inputs
+from skfrank._models.estimators import active_steps, is_sampler, seeded, tell_target_type
+from skfrank._models.metadata import fit_metadata, without_routing
 from skfrank._ranking.protocol import selector_parts
 from skfrank._ranking.record import RankingRecord
 from skfrank._ranking.result import Ranking, record_of
 from skfrank._scores.ordering import best_first, order_scores
 from skfrank._table import Dataset, frames
+from skfrank._table.failure_hints import explaining_failure
 
 ATTRIBUTES = ("scores_", "ranking_", "feature_importances_", "coef_")
 
@@ -40,6 +43,21 @@ def last_step(estimator: Any) -> Any:
 def leading_steps(pipeline: Pipeline) -> list[Any]:
     """The steps that transform the columns before the last one sees them."""
     return [step for _, step in active_steps(pipeline)[:-1] if not is_sampler(step)]
+
+
+def fit_copy(estimator: Any, data: Dataset, seed: Any) -> Any:
+    """A seeded copy of an estimator, fitted on the user's own columns."""
+    data, label = data.with_plain_labels(), type(last_step(estimator)).__name__
+    estimator = seeded(estimator, seed)
+    tell_target_type(estimator, data.target.type)
+    X, y = model_inputs(estimator, data)
+    if isinstance(estimator, VersionedPickle) and not data.table.is_sparse:
+        # A subclass of a selector should know every category and class, as its parent does.
+        X, y = data.declared(label)
+    metadata = fit_metadata(estimator, data.groups, data.weights)
+    with explaining_failure(f"The ranker {label}", data), without_routing(metadata):
+        estimator.fit(X, y, **metadata)
+    return estimator
 
 
 def from_result(result: Any, data: Dataset, label: str) -> RankingRecord:

@@ -1,41 +1,34 @@
 """The loop of a greedy ranker, which says at its start if ordering every column will take long."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable
 from time import perf_counter
 
 from skfrank._base import check_count, suggestion
 from skfrank._runtime.progress import SLOW_SECONDS, track_progress, warn_of_time
 from skfrank._runtime.threads import more_cores
+from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset
 
 WIDE = 10_000  # columns, from which ordering all of them is worth a word however quick it is
 TELLING_SECONDS = 0.5  # a pick that took this long needs no second one to confirm the pace
 SOME_PICKS = 100  # suggested to a user whose needs are unknown
 
-_n_kept: ContextVar[int | None] = ContextVar("skfrank_n_kept", default=None)
 
-
-@contextmanager
-def about_to_keep(n_columns: int | None) -> Iterator[None]:
-    """Inside, a greedy ranker that warns suggests this many columns as `n_ranked`."""
-    token = _n_kept.set(n_columns)
-    try:
-        yield
-    finally:
-        _n_kept.reset(token)
-
-
-def most_picks(data: Dataset, n_ranked: int | None) -> int:
-    """`n_ranked`, or else as many columns as anyone will look at."""
+def most_picks(data: Dataset, request: RankRequest, n_ranked: int | None) -> int:
+    """`n_ranked`, or else as many columns as the caller will read."""
     if n_ranked is not None:
         return check_count("n_ranked", n_ranked)
-    return data.table.n_columns if data.n_visible is None else max(1, data.n_visible)
+    return data.table.n_columns if request.depth is None else max(1, request.depth)
 
 
 def run_picks(
-    pick: Callable[[], None], costs: range, *, method: str, n_ranked: int | None, n_jobs: int | None
+    pick: Callable[[], None],
+    costs: range,
+    request: RankRequest,
+    *,
+    method: str,
+    n_ranked: int | None,
+    n_jobs: int | None,
 ) -> None:
     """Call `pick` once for each of `costs`, the number of columns that it will have to judge.
 
@@ -44,8 +37,8 @@ def run_picks(
     label, advice = f"Ranking by {method}", [more_cores(n_jobs)]
     with track_progress(costs, label, advice) as progress:
         n_timed = 0
-        if n_ranked is None and costs:
-            advice.insert(0, _fewer_picks(len(costs)))
+        if n_ranked is None and request.depth is None and costs:
+            advice.insert(0, _fewer_picks(len(costs), request.n_kept))
             n_timed, pace = _time_first_picks(pick, costs)
             seconds, n_columns = pace * sum(costs), len(costs) + 1
             if seconds > SLOW_SECONDS or n_columns >= WIDE:
@@ -56,8 +49,8 @@ def run_picks(
             progress.step()
 
 
-def _fewer_picks(n_picks: int) -> str:
-    if (n_kept := _n_kept.get()) is not None:
+def _fewer_picks(n_picks: int, n_kept: int | None) -> str:
+    if n_kept is not None:
         phrase = "{}, to pick only the columns that are kept"
         return suggestion("n_ranked", n_kept, phrase) if n_kept <= n_picks else ""
     example = max(1, min(SOME_PICKS, n_picks // 10))

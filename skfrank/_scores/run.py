@@ -7,18 +7,21 @@ import numpy as np
 
 from skfrank._base import option
 from skfrank._scores.binning.bins import bin_target
+from skfrank._scores.cautions import warn_of_suspects
 from skfrank._scores.registry import RANKERS, Method
 from skfrank._scores.relief.reference_rows import rows_among_weighted
+from skfrank._scores.request import WHOLE_RANKING, RankRequest
 from skfrank._scores.result import Scores
-from skfrank._scores.weaknesses import warn_of_weaknesses
 from skfrank._table import Dataset, NumericTarget, encode_dataset, per_row
 
 
-def score_dataset(name: str, data: Dataset, **options: Any) -> Scores:
+def score_dataset(
+    name: str, data: Dataset, request: RankRequest = WHOLE_RANKING, **options: Any
+) -> Scores:
     """Run the registry's score `name` on data with any target, and with or without weights."""
     method = RANKERS[name]
     prepared = prepare(method, data)
-    return method.score(prepared, **_with_rows_renumbered(options, data.weights))
+    return method.score(prepared, request, **_with_rows_renumbered(options, data.weights))
 
 
 def score_table(
@@ -39,7 +42,7 @@ def score_table(
         # Encoding has dropped the rows of weight 0, but `rows` counts them.
         weights = per_row.read_weights(sample_weight, len(sample_weight))
         options = _with_rows_renumbered(options, weights)
-    warn_of_weaknesses(data, [(RANKERS[name], options)])
+    warn_of_suspects(data, WHOLE_RANKING, [(RANKERS[name], options)])
     return score_dataset(name, data, **options).values
 
 

@@ -14,7 +14,8 @@ from skfrank._ranking.provenance import origin_of
 from skfrank._runtime.progress import run_tasks
 from skfrank._runtime.threads import count_threads, more_cores
 from skfrank._scores.ordering import passes
-from skfrank._selection.base import RankingSelector, documented_selector
+from skfrank._scores.request import RankRequest
+from skfrank._selection.base import Cut, RankingSelector, documented_selector
 from skfrank._selection.sampling import Units, draw_seeds
 from skfrank._table import Dataset
 from skfrank._table.shuffled import after_copies
@@ -83,7 +84,7 @@ class SelectAboveNoise(RankingSelector):
     def _ranker(self) -> Ranker:
         return super()._ranker().unfitted()
 
-    def _cut(self, ranker: Ranker, data: Dataset) -> tuple[RankingRecord, np.ndarray]:
+    def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
         n_rounds = check_count("n_rounds", self.n_rounds)
         level = check_probability("alpha", self.alpha) / data.table.n_columns
         count_threads(self.n_jobs)
@@ -100,14 +101,19 @@ class SelectAboveNoise(RankingSelector):
             )
         data, seeds = data.without_weightless_rows(), draw_seeds(self.random_state, n_rounds)
         settings = ["above noise", ranker.identity(), seeds]
-        ranking = self._cached(data, settings, lambda: self._run_rounds(ranker, data, seeds))
+        ranking = self._cached(
+            data, request, settings, lambda: self._run_rounds(ranker, data, request, seeds)
+        )
         hits = np.rint(ranking.scores * n_rounds)
-        return ranking, np.flatnonzero(stats.binom.sf(hits - 1, n_rounds, 0.5) <= level)
+        return Cut(ranking, np.flatnonzero(stats.binom.sf(hits - 1, n_rounds, 0.5) <= level))
 
-    def _run_rounds(self, ranker: Ranker, data: Dataset, seeds: list[int]) -> RankingRecord:
+    def _run_rounds(
+        self, ranker: Ranker, data: Dataset, request: RankRequest, seeds: list[int]
+    ) -> RankingRecord:
+        rankers = [as_ranker(self.ranker, self.ranker_params, random_state=seed) for seed in seeds]
         tasks = [
-            (as_ranker(self.ranker, self.ranker_params, random_state=seed).unfitted(), data, seed)
-            for seed in seeds
+            (each.unfitted(), data, request, seed)
+            for each, seed in zip(rankers, seeds, strict=True)
         ]
         advice = [
             suggestion("n_rounds", phrase="a smaller {}"),
@@ -118,30 +124,38 @@ class SelectAboveNoise(RankingSelector):
         shares, places = np.mean(rounds, axis=0)
         ranking = RankingRecord.of(shares, data, f"{ranker.label} above noise")
         # Many columns have every hit or none, and the ranker can still tell them apart.
-        return replace(ranking, order=np.lexsort((places, -shares))).led_by(data.always_keep)
+        return replace(ranking, order=np.lexsort((places, -shares)))
 
 
-def _round(ranker: Ranker, data: Dataset, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def _round(
+    ranker: Ranker, data: Dataset, request: RankRequest, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
     """Whether each column has a hit, and its place in the ranking."""
     n_columns = data.table.n_columns
     (rows,) = Units(data).permutations(np.random.default_rng(seed), 1)
     # The copies come first, so that a tie goes to them.
-    ranking, first_copy = _rank_to_first_copy(ranker, after_copies(data, rows))
+    sources = np.append(np.full(n_columns, -1), np.arange(n_columns))
+    ranking, first_copy = _rank_to_first_copy(
+        ranker, after_copies(data, rows), request.for_columns(sources)
+    )
     places = np.full(2 * n_columns, 2 * n_columns)
     places[ranking.order] = np.arange(len(ranking.order))
     hits = places[n_columns:] < first_copy
     if not ranking.order_only:  # those that must stay stand first whatever they score
         best = np.fmax.reduce(ranking.scores[:n_columns])
-        hits[data.always_keep] = passes(ranking.scores[n_columns + data.always_keep], best, False)
+        required = ranking.order[: request.n_required]
+        hits[required - n_columns] = passes(ranking.scores[required], best, False)
     return hits, places[n_columns:]
 
 
-def _rank_to_first_copy(ranker: Ranker, doubled: Dataset) -> tuple[RankingRecord, int]:
-    n_visible = FIRST_PICKS if can_stop_early(ranker) else None
+def _rank_to_first_copy(
+    ranker: Ranker, doubled: Dataset, request: RankRequest
+) -> tuple[RankingRecord, int]:
+    depth = FIRST_PICKS if can_stop_early(ranker) else None
     while True:
-        ranking = ranker.rank(replace(doubled, n_visible=n_visible))
+        ranking = ranker.rank(doubled, request.with_rank_depth(depth))
         is_copy = np.append(ranking.order < doubled.table.n_columns // 2, True)
         first_copy = int(is_copy.argmax())
-        if n_visible is None or first_copy < n_visible:
+        if depth is None or first_copy < depth:
             return ranking, first_copy
-        n_visible *= 4
+        depth *= 4

@@ -2,7 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Any, ClassVar, Self
+from functools import partial
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -13,12 +14,13 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skfrank._base import VersionedPickle, documented, warn
+from skfrank._models.base import all_or_nothing
 from skfrank._ranking import Ranker, Ranking, RankingRecord, as_ranker, as_ranking
 from skfrank._ranking.cache import Cache
 from skfrank._ranking.inputs import declared_categorical, encode_for
 from skfrank._ranking.protocol import Order, Selection, SelectorParts
-from skfrank._ranking.provenance import with_fingerprint
-from skfrank._scores.greedy import about_to_keep
+from skfrank._ranking.provenance import origin_of, with_fingerprint
+from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset, frames
 
 documented_selector = documented(
@@ -48,6 +50,15 @@ documented_selector = documented(
 )
 
 
+class Cut(NamedTuple):
+    """Where a selector cuts a ranking."""
+
+    ranking: RankingRecord
+    kept: np.ndarray  # positions
+    # Sets the selector's further attributes. It is not called in folds, where none is read.
+    store: Callable[[], None] = lambda: None
+
+
 class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
     """Keeps some columns by a ranking. A subclass says how to rank, and which to keep."""
 
@@ -70,47 +81,90 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
         return []
 
     @abstractmethod
-    def _cut(self, ranker: Ranker, data: Dataset) -> tuple[RankingRecord, np.ndarray]:
-        """The ranking, and the positions of the columns to keep."""
+    def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
+        """Rank, and choose. `_fit_dataset` sees to the columns that must stay or are left out."""
 
     def _warn_of_choice(self, ranking: RankingRecord, support: np.ndarray) -> None:
         """Say so if something other than merit chose. It is not asked in the folds of a curve."""
 
-    def _rank(self, ranker: Ranker, data: Dataset, n_kept: int | None = None) -> RankingRecord:
-        """`n_kept` is how many columns will be kept, if that is known by now."""
-        data = data if n_kept is None else data.showing(n_kept)
+    def _rank(self, ranker: Ranker, data: Dataset, request: RankRequest) -> RankingRecord:
+        rank = partial(ranker.rank, data, request)
         if not ranker.learns_from_data:
-            return ranker.rank(data)
-        with about_to_keep(n_kept):
-            return self._cached(data, ["ranking", ranker.identity()], lambda: ranker.rank(data))
+            return rank()
+        return self._cached(data, request, ["ranking", ranker.identity()], rank)
 
     def _cached(
-        self, data: Dataset, settings: list[Any], rank: Callable[[], RankingRecord]
+        self,
+        data: Dataset,
+        request: RankRequest,
+        settings: list[Any],
+        rank: Callable[[], RankingRecord],
     ) -> RankingRecord:
         cache = Cache(self.memory)
-        return RankingRecord(**cache.cached(cache.key(data, *settings), lambda: rank().as_dict()))
+        key = cache.key(data, request, *settings)
+        return RankingRecord(**cache.cached(key, lambda: rank().as_dict()))
 
     def _left_out(self) -> Any:
         """The columns that it never keeps, as the user gave them."""
         return None
 
-    def _select(self, data: Dataset) -> Selection:
-        ranking, kept = self._cut(self._ranker(), data.keeping(self.always_keep))
-        return Selection(
-            ranking, ranking.mask(np.union1d(kept, ranking.order[: ranking.n_always_kept]))
-        )
+    def _own_request(self, data: Dataset, request: RankRequest) -> RankRequest:
+        """A caller's request, with what this selector's parameters add to it."""
+        return request.adding(data.table.names, self.always_keep, self._left_out())
 
-    def _rank_held_out(self, data: Dataset) -> tuple[list[Order], int] | None:
+    def _cut_columns_in_use(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
+        if not len(request.leave_out):
+            return self._cut(ranker, data, request)
+        if any(origin_of(each).is_fixed for each in ranker.members()):
+            raise ValueError(
+                "leave_out cannot serve a ranking that was made earlier. Give a list of the other "
+                "columns as the ranker."
+            )
+        used = request.columns_in_use(data.table.n_columns)
+        ranking, kept, store = self._cut(ranker, data.take_columns(used), request.for_columns(used))
+        return Cut(ranking.moved_to(data, used[ranking.order]), used[kept], store)
+
+    def _fit_dataset(self, data: Dataset, request: RankRequest, store: bool = False) -> Selection:
+        """The one way in, for `fit`, for studies and for curves. See `SelectorParts`."""
+        ranker, request = self._ranker(), self._own_request(data, request)
+        cut = self._cut_columns_in_use(ranker, data, request)
+        ranking = cut.ranking.led_by(request)
+        support = ranking.mask(np.union1d(cut.kept, ranking.order[: ranking.n_always_kept]))
+        if store:
+            with all_or_nothing(self):
+                cut.store()
+                self._warn_of_choice(ranking, support)
+                self._store(with_fingerprint(ranking, ranker, data), support, ranker, data)
+        return Selection(ranking, support)
+
+    def _store(
+        self, ranking: RankingRecord, support: np.ndarray, ranker: Ranker, data: Dataset
+    ) -> None:
+        self._ranking = ranking.as_dict()
+        unranked = np.setdiff1d(np.arange(len(support)), ranking.order)
+        self.scores_ = ranking.scores.copy()
+        self.ranking_ = np.argsort(np.concatenate([ranking.order, unranked])) + 1
+        self._support, self.n_features_ = support, int(support.sum())
+        validate_data(self, data.source.given, skip_check_array=True)
+        self._fitted_on_frame = frames.is_frame(data.source.given)
+        declared = declared_categorical(self.categorical_features, [ranker], self._models())
+        named = {p for given in declared for p in frames.named_categorical(given, data.table.names)}
+        kept = np.flatnonzero(support).tolist()
+        self._marked = {
+            new: data.table.categories[old] for new, old in enumerate(kept) if old in named
+        }
+
+    def _rank_held_out(self, data: Dataset, request: RankRequest) -> tuple[list[Order], int] | None:
         """See `SelectorParts`."""
         return None
 
     def __skfrank_selector__(self) -> SelectorParts:
-        """How a selector serves as a ranker."""
+        """How curves and studies use a selector. A plain name would be public."""
         fitted = None
         if self.__sklearn_is_fitted__():
             fitted = Selection(RankingRecord(**self._ranking), self._support)
         return SelectorParts(
-            self._ranker(), self._select, self._models(), fitted, self._rank_held_out
+            self._ranker(), self._models(), fitted, self._fit_dataset, self._rank_held_out
         )
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -133,7 +187,7 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
         self
         """
         X, ranker, models = frames.as_container(X), self._ranker(), self._models()
-        data = encode_for(
+        data, request = encode_for(
             [ranker],
             models,
             X,
@@ -147,21 +201,7 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
             leave_out=self._left_out(),
         )
         validate_data(BaseEstimator(), X, skip_check_array=True)  # bad names, before any work
-        ranking, support = self._select(data)
-        self._warn_of_choice(ranking, support)
-        self._ranking = with_fingerprint(ranking, ranker, data).as_dict()
-        unranked = np.setdiff1d(np.arange(len(support)), ranking.order)
-        self.scores_ = ranking.scores.copy()
-        self.ranking_ = np.argsort(np.concatenate([ranking.order, unranked])) + 1
-        self._support, self.n_features_ = support, int(support.sum())
-        validate_data(self, X, skip_check_array=True)
-        self._fitted_on_frame = frames.is_frame(X)
-        declared = declared_categorical(self.categorical_features, [ranker], models)
-        named = {p for given in declared for p in frames.named_categorical(given, data.table.names)}
-        kept = np.flatnonzero(support).tolist()
-        self._marked = {
-            new: data.table.categories[old] for new, old in enumerate(kept) if old in named
-        }
+        self._fit_dataset(data, request, store=True)
         return self
 
     def _get_support_mask(self) -> np.ndarray:
@@ -212,9 +252,7 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
                 f"X has {X.shape[1]} columns, but {type(self).__name__} keeps {support.sum()}. "
                 "Pass what transform returned."
             )
-        whole = np.zeros((len(X), len(support)), X.dtype)
-        whole[:, support] = X
-        return whole
+        return frames.padded_with_zeros(X, support)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -9,25 +9,26 @@ from skfrank._ranking import Ranker, RankingRecord, as_ranker
 from skfrank._ranking.protocol import Order
 from skfrank._ranking.record import count_features
 from skfrank._scores.contingency.measures import MEASURES
-from skfrank._selection.base import RankingSelector, documented_selector
+from skfrank._scores.request import RankRequest
+from skfrank._selection.base import Cut, RankingSelector, documented_selector
 from skfrank._table import Dataset
 
 
 class _BestN(RankingSelector):
     n_features: int | float
 
-    def _cut(self, ranker: Ranker, data: Dataset) -> tuple[RankingRecord, np.ndarray]:
+    def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
         # Counted first too, since a bad value should not wait for the ranking.
-        count = count_features(self.n_features, data.table.n_columns, len(data.always_keep))
-        ranking = self._rank(ranker, data, n_kept=count)
-        return ranking, ranking.best(self.n_features)
+        count = count_features(self.n_features, data.table.n_columns, request.n_required)
+        ranking = self._rank(ranker, data, request.with_n_kept(count))
+        return Cut(ranking, ranking.best(self.n_features))
 
-    def _rank_held_out(self, data: Dataset) -> tuple[list[Order], int] | None:
-        ranker, data = self._ranker(), data.keeping(self.always_keep)
-        count = count_features(self.n_features, data.table.n_columns, len(data.always_keep))
+    def _rank_held_out(self, data: Dataset, request: RankRequest) -> tuple[list[Order], int] | None:
+        ranker, request = self._ranker(), self._own_request(data, request)
+        count = count_features(self.n_features, data.table.n_columns, request.n_required)
         if ranker.model is not None or count > data.table.n_columns:
             return None
-        orders = ranker.rank_held_out(data.showing(count))
+        orders = ranker.rank_held_out(data, request.with_n_kept(count))
         return None if orders is None else (orders, count)
 
     def _warn_of_choice(self, ranking: RankingRecord, support: np.ndarray) -> None:

@@ -1,6 +1,7 @@
 """Choosing the number of features by an honest curve."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -10,13 +11,14 @@ from skfrank._curves.orders import Orders
 from skfrank._curves.result import RULES, RankingCurve
 from skfrank._curves.setup import CurveSetup
 from skfrank._models.coercion import check_model
-from skfrank._ranking import Ranker, RankingRecord
+from skfrank._ranking import Ranker
 from skfrank._ranking.cache import Cache
 from skfrank._ranking.candidates import Candidates, is_choice
 from skfrank._ranking.provenance import has_seen, origin_of
 from skfrank._runtime.progress import track_progress
 from skfrank._scores.ordering import best_first
-from skfrank._selection.base import RankingSelector, documented_selector
+from skfrank._scores.request import RankRequest
+from skfrank._selection.base import Cut, RankingSelector, documented_selector
 from skfrank._table import Dataset
 
 MOST_FEATURES = 100  # where it chooses the ranker too, unless `max_features` says otherwise
@@ -139,19 +141,7 @@ class SelectByCurve(RankingSelector):
     def _left_out(self) -> Any:
         return self.leave_out
 
-    def _cut(self, ranker: Ranker, data: Dataset) -> tuple[RankingRecord, np.ndarray]:
-        if self.leave_out is None:
-            return self._choose(ranker, data)
-        if any(origin_of(each).is_fixed for each in ranker.members()):
-            raise ValueError(
-                "leave_out cannot serve a ranking that was made earlier. Give a list of the other "
-                "columns as the ranker."
-            )
-        usable = data.columns_but(self.leave_out)
-        ranking, kept = self._choose(ranker, data.take_columns(usable))
-        return ranking.moved_to(data, usable[ranking.order]), usable[kept]
-
-    def _choose(self, ranker: Ranker, data: Dataset) -> tuple[RankingRecord, np.ndarray]:
+    def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
         check_choice("rule", self.rule, RULES)
         rankers = (
             ranker.able_to_take(data) if isinstance(ranker, Candidates) else {ranker.label: ranker}
@@ -161,7 +151,7 @@ class SelectByCurve(RankingSelector):
                 "ranker is a ranking that was made from these rows, so it would flatter every k. "
                 "Pass the ranker that made it, which is then run inside each fold."
             )
-        setup = self._set_up(data, is_choice=isinstance(ranker, Candidates))
+        setup = self._set_up(data, request, is_choice=isinstance(ranker, Candidates))
         curves = {}
         with track_progress([1] * len(rankers), "Choosing the columns", setup.advice()) as progress:
             for name, each in rankers.items():
@@ -172,26 +162,39 @@ class SelectByCurve(RankingSelector):
         areas = np.array([curve.aurc(max_k=shared) for curve in curves.values()])
         chosen = list(curves)[best_first(areas)[0]]
         count = curves[chosen].best_k(self.rule)
-        # A limit on what is visible comes from a caller that wants only the columns.
-        if setup.last_k is not None and data.n_visible is None:
+        if setup.last_k is not None:
+            request = request.with_rank_depth(max(setup.last_k, request.depth or 0))
+        ranking = self._rank(rankers[chosen], data, request.with_n_kept(count))
+        return Cut(
+            ranking, ranking.order[:count], partial(self._store_curves, setup, curves, chosen)
+        )
+
+    def _store_curves(
+        self, setup: CurveSetup, curves: dict[str, RankingCurve], chosen: str
+    ) -> None:
+        if setup.last_k is not None:
             whole = setup.all_columns_score(self.estimator)
             for curve in curves.values():
                 curve.all_columns_score = whole
-        if setup.last_k is not None:
-            data = replace(data, n_visible=max(setup.last_k, data.n_visible or 0))
-        ranking = self._rank(rankers[chosen], data, n_kept=count)
         self.ranker_, self.curves_, self.curve_ = chosen, curves, curves[chosen]
-        self._majority = setup.majority_accuracy()
-        return ranking, ranking.order[:count]
+        best, majority = self.curve_.scores.max(), setup.majority_accuracy()
+        if majority is not None and majority >= IMBALANCED and best <= majority + NOISE:
+            warn(
+                "No number of columns beats always guessing the commonest class: the accuracy is "
+                f"{best:.3f} against {majority:.3f}. So the choice of columns means little. For "
+                f"rare classes, pass {option('scoring', 'balanced_accuracy')}, or for two "
+                f"{option('scoring', 'roc_auc')}."
+            )
 
-    def _set_up(self, data: Dataset, is_choice: bool) -> CurveSetup:
-        n_columns, n_kept, most = data.table.n_columns, len(data.always_keep), None
+    def _set_up(self, data: Dataset, request: RankRequest, is_choice: bool) -> CurveSetup:
+        n_columns, n_kept, most = data.table.n_columns, request.n_required, None
         if self.max_features is not None:
             most = check_count("max_features", self.max_features, minimum=max(1, n_kept))
         elif is_choice and (self.prefixes is None or isinstance(self.prefixes, str)):
             most = max(MOST_FEATURES, n_kept)
         setup = CurveSetup.of(
             data,
+            request,
             cv=self.cv,
             scoring=self.scoring,
             prefixes=self.prefixes,
@@ -208,23 +211,12 @@ class SelectByCurve(RankingSelector):
 
     def _trace(self, setup: CurveSetup, ranker: Ranker, name: str) -> RankingCurve:
         rerank, cache = not origin_of(ranker).is_fixed, Cache(self.memory)
-        key = cache.key(
-            setup.data, "orders", setup.folds.digest, setup.reach(ranker, rerank), ranker.identity()
-        )
+        request = setup.request.with_rank_depth(setup.rank_depth(ranker, rerank))
+        key = cache.key(setup.data, request, "orders", setup.folds.digest, ranker.identity())
         found = Orders.from_dict(cache.cached(key, lambda: setup.orders(ranker, rerank).as_dict()))
         curve = setup.trace(self.estimator, found)
         curve.ranking, curve.rule, curve.ranker = setup.ranking(ranker, found), self.rule, name
         return curve
-
-    def _warn_of_choice(self, ranking: RankingRecord, support: np.ndarray) -> None:
-        best, majority = self.curve_.scores.max(), self._majority
-        if majority is not None and majority >= IMBALANCED and best <= majority + NOISE:
-            warn(
-                "No number of columns beats always guessing the commonest class: the accuracy is "
-                f"{best:.3f} against {majority:.3f}. So the choice of columns means little. For "
-                f"rare classes, pass {option('scoring', 'balanced_accuracy')}, or for two "
-                f"{option('scoring', 'roc_auc')}."
-            )
 
     def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
         if "curve_" in state:

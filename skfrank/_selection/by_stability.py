@@ -1,46 +1,21 @@
 """Keeping the columns that most halves of the rows agree on (after Meinshausen and Bühlmann)."""
 
-import warnings
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
 from skfrank._base import check_count, check_number, suggestion
 from skfrank._curves.orders import sampling_advice
-from skfrank._ranking import Ranker, RankingRecord, as_ranker
+from skfrank._ranking import Ranker, RankingRecord
 from skfrank._ranking.adapters import EstimatorRanker
 from skfrank._ranking.provenance import origin_of
-from skfrank._ranking.third_party import last_step
 from skfrank._runtime.progress import run_tasks
 from skfrank._runtime.threads import count_threads, more_cores
-from skfrank._selection.base import RankingSelector, documented_selector
+from skfrank._scores.request import RankRequest
+from skfrank._selection.base import Cut, RankingSelector, documented_selector
+from skfrank._selection.resampling import check_selector, select_on_rows
 from skfrank._selection.sampling import Units, draw_seeds
 from skfrank._table import Dataset
-
-
-def as_selector(selector: Any, random_state: Any) -> EstimatorRanker:
-    method = as_ranker(selector, random_state=random_state)
-    if isinstance(method, EstimatorRanker) and hasattr(last_step(method.estimator), "get_support"):
-        return method
-    raise ValueError(
-        f"selector must be a selector or a FilteredLearner; got {selector!r}. "
-        "Wrap a ranker in one, as in SelectBestN(ranker, n_features=5)."
-    )
-
-
-def chosen_on(
-    selector: EstimatorRanker, data: Dataset, rows: np.ndarray, quiet: bool
-) -> np.ndarray | None:
-    """The mask that a selector finds on some rows; None if their target is constant."""
-    seen = data.take_rows(rows)
-    if not seen.without_weightless_rows().target.varies:
-        return None
-    with warnings.catch_warnings():
-        if quiet:
-            warnings.simplefilter("ignore", UserWarning)
-        return selector.keep(seen)
 
 
 @documented_selector
@@ -98,9 +73,9 @@ class SelectByStability(RankingSelector):
         self.memory = memory
 
     def _ranker(self) -> Ranker:
-        return as_selector(self.selector, self.random_state).unfitted()
+        return check_selector(self.selector, self.random_state).unfitted()
 
-    def _cut(self, ranker: Ranker, data: Dataset) -> tuple[RankingRecord, np.ndarray]:
+    def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
         if not 0 < check_number("threshold", self.threshold) <= 1:
             raise ValueError(
                 f"threshold is a share, above 0 and at most 1; got {self.threshold!r}."
@@ -114,13 +89,18 @@ class SelectByStability(RankingSelector):
             )
         data = data.without_weightless_rows()
         settings = ["stability", ranker.identity(), seeds]
-        ranking = self._cached(data, settings, lambda: self._resample(ranker, data, seeds))
-        return ranking, ranking.passing(self.threshold, inclusive=True)
+        ranking = self._cached(
+            data, request, settings, lambda: self._resample(ranker, data, request, seeds)
+        )
+        return Cut(ranking, ranking.passing(self.threshold, inclusive=True))
 
-    def _resample(self, ranker: Ranker, data: Dataset, seeds: list[int]) -> RankingRecord:
-        unseen, units = replace(data, n_visible=0), Units(data)  # nobody looks past what is kept
+    def _resample(
+        self, ranker: Ranker, data: Dataset, request: RankRequest, seeds: list[int]
+    ) -> RankingRecord:
+        assert isinstance(ranker, EstimatorRanker)
+        selector, units = ranker.estimator, Units(data)
         # The first half speaks for all, which would repeat its warnings.
-        tasks = [(self.selector, unseen, units, seed, at > 0) for at, seed in enumerate(seeds)]
+        tasks = [(selector, data, request, units, seed, at > 0) for at, seed in enumerate(seeds)]
         advice = [
             suggestion("n_resamples", phrase="a smaller {}"),
             more_cores(self.n_jobs),
@@ -132,12 +112,11 @@ class SelectByStability(RankingSelector):
                 "y is constant in every half of the rows. SelectByStability needs more rows, or "
                 "more groups."
             )
-        ranking = RankingRecord.of(np.mean(masks, axis=0), data, f"stability of {ranker.label}")
-        return ranking.led_by(data.always_keep)
+        return RankingRecord.of(np.mean(masks, axis=0), data, f"stability of {ranker.label}")
 
 
 def _on_half(
-    selector: Any, data: Dataset, units: Units, seed: int, quiet: bool
+    selector: Any, data: Dataset, request: RankRequest, units: Units, seed: int, quiet: bool
 ) -> np.ndarray | None:
-    fresh = as_selector(clone(selector, safe=False), seed)
-    return chosen_on(fresh, data, units.half(np.random.default_rng(seed), data), quiet)
+    rows = units.half(np.random.default_rng(seed), data)
+    return select_on_rows(selector, data, request, rows, seed, quiet)

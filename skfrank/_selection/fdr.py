@@ -12,7 +12,8 @@ from skfrank._ranking.adapters import FunctionRanker, NamedRanker
 from skfrank._ranking.record import qvalues_of
 from skfrank._runtime.threads import count_threads
 from skfrank._scores.registry import RANKERS
-from skfrank._selection.base import RankingSelector, documented_selector
+from skfrank._scores.request import RankRequest
+from skfrank._selection.base import Cut, RankingSelector, documented_selector
 from skfrank._selection.permutation_test import permutation_pvalues
 from skfrank._selection.sampling import Units, draw_seeds
 from skfrank._table import Dataset
@@ -85,7 +86,7 @@ class SelectByFDR(RankingSelector):
     def qvalues_(self) -> np.ndarray:
         return qvalues_of(self.pvalues_)
 
-    def _cut(self, ranker: Ranker, data: Dataset) -> tuple[RankingRecord, np.ndarray]:
+    def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
         alpha = check_probability("alpha", self.alpha)
         count_threads(self.n_jobs)
         _check_ranker(ranker)
@@ -93,20 +94,21 @@ class SelectByFDR(RankingSelector):
         _check_groups(data)
 
         def test() -> RankingRecord:
-            ranking = ranker.rank(data)
+            ranking = ranker.rank(data, request)
             if ranking.order_only:
                 raise _refuse(ranker)
             return replace(
                 ranking, pvalues=permutation_pvalues(ranker, data, alpha, seed, self.n_jobs)
             )
 
-        ranking = self._cached(data, ["permutation test", ranker.identity(), alpha, seed], test)
+        settings = ["permutation test", ranker.identity(), alpha, seed]
+        ranking = self._cached(data, request, settings, test)
         assert ranking.pvalues is not None
         stays = (qvalues_of(ranking.pvalues) <= alpha)[ranking.order]
         stays[: ranking.n_always_kept] = True
         # A high score need not be a rare one, so those that pass go first.
         order = ranking.order[np.argsort(~stays, kind="stable")]
-        return replace(ranking, order=order), order[: stays.sum()]
+        return Cut(replace(ranking, order=order), order[: stays.sum()])
 
 
 def _check_ranker(ranker: Ranker) -> None:

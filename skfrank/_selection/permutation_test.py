@@ -17,6 +17,7 @@ from skfrank._ranking.record import qvalues_of
 from skfrank._runtime.progress import SLOW_SECONDS, run_tasks, track_progress, warn_of_time
 from skfrank._runtime.threads import more_cores
 from skfrank._scores.permuted import reach_by_name, reach_by_rescoring
+from skfrank._scores.request import WHOLE_RANKING
 from skfrank._selection.sampling import Units
 from skfrank._table import Dataset
 from skfrank._table.dataset import Source
@@ -66,9 +67,8 @@ def _run_round(
     """bool, (numbers, columns). A permutation depends on its number, and not on the columns."""
     table, units = data.table, Units(data)
     if isinstance(ranker, NamedRanker):
-        data = replace(
-            data, source=Source(None)
-        )  # it reads only the table, so workers need no more
+        # It reads only the table, so workers need no more.
+        data = replace(data, source=Source(None))
     step = max(1, TASK_CELLS // table.n_rows)
     stored = table.values.nnz / table.n_columns if table.is_sparse else table.n_rows
     width = max(1, int(TASK_CELLS / (stored + 100)))
@@ -86,4 +86,6 @@ def _reach(ranker: Ranker, data: Dataset, units: Units, seed: list[int], count: 
     rows = units.permutations(np.random.default_rng(seed), count)
     if isinstance(ranker, NamedRanker):
         return reach_by_name(ranker.label, ranker.params, data, rows)
-    return reach_by_rescoring(lambda permuted: ranker.rank(permuted).scores, data, rows)
+    return reach_by_rescoring(
+        lambda permuted: ranker.rank(permuted, WHOLE_RANKING).scores, data, rows
+    )

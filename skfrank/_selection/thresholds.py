@@ -11,7 +11,8 @@ from skfrank._ranking import Ranker, RankingRecord
 from skfrank._runtime.progress import track_progress
 from skfrank._runtime.threads import more_cores
 from skfrank._scores.ordering import passes
-from skfrank._selection.base import RankingSelector, documented_selector
+from skfrank._scores.request import RankRequest
+from skfrank._selection.base import Cut, RankingSelector, documented_selector
 from skfrank._table import Dataset
 
 
@@ -70,13 +71,13 @@ class SelectAboveThreshold(RankingSelector):
         self.n_jobs = n_jobs
         self.memory = memory
 
-    def _cut(self, ranker: Ranker, data: Dataset) -> tuple[RankingRecord, np.ndarray]:
+    def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
         threshold = check_number("threshold", self.threshold)
         fewest = check_count("min_features", self.min_features)
-        ranking = self._rank(ranker, data)
+        ranking = self._rank(ranker, data, request)
         kept, fewest = ranking.passing(threshold, self.inclusive), min(fewest, len(ranking.order))
         if len(kept) >= fewest:
-            return ranking, kept
+            return Cut(ranking, kept)
         passing = (
             f"{len(kept)} columns pass" if len(kept) > 1 else f"{len(kept) or 'No'} column passes"
         )
@@ -85,7 +86,7 @@ class SelectAboveThreshold(RankingSelector):
             f"{passing} threshold={self.threshold}; the best score is {best:.4g}. Keeping the best "
             f"{fewest} (min_features). Lower the threshold to keep more."
         )
-        return ranking, ranking.order[:fewest]
+        return Cut(ranking, ranking.order[:fewest])
 
     def _warn_of_choice(self, ranking: RankingRecord, support: np.ndarray) -> None:
         n_zeros = np.count_nonzero(ranking.scores == 0)
@@ -156,15 +157,15 @@ class SelectByElimination(RankingSelector):
             return max(1, int(self.step * n_left))
         return check_count("step, unless it is a share in (0, 1],", self.step)
 
-    def _cut(self, ranker: Ranker, data: Dataset) -> tuple[RankingRecord, np.ndarray]:
+    def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
         margin = check_number("margin", self.margin)
         fewest = check_count("min_features", self.min_features)
         self._most_to_drop(1)
-        first = self._rank(ranker, data)
+        first = self._rank(ranker, data, request)
         first.check_has_scores()
         order, scores, count = first.order.copy(), first.scores.copy(), len(first.order)
         safe = first.n_always_kept
-        data, fewest = data.keeping(order[:safe]), max(fewest, safe)
+        request, fewest = request.adding(data.table.names, order[:safe]), max(fewest, safe)
         rounds = [count]  # if every round dropped all that it may
         while rounds[-1] > fewest:
             rounds.append(rounds[-1] - self._most_to_drop(rounds[-1]))
@@ -180,8 +181,8 @@ class SelectByElimination(RankingSelector):
                 count -= min(below, self._most_to_drop(count), count - fewest)
                 if ranker.learns_from_data:
                     left = np.sort(order[:count])
-                    again = self._rank(ranker, data.take_columns(left))
+                    again = self._rank(ranker, data.take_columns(left), request.for_columns(left))
                     order[:count], scores[left] = left[again.order], again.scores
                 below = _count_below(scores[order[safe:count]], margin)
                 progress.step()
-        return replace(first, scores=scores, order=order), order[:count]
+        return Cut(replace(first, scores=scores, order=order), order[:count])

@@ -145,7 +145,7 @@ def compare_rankings(
             value = _for_table(setting, name, tables, parameter)
             return default if value is None else value
 
-        encoded = encode_for(
+        encoded, request = encode_for(
             list(methods.values()),
             list(models.values()),
             *tables[name],
@@ -163,7 +163,13 @@ def compare_rankings(
             else prefixes
         )
         return CurveSetup.of(
-            encoded, cv=cv, scoring=scoring, prefixes=fitting, n_jobs=inner, seed=random_state
+            encoded,
+            request,
+            cv=cv,
+            scoring=scoring,
+            prefixes=fitting,
+            n_jobs=inner,
+            seed=random_state,
         )
 
     setups = {}

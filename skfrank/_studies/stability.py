@@ -17,7 +17,8 @@ from skfrank._ranking.inputs import encode_for
 from skfrank._ranking.provenance import for_reranking
 from skfrank._runtime.progress import run_tasks
 from skfrank._runtime.threads import more_cores
-from skfrank._selection.by_stability import as_selector, chosen_on
+from skfrank._scores.request import RankRequest
+from skfrank._selection.resampling import check_selector, select_on_rows
 from skfrank._table import Dataset
 
 N_SHUFFLES = 3
@@ -98,8 +99,10 @@ class Stability(VersionedPickle):
         return notebook_table(f"{self._heading()}, {self.n_folds} folds", self._chosen().to_frame())
 
 
-def _choose(selector: EstimatorRanker, data: Dataset, fold: Fold, quiet: bool) -> np.ndarray | None:
-    return chosen_on(selector, data, fold.train(data.table.n_rows), quiet)
+def _choose(
+    selector: Any, data: Dataset, request: RankRequest, fold: Fold, seed: Any, quiet: bool
+) -> np.ndarray | None:
+    return select_on_rows(selector, data, request, fold.train(data.table.n_rows), seed, quiet)
 
 
 @public
@@ -147,8 +150,9 @@ def selection_stability(
     >>> int(selection_stability(ReliefFSelector(3), *load_voting()).counts["physician-fee-freeze"])
     10
     """
-    method = for_reranking(as_selector(selector, random_state))
-    data = encode_for(
+    method = for_reranking(check_selector(selector, random_state))
+    assert isinstance(method, EstimatorRanker)
+    data, request = encode_for(
         [method],
         [] if method.model is None else [method.model],
         X,
@@ -159,14 +163,17 @@ def selection_stability(
         sample_weight=sample_weight,
         for_folds=True,
     )
-    data = replace(data, n_visible=0)  # nobody looks past the columns that the selector keeps
     folds, random = draw_folds(cv, data, random_state), check_random_state(random_state)
     shuffles = [random.permutation(data.table.n_rows) for _ in range(N_SHUFFLES)]
     versions = [data, *(replace(data, target=data.target.take_rows(rows)) for rows in shuffles)]
     masks = run_tasks(
         _choose,
         # Nothing passes a threshold on a shuffled target, and that is no news.
-        [(method, each, fold, each is not data) for each in versions for fold in folds],
+        [
+            (method.estimator, each, request, fold, random_state, each is not data)
+            for each in versions
+            for fold in folds
+        ],
         n_jobs=n_jobs,
         label="The stability",
         advice=[

@@ -66,7 +66,9 @@ class Study:
         cache, keys = self.cache, {}
         for name, job in jobs.items():
             setup = self.setups[name[0]]
-            keys[name] = cache.key(setup.data, label, setup.folds.digest, job.settings)
+            keys[name] = cache.key(
+                setup.data, setup.request, label, setup.folds.digest, job.settings
+            )
         waiting = [name for name in jobs if not cache.holds(keys[name])]
         tables = [self.setups[name[0]].data.table for name in waiting]
         results = run_tasks(
@@ -89,7 +91,7 @@ class Study:
         """The orders of each (data set, ranker)."""
         jobs: dict[Name, _Job] = {}
         for (table, setup), (name, ranker) in product(self.setups.items(), self.rankers.items()):
-            settings = ranker.identity(), self.rerank, setup.reach(ranker, self.rerank)
+            settings = ranker.identity(), self.rerank, setup.rank_depth(ranker, self.rerank)
             jobs[table, name] = _Job(partial(_rank, setup, ranker, self.rerank), settings)
         return {
             name: Orders.from_dict(plain) for name, plain in self._run("rankings", jobs).items()

@@ -1,4 +1,4 @@
-"""`Dataset`: a table with its target, groups and weights. It is the one thing passed down."""
+"""`Dataset`: a table with its target, groups and weights. It holds no request."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from skfrank._base import DataWarning, listing, option, warn
+from skfrank._base import DataWarning, listing, warn
 from skfrank._table import frames, per_row
 from skfrank._table.encode import encode_table
 from skfrank._table.table import Table
@@ -46,8 +46,6 @@ class Dataset:
     y_dtype: Any = None  # None unless the user's y was a pandas Series or Categorical
     groups: np.ndarray | None = None  # (rows,), under the user's own labels
     weights: np.ndarray | None = None  # float64, (rows,)
-    always_keep: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))  # positions
-    n_visible: int | None = None  # how far down a ranking anyone will look; None is to its end
     rows: np.ndarray | None = None  # slices of `source`, put off until someone asks for `X`
     columns: np.ndarray | None = None
 
@@ -97,13 +95,9 @@ class Dataset:
         )
 
     def take_columns(self, columns: np.ndarray) -> Dataset:
-        places = np.full(self.table.n_columns, -1)
-        places[columns] = np.arange(len(columns))
-        kept = places[self.always_keep]
         return replace(
             self,
             table=self.table.take_columns(columns),
-            always_keep=kept[kept >= 0],
             columns=columns if self.columns is None else self.columns[columns],
         )
 
@@ -116,39 +110,6 @@ class Dataset:
         if self.weights is None or self.weights.all():
             return self
         return self.take_rows(np.flatnonzero(self.weights))
-
-    def keeping(self, always_keep: Any) -> Dataset:
-        """The same data, in which these columns must stay too, after any that already must."""
-        if always_keep is None:
-            return self
-        added = self._find(always_keep, "always_keep")
-        return replace(self, always_keep=pd.unique(np.concatenate([self.always_keep, added])))
-
-    def columns_but(self, leave_out: Any) -> np.ndarray:
-        """The positions of all other columns."""
-        dropped = self._find(leave_out, "leave_out")
-        if len(both := np.intersect1d(dropped, self.always_keep)):
-            raise ValueError(
-                f"{listing(self.table.names[both])} is in both always_keep and leave_out. Take it "
-                "out of one."
-            )
-        if not len(others := np.setdiff1d(np.arange(self.table.n_columns), dropped)):
-            raise ValueError("leave_out names every column of X. Leave at least one in.")
-        return others
-
-    def _find(self, given: Any, parameter: str) -> np.ndarray:
-        if isinstance(given, str) or not np.iterable(given):
-            raise ValueError(
-                f"{parameter} must be a list of names or positions; got {given!r}. For one "
-                f"column, write [{given!r}]."
-            )
-        return frames.find_columns(given, self.table.names, option(parameter))
-
-    def showing(self, count: int) -> Dataset:
-        """The same data, of whose ranking at least the first `count` columns will be seen."""
-        return (
-            self if self.n_visible is None else replace(self, n_visible=max(self.n_visible, count))
-        )
 
     def with_X(self, X: Any) -> Dataset:
         """The same rows with other columns, such as a transformer's output."""
@@ -202,8 +163,6 @@ class Dataset:
             self.named,
             {position: items.tolist() for position, items in table.categories.items()},
             frames.dtype_names(self.source.X),
-            self.always_keep.tolist(),
-            self.n_visible,
             None if self.groups is None else self.groups.tolist(),
         ]
         if isinstance(target, ClassTarget):

@@ -197,6 +197,13 @@ def take_columns(X: Any, columns: np.ndarray) -> Any:
     return X[:, columns]
 
 
+def padded_with_zeros(X: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """An array with X's columns where `mask` is true, and zeros in the others."""
+    whole = np.zeros((len(X), len(mask)), X.dtype)
+    whole[:, mask] = X
+    return whole
+
+
 def take_rows(X: Any, rows: np.ndarray) -> Any:
     if isinstance(X, pd.DataFrame):
         return X.take(rows)

@@ -25,7 +25,6 @@ def after_copies(data: Dataset, rows: np.ndarray) -> Dataset:
         data,
         table=Table(values, names, categories),
         source=Source(_side_by_side(frames.take_rows(X, rows), X, names.tolist())),
-        always_keep=data.always_keep + n_columns,
         rows=None,
         columns=None,
     )

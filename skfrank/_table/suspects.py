@@ -1,4 +1,4 @@
-"""Columns that mislead a ranking: identifiers, many small categories, and telling NaN."""
+"""Finding columns that mislead a ranking, such as identifiers."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,7 +7,6 @@ from contextvars import ContextVar
 import numpy as np
 from scipy import sparse, special
 
-from skfrank._base import DataWarning, listing, on_command_line, suggestion, warn
 from skfrank._table.dataset import Dataset
 from skfrank._table.table import Table
 
@@ -29,47 +28,8 @@ def already_checked() -> Iterator[None]:
         _is_checked.reset(token)
 
 
-def warn_of_suspects(data: Dataset, favouring_many: list[str], hiding_missing: list[str]) -> None:
-    """The two lists name those of the rankers in use that have each weakness."""
-    if _is_checked.get():
-        return
-    table = data.table
-    identifiers = likely_identifiers(table)
-
-    if named := _named(data, identifiers):
-        remedy = (
-            "Leave it out with --ignore, or if it is meant, name it in --keep"
-            if on_command_line()
-            else "Drop it, or if it is meant, name it in the always_keep of a selector"
-        )
-        warn(
-            f"{named}: likely an identifier, with a different value in most rows. That can score "
-            f"high and predict nothing. {remedy}.",
-            DataWarning,
-        )
-    if favouring_many and (named := _named(data, np.setdiff1d(many_valued(table), identifiers))):
-        warn(
-            f"{named}: {MANY_VALUES} or more categories with under {FEW_ROWS} rows each, which "
-            f"{favouring_many[0]} favours whatever they say. Use f_test or forward, or merge the "
-            "rare categories.",
-            DataWarning,
-        )
-    if hiding_missing and (named := _named(data, informative_missing(data))):
-        remedy = suggestion("gaps", "value", ", or a contingency score with {}")
-        warn(
-            f"{named}: which rows are filled in says much about the target, but "
-            f"{hiding_missing[0]} does not count that. Check that it is no leak. To count it, "
-            f"use f_test or forward{remedy}.",
-            DataWarning,
-        )
-
-
-def _named(data: Dataset, columns: np.ndarray) -> str:
-    """The start of a warning, or nothing. The user has vouched for the columns that must stay."""
-    names = data.table.names[np.setdiff1d(columns, data.always_keep)]
-    if not len(names):
-        return ""
-    return f"{'Columns' if len(names) > 1 else 'Column'} {listing(names, 10)}"
+def is_already_checked() -> bool:
+    return _is_checked.get()
 
 
 def _category_counts(table: Table, fewest: int) -> Iterator[tuple[int, int, int]]:

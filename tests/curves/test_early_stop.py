@@ -29,8 +29,8 @@ def picks(monkeypatch):
     """How many picks each run of a score made; None for all."""
     found, score = [], adapters.score_dataset
 
-    def spy(name, data, **options):
-        scores = score(name, data, **options)
+    def spy(name, data, request, **options):
+        scores = score(name, data, request, **options)
         n_picks = np.count_nonzero(~np.isnan(scores.gains))
         found.append(None if n_picks == X.shape[1] else n_picks)
         return scores

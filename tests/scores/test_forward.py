@@ -1,4 +1,3 @@
-from dataclasses import replace
 from unittest import mock
 
 import numpy as np
@@ -14,6 +13,7 @@ from support import awkward_tables
 from skfrank import f_test, forward, rank_features
 from skfrank._scores.forward import blocks
 from skfrank._scores.forward.model import _inverse_factors
+from skfrank._scores.request import RankRequest
 from skfrank._scores.run import score_dataset
 from skfrank._table import encode_dataset
 
@@ -24,11 +24,12 @@ def either_target(**sizes):
     return awkward_tables(**sizes) | with_numbers(awkward_tables(**sizes))
 
 
-def run(X, y, weights=None, first=None, n_visible=None, **options):
+def run(X, y, weights=None, first=None, depth=None, **options):
     """The order, and the gains in the table's order."""
     kind = "numeric" if y.dtype == float else "classes"
-    data = encode_dataset(X, y, target_type=kind, sample_weight=weights).keeping(first)
-    scores = score_dataset("forward", replace(data, n_visible=n_visible), **options)
+    data = encode_dataset(X, y, target_type=kind, sample_weight=weights)
+    request = RankRequest(depth=depth).adding(data.table.names, first)
+    scores = score_dataset("forward", data, request, **options)
     assert sorted(scores.values) == list(range(X.shape[1]))
     return np.argsort(-scores.values).tolist(), scores.gains
 
@@ -127,12 +128,12 @@ def test_n_ranked_is_the_number_of_picks(n_ranked):
     assert np.isfinite(run(*planted(), n_ranked=n_ranked)[1]).sum() == n_ranked
 
 
-@pytest.mark.parametrize("n_visible", [0, 1, 3, 12, 25, 40])
-def test_what_is_visible_is_the_start_of_the_default_order(n_visible):
+@pytest.mark.parametrize("depth", [0, 1, 3, 12, 25, 40])
+def test_what_is_visible_is_the_start_of_the_default_order(depth):
     whole, all_gains = run(*planted())
-    order, gains = run(*planted(), n_visible=n_visible)
-    assert order[:n_visible] == whole[:n_visible]
-    assert np.isfinite(gains).sum() == min(max(1, n_visible), np.isfinite(all_gains).sum())
+    order, gains = run(*planted(), depth=depth)
+    assert order[:depth] == whole[:depth]
+    assert np.isfinite(gains).sum() == min(max(1, depth), np.isfinite(all_gains).sum())
 
 
 @pytest.mark.parametrize("n_ranked", [0, 2.5, "all"])

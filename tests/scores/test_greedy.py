@@ -1,7 +1,6 @@
 """A greedy ranker's word of warning, on a clock that only its picks move."""
 
 import warnings
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +9,7 @@ from skfrank import SlowWarning, cmim, jmi, mrmr
 from skfrank._base import spelled_as_flags
 from skfrank._runtime import progress
 from skfrank._scores import greedy
+from skfrank._scores.request import RankRequest
 from skfrank._scores.run import score_dataset
 from skfrank._table import encode_dataset
 
@@ -21,7 +21,7 @@ def run(monkeypatch):
     monkeypatch.setattr(greedy, "perf_counter", lambda: now[0])
     monkeypatch.setattr(progress, "_clock", lambda: now[0])
 
-    def run(n_columns, pace, n_ranked=None, delays=()):
+    def run(n_columns, pace, n_ranked=None, delays=(), n_kept=None):
         costs = range(n_columns - 1, n_columns - (n_ranked or n_columns), -1)
         made, said = [], []
 
@@ -32,7 +32,9 @@ def run(monkeypatch):
         with warnings.catch_warnings():
             warnings.simplefilter("always")
             warnings.showwarning = lambda message, *_: said.append((len(made), str(message)))
-            greedy.run_picks(pick, costs, method="jmi", n_ranked=n_ranked, n_jobs=-1)
+            greedy.run_picks(
+                pick, costs, RankRequest(n_kept=n_kept), method="jmi", n_ranked=n_ranked, n_jobs=-1
+            )
         assert len(made) == len(costs)
         return said
 
@@ -75,10 +77,9 @@ def test_n_ranked_is_not_suggested_once_it_is_set(run):
 
 
 def test_the_advice_is_the_number_kept_where_that_is_known(run):
-    with greedy.about_to_keep(20):
-        assert "n_ranked=20, to pick only the columns that are kept." in run(5000, 1e-4)[0][1]
-    with greedy.about_to_keep(5000):
-        assert "n_ranked" not in run(5000, 1e-4)[0][1]
+    ((_, message),) = run(5000, 1e-4, n_kept=20)
+    assert "n_ranked=20, to pick only the columns that are kept." in message
+    assert "n_ranked" not in run(5000, 1e-4, n_kept=5000)[0][1]
     with spelled_as_flags({}):
         assert "n_ranked" not in run(5000, 1e-4)[0][1]
 
@@ -90,5 +91,5 @@ def test_each_greedy_ranker_warns_on_twenty_thousand_columns(score):
     with pytest.raises(SlowWarning, match=r"all 20,000 columns.*n_ranked=100"):
         score(X, y)
     assert score(X, y, n_ranked=3).max() == 19_999
-    partly_seen = replace(encode_dataset(X, y), n_visible=3)
-    assert score_dataset(score.__name__, partly_seen).values.max() == 19_999
+    data, request = encode_dataset(X, y), RankRequest(depth=3)
+    assert score_dataset(score.__name__, data, request).values.max() == 19_999

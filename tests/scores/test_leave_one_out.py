@@ -17,6 +17,7 @@ from skfrank._scores.contingency.measures import MEASURES
 from skfrank._scores.leave_one_out import contingency, neighbor_lists
 from skfrank._scores.leave_one_out.orders import held_out_orders
 from skfrank._scores.registry import RANKERS
+from skfrank._scores.request import WHOLE_RANKING, RankRequest
 from skfrank._scores.run import score_dataset
 from skfrank._table import encode_dataset
 from skfrank.datasets import load_glass2, load_voting
@@ -51,19 +52,19 @@ TABLES = awkward_tables(min_rows=5) | st.builds(
 )
 
 
-def assert_equals_afresh(name, data, **options):
+def assert_equals_afresh(name, data, request=WHOLE_RANKING, **options):
     """Returns the share of the scores that were left in doubt."""
     every = np.arange(data.table.n_rows)
     trains = [np.delete(every, row) for row in every]
-    expected = list(as_ranker(name, options).rank_folds(data, trains))
-    orders = held_out_orders(name, data, **options)
+    expected = list(as_ranker(name, options).rank_folds(data, request, trains))
+    orders = held_out_orders(name, data, request, **options)
     if None in expected:
         assert orders is None
         return 1.0
     assert_array_equal(orders, [order.columns[: orders.shape[1]] for order in expected])
-    assert orders.shape[1] >= min(data.n_visible or np.inf, data.table.n_columns)
-    dense = replace(data, table=data.table.dense(name), n_visible=None)
-    found = RANKERS[name].leave_one_out(dense, **options)
+    assert orders.shape[1] >= min(request.depth or np.inf, data.table.n_columns)
+    dense = replace(data, table=data.table.dense(name))
+    found = RANKERS[name].leave_one_out(dense, WHOLE_RANKING, **options)
     fresh = np.array([score_dataset(name, data.take_rows(t), **options).values for t in trains]).T
     is_sure = ~np.isnan(found)
     assert_allclose(found[is_sure], fresh[is_sure], rtol=1e-9, atol=1e-12)
@@ -109,11 +110,11 @@ def test_relieff_among_many_equal_rows(seed, n_values):
 
 
 @pytest.mark.parametrize("name", ["info_gain", "soap", "f_test", "relieff"])
-@given(table=TABLES, n_visible=st.integers(1, 3), n_kept=st.integers(0, 2))
-def test_the_start_of_an_order_with_columns_that_must_stay(name, table, n_visible, n_kept):
+@given(table=TABLES, depth=st.integers(1, 3), n_kept=st.integers(0, 2))
+def test_the_start_of_an_order_with_columns_that_must_stay(name, table, depth, n_kept):
     data = encode_dataset(*table)
     kept = list(range(data.table.n_columns))[::-1][:n_kept]
-    assert_equals_afresh(name, replace(data.keeping(kept), n_visible=n_visible))
+    assert_equals_afresh(name, data, RankRequest(np.array(kept, np.int64), depth=depth))
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from unittest.mock import patch
 
 import numpy as np
@@ -14,6 +13,7 @@ from support import awkward_tables, shared_table
 import skfrank
 from skfrank import SelectAboveThreshold, SelectByElimination, info_gain, rank_features
 from skfrank._scores.redundancy import lazy_cmim
+from skfrank._scores.request import RankRequest
 from skfrank._scores.run import score_dataset
 from skfrank._table import encode_dataset
 
@@ -70,9 +70,14 @@ def test_constant_columns_go_last(method):
     assert rank_features(X, y, method).order[-1] == 3
 
 
+def keeping(positions):
+    return RankRequest(np.array(positions, np.int64))
+
+
 def order_keeping(always_keep, X, y, method, **options):
-    data = encode_dataset(X, y).keeping(always_keep)
-    return np.argsort(-score_dataset(method, data, **options).values).tolist()
+    data = encode_dataset(X, y)
+    request = RankRequest().adding(data.table.names, always_keep)
+    return np.argsort(-score_dataset(method, data, request, **options).values).tolist()
 
 
 @pytest.mark.parametrize("method", ["mrmr", "jmi", "cmim"])
@@ -91,7 +96,7 @@ def test_gains_are_the_criterion_at_each_pick(method, table, n_first, n_ranked):
     places = range(table[0].shape[1])
     first = list(places[::-1][:n_first])
     picks = dict(list(slow.pick_gains(*table, method, first=first).items())[:n_ranked])
-    found = score_dataset(method, encode_dataset(*table).keeping(first), n_ranked=n_ranked).gains
+    found = score_dataset(method, encode_dataset(*table), keeping(first), n_ranked=n_ranked).gains
     assert_allclose(found, [picks.get(place, np.nan) for place in places], rtol=0, atol=1e-11)
 
 
@@ -105,11 +110,11 @@ def test_gains_are_the_criterion_at_each_pick(method, table, n_first, n_ranked):
 def test_lazy_cmim_picks_as_if_every_column_met_every_pick(table, is_weighted, n_first, turn_rows):
     X, y, weights = table
     data = encode_dataset(X, y, sample_weight=weights if is_weighted else None)
-    data, n_ranked = data.keeping(list(range(X.shape[1]))[:n_first]), max(1, X.shape[1] // 3)
+    request, n_ranked = keeping(list(range(X.shape[1]))[:n_first]), max(1, X.shape[1] // 3)
     with patch.object(lazy_cmim, "fits", return_value=False):
-        expected = score_dataset("cmim", data, n_ranked=n_ranked)
+        expected = score_dataset("cmim", data, request, n_ranked=n_ranked)
     with patch.object(lazy_cmim, "_TURN_ROWS", turn_rows):
-        found = score_dataset("cmim", data, n_ranked=n_ranked)
+        found = score_dataset("cmim", data, request, n_ranked=n_ranked)
     assert found.values.tolist() == expected.values.tolist()
     assert_allclose(found.gains, expected.gains, rtol=0, atol=1e-11)
 
@@ -127,12 +132,10 @@ def test_lazy_cmim_skips_most_meetings(monkeypatch):
     assert order[:12].tolist() == rank_features(X, y, "cmim").order[:12].tolist()
 
 
-@pytest.mark.parametrize(
-    ("n_visible", "n_ranked", "n_picks"), [(0, None, 1), (3, None, 3), (3, 5, 5)]
-)
-def test_picks_stop_where_nobody_looks_unless_n_ranked_is_set(method, n_visible, n_ranked, n_picks):
+@pytest.mark.parametrize(("depth", "n_ranked", "n_picks"), [(0, None, 1), (3, None, 3), (3, 5, 5)])
+def test_picks_stop_where_nobody_looks_unless_n_ranked_is_set(method, depth, n_ranked, n_picks):
     data = encode_dataset(*planted())
-    found = score_dataset(method, replace(data, n_visible=n_visible), n_ranked=n_ranked)
+    found = score_dataset(method, data, RankRequest(depth=depth), n_ranked=n_ranked)
     assert np.isfinite(found.gains).sum() == n_picks
     assert found.values.tolist() == score_dataset(method, data, n_ranked=n_picks).values.tolist()
 

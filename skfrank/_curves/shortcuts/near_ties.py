@@ -31,7 +31,7 @@ def settle_near_ties(
 ) -> None:
     """Fill in `outputs`. Without `train`, each of the `test` rows was left out by itself."""
     doubts = in_doubt(outputs)
-    # A fold is asked whole, since a row's rounding can depend on its company.
+    # Predict the whole fold again: rounding depends on the batch.
     questions = np.argwhere(doubts if train is None else doubts.any(axis=1, keepdims=True))
     if not len(questions):
         return

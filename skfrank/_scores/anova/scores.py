@@ -10,6 +10,7 @@ from skfrank._scores.anova.categories import fit_categories
 from skfrank._scores.anova.entries import Entries, Fit, Response, for_blocks, read_response
 from skfrank._scores.anova.numbers import fit_numbers
 from skfrank._scores.anova.tail import log_tail
+from skfrank._scores.request import RankRequest
 from skfrank._scores.result import Scores
 from skfrank._table import Dataset, Table
 
@@ -18,7 +19,7 @@ SMALL_TABLE = 50  # with fewer rows than this, any is
 _NIL = NOISE**2  # a share of a sum of squares that is only rounding
 
 
-def score_f_test(data: Dataset, *, n_jobs: int | None = None) -> Scores:
+def score_f_test(data: Dataset, request: RankRequest, *, n_jobs: int | None = None) -> Scores:
     count_threads(n_jobs)
     response, logs = read_response(data), np.zeros(data.table.n_columns)
     if response.width:  # a fold's target can be constant

@@ -16,6 +16,7 @@ from skfrank._scores.contingency.measures import (
     measures_of,
     size_and_entropy,
 )
+from skfrank._scores.request import RankRequest
 from skfrank._scores.result import Scores
 from skfrank._scores.weights import class_totals, count_logs, in_safe_range
 from skfrank._table import Dataset
@@ -24,6 +25,7 @@ from skfrank._table import Dataset
 def score_contingency(
     measure: str,
     data: Dataset,
+    request: RankRequest,
     *,
     n_jobs: int | None = None,
     bins: Any = "mdl",

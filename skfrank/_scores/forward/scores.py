@@ -11,6 +11,7 @@ from skfrank._scores.forward.copies import PickedBlocks
 from skfrank._scores.forward.model import GrowingRidge
 from skfrank._scores.greedy import most_picks
 from skfrank._scores.ordering import best_first, order_scores
+from skfrank._scores.request import RankRequest
 from skfrank._scores.result import Scores
 from skfrank._table import Dataset, Table
 
@@ -21,16 +22,16 @@ _LABEL = "Ranking by forward"
 
 
 def score_forward(
-    data: Dataset, *, n_jobs: int | None = None, n_ranked: int | None = None
+    data: Dataset, request: RankRequest, *, n_jobs: int | None = None, n_ranked: int | None = None
 ) -> Scores:
     """The columns that must stay are the first picks, and count toward `n_ranked`."""
     count_threads(n_jobs)
-    limit, table = most_picks(data, n_ranked), data.table.dense("forward")
+    limit, table = most_picks(data, request, n_ranked), data.table.dense("forward")
     picker = _Picker(table, data, n_jobs)
-    for column in data.always_keep.tolist():
+    for column in request.always_keep.tolist():
         picker.take(column)
-    _pick_more(picker, limit - len(data.always_keep), n_ranked, n_jobs)
-    relevance = score_f_test(data, n_jobs=n_jobs).values
+    _pick_more(picker, limit - request.n_required, n_ranked, n_jobs)
+    relevance = score_f_test(data, request, n_jobs=n_jobs).values
     rest = np.setdiff1d(np.arange(table.n_columns), picker.picks)
     rest = rest[best_first(relevance[rest])]
     rest = rest[np.argsort(_flatness(table)[rest], kind="stable")]

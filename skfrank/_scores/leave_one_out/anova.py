@@ -17,6 +17,7 @@ from skfrank._scores.anova.entries import Fit, read_response
 from skfrank._scores.anova.lines import target_lines, unit_lines
 from skfrank._scores.anova.scores import fewest_for_a_value, log_pvalues
 from skfrank._scores.ordering import contenders
+from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset
 
 MOST_CELLS = 20_000_000  # of the target's lines
@@ -33,7 +34,9 @@ class _Target(NamedTuple):
     boosts: np.ndarray
 
 
-def held_out_f_test(data: Dataset, *, n_jobs: int | None = None) -> np.ndarray | None:
+def held_out_f_test(
+    data: Dataset, request: RankRequest, *, n_jobs: int | None = None
+) -> np.ndarray | None:
     table, response = data.table, read_response(data)
     n_rows, q = table.n_rows, response.width
     if q * n_rows > MOST_CELLS:
@@ -53,7 +56,7 @@ def held_out_f_test(data: Dataset, *, n_jobs: int | None = None) -> np.ndarray |
             traces[column], widths[column] = found
 
     run_chunks(work, table.n_columns, BLOCK_CELLS / lines.size, n_jobs, label="Holding rows out")
-    return _as_scores(traces, widths, q, data.n_visible or table.n_columns)
+    return _as_scores(traces, widths, q, request.depth or table.n_columns)
 
 
 def _boosts(leverages: np.ndarray) -> np.ndarray:
@@ -125,12 +128,12 @@ def _changes_pooling(values: np.ndarray, n_categories: int, fewest: float) -> np
     return np.asarray(changes[codes])
 
 
-def _as_scores(traces: np.ndarray, widths: np.ndarray, q: int, n_visible: int) -> np.ndarray:
+def _as_scores(traces: np.ndarray, widths: np.ndarray, q: int, depth: int) -> np.ndarray:
     scores, n_rows = np.zeros(traces.shape), traces.shape[1]
     for width in np.unique(widths).tolist():
         # The tail takes most of the time, and among columns of one width it follows the trace.
         columns = np.flatnonzero(widths == width)
-        columns = columns[contenders(traces[columns], n_visible)]
+        columns = columns[contenders(traces[columns], depth)]
         for some in np.array_split(columns, 1 + len(columns) * n_rows // BLOCK_CELLS):
             explained = traces[some].ravel()
             rest = min(width, q) - explained

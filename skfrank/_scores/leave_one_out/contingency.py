@@ -28,6 +28,7 @@ from skfrank._scores.contingency.measures import (
 )
 from skfrank._scores.leave_one_out.cuts import Cuts, find_cuts
 from skfrank._scores.leave_one_out.entries import score_entries
+from skfrank._scores.request import RankRequest
 from skfrank._scores.weights import count_logs
 from skfrank._table import Dataset
 
@@ -56,6 +57,7 @@ class _Work(NamedTuple):
 def held_out_contingency(
     measure: str,
     data: Dataset,
+    request: RankRequest,
     *,
     n_jobs: int | None = None,
     bins: Any = "mdl",

@@ -22,6 +22,7 @@ from skfrank._scores.leave_one_out.neighbor_lists import Lists, Problem
 from skfrank._scores.relief.diffs import ROUNDING, sum_diffs
 from skfrank._scores.relief.points import WITH_MISSING, Layout, arrange
 from skfrank._scores.relief.reference_rows import choose_references
+from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset
 
 # Where a range shrinks more than this, taking the outlier's diffs off costs too many digits.
@@ -32,6 +33,7 @@ _LABEL = "Holding rows out"
 
 def held_out_relieff(
     data: Dataset,
+    request: RankRequest,
     *,
     n_jobs: int | None = None,
     n_neighbors: int = 10,

@@ -12,6 +12,7 @@ import numpy as np
 from skfrank._runtime.jit import helper, lean_kernel
 from skfrank._scores.binning.sorting import SortedBlock
 from skfrank._scores.leave_one_out.entries import score_entries
+from skfrank._scores.request import RankRequest
 from skfrank._scores.soap.scores import changes_if_constant, precedence_of
 from skfrank._table import Dataset
 
@@ -27,7 +28,7 @@ class _Groups(NamedTuple):
 
 
 def held_out_soap(
-    data: Dataset, *, n_jobs: int | None = None, ties: str = "commonest"
+    data: Dataset, request: RankRequest, *, n_jobs: int | None = None, ties: str = "commonest"
 ) -> np.ndarray:
     target = data.classes
     counts_left = target.counts - np.diag(target.counts > 0)  # a line for each held-out class

@@ -10,6 +10,7 @@ from skfrank._scores.greedy import most_picks, run_picks
 from skfrank._scores.ordering import best_first, order_scores
 from skfrank._scores.redundancy import lazy_cmim
 from skfrank._scores.redundancy.entropies import BinnedColumns
+from skfrank._scores.request import RankRequest
 from skfrank._scores.result import Scores
 from skfrank._table import ClassTarget, Dataset
 
@@ -84,6 +85,7 @@ class _Picker:
 def score_redundancy(
     method: str,
     data: Dataset,
+    request: RankRequest,
     *,
     n_jobs: int | None = None,
     bins: Any = 5,
@@ -94,19 +96,16 @@ def score_redundancy(
     The columns that must stay are the first picks, and count toward `n_ranked`.
     """
     table, target = data.table, data.classes
-    limit = most_picks(data, n_ranked)
+    limit = most_picks(data, request, n_ranked)
     binned = BinnedColumns(table.dense(method), target, data.weights, check_bins(bins), n_jobs)
-    picker = _Picker(method, binned, target, data.always_keep, limit)
+    picker = _Picker(method, binned, target, request.always_keep, limit)
     if n_columns := len(picker.left):
-        n_picks = min(max(limit, len(data.always_keep)), n_columns)
+        n_picks = min(max(limit, request.n_required), n_columns)
         picker.pick()  # the first costs nothing, and so says nothing of the pace
         costs = range(n_columns - 1, n_columns - n_picks, -1)
-        is_limited = n_ranked is not None or data.n_visible is not None
-        run_picks(
-            picker.pick, costs, method=method, n_ranked=limit if is_limited else None, n_jobs=n_jobs
-        )
+        run_picks(picker.pick, costs, request, method=method, n_ranked=n_ranked, n_jobs=n_jobs)
     rest = picker.left[best_first(picker.relevance[picker.left])]
-    flat = np.setdiff1d(np.flatnonzero(binned.sizes == 1), data.always_keep)
+    flat = request.optional(np.flatnonzero(binned.sizes == 1))
     empty_last = flat[np.argsort(np.isin(flat, table.empty_columns()), kind="stable")]
     order = np.array([*picker.picks, *rest, *empty_last])
     return Scores(order_scores(order, table.n_columns) - 1, gains=picker.gains)

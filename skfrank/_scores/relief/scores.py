@@ -11,6 +11,7 @@ from skfrank._scores.relief.points import arrange
 from skfrank._scores.relief.radius import score_radius
 from skfrank._scores.relief.reference_rows import choose_references
 from skfrank._scores.relief.regression import score_regression
+from skfrank._scores.request import RankRequest
 from skfrank._scores.result import Scores
 from skfrank._scores.weights import in_safe_range
 from skfrank._table import Dataset, NumericTarget
@@ -18,6 +19,7 @@ from skfrank._table import Dataset, NumericTarget
 
 def score_relieff(
     data: Dataset,
+    request: RankRequest,
     *,
     n_jobs: int | None = None,
     n_neighbors: int = 10,
@@ -41,7 +43,7 @@ def score_relieff(
     return Scores(scores)
 
 
-def score_multisurf(data: Dataset, *, n_jobs: int | None = None) -> Scores:
+def score_multisurf(data: Dataset, request: RankRequest, *, n_jobs: int | None = None) -> Scores:
     table, target, weights = data.table, data.classes, _row_weights(data)
     count_threads(n_jobs)
     layout, scores = arrange(table.dense("multisurf"), target), np.zeros(table.n_columns)

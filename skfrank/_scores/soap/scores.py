@@ -7,6 +7,7 @@ import numpy as np
 from skfrank._base import check_choice
 from skfrank._runtime.jit import lean_kernel
 from skfrank._scores.binning.sorting import SortedBlock, for_sorted_blocks
+from skfrank._scores.request import RankRequest
 from skfrank._scores.result import Scores
 from skfrank._table import ClassTarget, Dataset, Table
 
@@ -36,7 +37,9 @@ def count_label_changes(
     return changes
 
 
-def score_soap(data: Dataset, *, n_jobs: int | None = None, ties: str = "commonest") -> Scores:
+def score_soap(
+    data: Dataset, request: RankRequest, *, n_jobs: int | None = None, ties: str = "commonest"
+) -> Scores:
     changes = count_label_changes(data.table, data.classes, n_jobs, ties)
     return Scores(1 - changes / changes_if_constant(data.classes.counts))
 

@@ -1,7 +1,6 @@
 """`feature_report`: choose the columns, judge the choice, and look the columns over."""
 
 import sys
-import warnings
 from numbers import Integral
 from typing import Any
 
@@ -17,6 +16,7 @@ from skfrank._base import (
     counted,
     documented,
     listing,
+    muted,
     option,
     public,
     suggestion,
@@ -32,6 +32,7 @@ from skfrank._ranking.protocol import selector_parts
 from skfrank._ranking.provenance import origin_of
 from skfrank._runtime.progress import track_progress
 from skfrank._runtime.threads import more_cores
+from skfrank._scores.request import WHOLE_RANKING, RankRequest
 from skfrank._selection import FilteredLearner, SelectByCurve
 from skfrank._selection.sampling import draw_seeds
 from skfrank._studies.report import judging
@@ -112,7 +113,7 @@ def feature_report(
         int(random_state) if isinstance(random_state, Integral) else draw_seeds(random_state, 1)[0]
     )
     X, selector = frames.as_container(X), SelectByCurve(estimator, ranker, random_state=seed)
-    whole = _encode(
+    whole, request = _encode(
         selector,
         X,
         y,
@@ -122,22 +123,30 @@ def feature_report(
         sample_weight=sample_weight,
         always_keep=always_keep,
     )
-    names, usable = whole.table.names, _without_identifiers(whole)
+    names, usable = whole.table.names, _without_identifiers(whole, request)
     data = whole if len(usable) == len(names) else whole.take_columns(usable)
     scoring = judging.default_scoring(data) if scoring is None else scoring
     outer = cv
     if isinstance(cv, Integral):
         outer = judging.shuffled_folds(check_count("cv", cv, minimum=2), data, seed)
-    setup = CurveSetup.of(data, cv=outer, scoring=scoring, prefixes=None, n_jobs=n_jobs, seed=seed)
+    setup = CurveSetup.of(
+        data,
+        request.for_columns(usable),
+        cv=outer,
+        scoring=scoring,
+        prefixes=None,
+        n_jobs=n_jobs,
+        seed=seed,
+    )
     setup.check_model(estimator)
     if max_features is not None:
-        max_features = max(check_count("max_features", max_features), len(data.always_keep))
+        max_features = max(check_count("max_features", max_features), request.n_required)
     selector.set_params(
         cv=judging.inner_splitter(cv, data, setup.folds, seed),
         scoring=scoring,
         max_features=max_features,
         leave_out=np.delete(names, usable).tolist() or None,
-        always_keep=names[whole.always_keep].tolist() or None,
+        always_keep=names[request.always_keep].tolist() or None,
         target_type=data.target.type,
         categorical_features=names[frames.named_categorical(categorical_features, names)].tolist()
         or "from_dtype",
@@ -146,7 +155,7 @@ def feature_report(
     return _run(selector, setup, whole, usable, X, y)
 
 
-def _encode(selector: SelectByCurve, X: Any, y: Any, **about: Any) -> Dataset:
+def _encode(selector: SelectByCurve, X: Any, y: Any, **about: Any) -> tuple[Dataset, RankRequest]:
     parts = selector_parts(selector)
     assert parts is not None
     if any(origin_of(each).is_fixed for each in parts.ranker.members()):
@@ -162,8 +171,8 @@ def _encode(selector: SelectByCurve, X: Any, y: Any, **about: Any) -> Dataset:
         return encode_for([parts.ranker], parts.models, X, y, for_folds=True, **about)
 
 
-def _without_identifiers(data: Dataset) -> np.ndarray:
-    found = np.setdiff1d(likely_identifiers(data.table), data.always_keep)
+def _without_identifiers(data: Dataset, request: RankRequest) -> np.ndarray:
+    found = request.optional(likely_identifiers(data.table))
     names, keep = data.table.names[found], option("always_keep")
     if len(found) == data.table.n_columns:
         raise ValueError(
@@ -185,9 +194,14 @@ def _fit(selector: SelectByCurve, data: Dataset, X: Any, y: Any) -> tuple[Pipeli
         estimator = seeded(estimator, selector.random_state)
     model = FilteredLearner(estimator, clone(selector))
     metadata = fit_metadata(model, data.groups, data.weights)
-    with already_checked(), without_routing(metadata), warnings.catch_warnings():
-        warnings.simplefilter("ignore", DataWarning)  # encoding has given them once
-        return model.fit(X, y, **metadata), list(metadata)
+    parts = selector_parts(model["selector"])
+    assert parts is not None
+    parts.fit(data, WHOLE_RANKING, store=True)
+    # The last step takes raw rows later, so it learns from raw rows. Encoding has warned of them.
+    last_metadata = fit_metadata(model[-1], data.groups, data.weights)
+    with muted(), without_routing(last_metadata):
+        model[-1].fit(model["selector"].transform(X), y, **last_metadata)
+    return model, list(metadata)
 
 
 def _run(
@@ -200,7 +214,7 @@ def _run(
     with track_progress(
         [1] * (len(setup.folds) + 2), "The report", advice, on_terminal
     ) as progress:
-        model, fit_arguments = _fit(selector, data, X, y)
+        model, fit_arguments = _fit(selector, whole, X, y)
         progress.step()
         by_fold = judging.choose_in_folds(selector, setup, progress)
         scores = [judging.score_of(estimator, setup, columns) for columns in (by_fold, every)]
@@ -211,7 +225,9 @@ def _run(
         chance = judging.chance_score(setup, estimator)
         qvalues = find_qvalues(data, setup.seed, setup.n_jobs)
         fitted = model["selector"]
-        findings = look_over(data, np.argsort(fitted.ranking_[usable]), fitted.n_features_)
+        findings = look_over(
+            data, setup.request, np.argsort(fitted.ranking_[usable]), fitted.n_features_
+        )
         progress.step()
     if findings.leaks.any():
         warn(

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from skfrank._ranking import as_ranker
 from skfrank._ranking.record import qvalues_of
+from skfrank._scores.request import RankRequest
 from skfrank._scores.run import score_dataset
 from skfrank._selection.permutation_test import permutation_pvalues
 from skfrank._selection.sampling import Units
@@ -26,7 +27,7 @@ class Findings(NamedTuple):
     telling_gaps: np.ndarray  # bool; none of them is among the leaks
 
 
-def look_over(data: Dataset, order: np.ndarray, n_kept: int) -> Findings:
+def look_over(data: Dataset, request: RankRequest, order: np.ndarray, n_kept: int) -> Findings:
     """`order` is the ranking, whose first `n_kept` columns are kept."""
     data = replace(data.without_weightless_rows(), weights=None)
     table, missing_shares = data.table, explained_by_missing(data)
@@ -35,7 +36,7 @@ def look_over(data: Dataset, order: np.ndarray, n_kept: int) -> Findings:
     originals, is_empty = find_originals(table, order, n_kept), missing_shares_of(table) == 1
     notes: list[list[str]] = [[] for _ in table.names]
     for found, text in (
-        (data.always_keep, "always kept"),
+        (order[: request.n_required], "always kept"),
         (
             np.flatnonzero(by_missing),
             "possible leak: its missing values alone nearly decide the target",

@@ -1,9 +1,5 @@
 """The report's scores, all on the same outer folds: of the choice, of chance, and of boosting."""
 
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -13,13 +9,14 @@ from sklearn.base import clone
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
 
+from skfrank._base import muted
 from skfrank._curves.folds import Fold, Folds
 from skfrank._curves.setup import CurveSetup
 from skfrank._models.encoder import with_encoder
-from skfrank._ranking.adapters import EstimatorRanker
 from skfrank._runtime.progress import Progress, run_tasks
+from skfrank._scores.request import RankRequest
 from skfrank._selection import SelectByCurve
-from skfrank._selection.by_stability import chosen_on
+from skfrank._selection.resampling import select_on_rows
 from skfrank._studies.report.summary import Score
 from skfrank._table import Dataset
 
@@ -27,14 +24,6 @@ INNER_FOLDS = 5  # where the user's `cv` cannot split a part of the rows
 WIDE, COLUMNS_PER_SPLIT = 1000, 200
 N_GUESSERS = 10  # that guess classes at random
 _CHANCE = {metrics.roc_auc_score: 0.5, metrics.r2_score: 0.0, metrics.explained_variance_score: 0.0}
-
-
-@contextmanager
-def quietly() -> Iterator[None]:
-    """Without the warnings that the fit on all rows has given already, but for those of time."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "(?!.* will take about )", UserWarning)
-        yield
 
 
 def default_scoring(data: Dataset) -> str:
@@ -70,20 +59,21 @@ def choose_in_folds(
     selector: SelectByCurve, setup: CurveSetup, progress: Progress
 ) -> list[np.ndarray]:
     """The columns that `selector` keeps on each outer fold's training rows."""
-    fresh = EstimatorRanker(clone(selector).set_params(n_jobs=None, leave_out=None), setup.seed)
+    fresh = clone(selector).set_params(n_jobs=None, leave_out=None)
 
     def count(_: int, kept: np.ndarray) -> np.ndarray:
         progress.step()
         return kept
 
-    data = replace(setup.data, n_visible=0)  # nobody looks past the columns that are kept
-    tasks = [(fresh, data, fold) for fold in setup.folds]
+    tasks = [(fresh, setup.data, setup.request, fold, setup.seed) for fold in setup.folds]
     return run_tasks(_choose, tasks, n_jobs=setup.n_jobs, label="The folds", keep=count)
 
 
-def _choose(selector: EstimatorRanker, data: Dataset, fold: Fold) -> np.ndarray:
-    with quietly():
-        mask = chosen_on(selector, data, fold.train(data.table.n_rows), quiet=False)
+def _choose(
+    selector: SelectByCurve, data: Dataset, request: RankRequest, fold: Fold, seed: int
+) -> np.ndarray:
+    # Quiet, since the fit on all rows has given its warnings.
+    mask = select_on_rows(selector, data, request, fold.train(data.table.n_rows), seed, quiet=True)
     if mask is None:
         raise ValueError(
             "y is constant in the training rows of a fold, so no column can be chosen there. The "
@@ -94,7 +84,7 @@ def _choose(selector: EstimatorRanker, data: Dataset, fold: Fold) -> np.ndarray:
 
 def score_of(model: Any, setup: CurveSetup, columns: list[np.ndarray]) -> Score:
     """`columns` are the same for every fold, or each fold's own."""
-    with quietly():
+    with muted():
         scores, errors = setup.evaluate(model, columns, np.array([max(map(len, columns))]))
     return float(scores[0]), float(errors[0])
 

@@ -10,6 +10,7 @@ from support import SHARED, WEKA_DATA, reference, required, shared_table
 
 from skfrank import DataWarning, multisurf, relieff
 from skfrank._scores.relief.scores import score_multisurf, score_relieff
+from skfrank._scores.request import WHOLE_RANKING
 from skfrank._table import encode_dataset
 from skfrank.datasets import read_table
 
@@ -177,7 +178,9 @@ def test_a_class_without_rows_changes_nothing(score, inner, absent):
     X, y = noisy()
     fold = encode_dataset(X, y).take_rows(np.flatnonzero(y != absent))
     before = fold.table.values.copy()
-    assert inner(fold).values.tolist() == score(X[y != absent], y[y != absent]).tolist()
+    assert (
+        inner(fold, WHOLE_RANKING).values.tolist() == score(X[y != absent], y[y != absent]).tolist()
+    )
     assert (fold.table.values == before).all()
 
 

@@ -1,0 +1,59 @@
+"""Warnings that the scores in use would be misled by this table."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from skfrank._base import DataWarning, listing, on_command_line, option, suggestion, warn
+from skfrank._scores.method import Method
+from skfrank._scores.request import RankRequest
+from skfrank._table import Dataset, suspects
+
+
+def warn_of_suspects(
+    data: Dataset, request: RankRequest, scores: Sequence[tuple[Method, Mapping[str, Any]]]
+) -> None:
+    """`scores` are those in use, each with its options."""
+    if suspects.is_already_checked():
+        return
+    table = data.table
+
+    def named(columns: np.ndarray) -> str:
+        # The user has vouched for the columns that must stay, and set the left-out ones aside.
+        names = table.names[request.optional(np.setdiff1d(columns, request.leave_out))]
+        if not len(names):
+            return ""
+        return f"{'Columns' if len(names) > 1 else 'Column'} {listing(names, 10)}"
+
+    identifiers = suspects.likely_identifiers(table)
+    if subject := named(identifiers):
+        drop, keep = "Drop it", f"the {option('always_keep')} of a selector"
+        if on_command_line():
+            drop, keep = f"Leave it out with {option('ignore')}", option("always_keep")
+        warn(
+            f"{subject}: likely an identifier, with a different value in most rows. That can score "
+            f"high and predict nothing. {drop}, or if it is meant, name it in {keep}.",
+            DataWarning,
+        )
+    favouring = [method.name for method, _ in scores if method.favours_many_values]
+    if favouring and (subject := named(np.setdiff1d(suspects.many_valued(table), identifiers))):
+        warn(
+            f"{subject}: {suspects.MANY_VALUES} or more categories with under {suspects.FEW_ROWS} "
+            f"rows each, which {favouring[0]} favours whatever they say. Use f_test or forward, or "
+            "merge the rare categories.",
+            DataWarning,
+        )
+    hiding = [
+        method.name
+        for method, options in scores
+        if method.hides_missing_values and options.get("gaps") != "value"
+    ]
+    if hiding and (subject := named(suspects.informative_missing(data))):
+        remedy = suggestion("gaps", "value", ", or a contingency score with {}")
+        warn(
+            f"{subject}: which rows are filled in says much about the target, but {hiding[0]} "
+            "does not count that. Check that it is no leak. To count it, use f_test or "
+            f"forward{remedy}.",
+            DataWarning,
+        )

@@ -1,0 +1,110 @@
+"""`RankRequest`: what is asked of a ranking, apart from the data that it is made from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from skfrank._base import listing, option
+from skfrank._table import frames
+
+
+def _no_columns() -> np.ndarray:
+    return np.zeros(0, np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class RankRequest:
+    """Columns are positions in the table that the request travels with.
+
+    Attributes
+    ----------
+    always_keep
+        They rank first, in this order, and no selector drops them.
+    leave_out
+        A selector neither ranks nor keeps them.
+    depth
+        How many leading columns the caller will read; None is all. A ranker may stop there, and
+        put the rest in any order. A selector deepens it to the number that it keeps.
+    n_kept
+        How many columns a selector is about to keep, if it knows.
+    """
+
+    always_keep: np.ndarray = field(default_factory=_no_columns)
+    leave_out: np.ndarray = field(default_factory=_no_columns)
+    depth: int | None = None
+    n_kept: int | None = None
+
+    @property
+    def n_required(self) -> int:
+        """How many columns must stay."""
+        return len(self.always_keep)
+
+    def adding(
+        self, names: np.ndarray, always_keep: Any = None, leave_out: Any = None
+    ) -> RankRequest:
+        """With further columns, given as users give them, of the table that has these `names`."""
+        if always_keep is None and leave_out is None:
+            return self
+        kept = _joined(self.always_keep, always_keep, names, "always_keep")
+        dropped = _joined(self.leave_out, leave_out, names, "leave_out")
+        if len(both := np.intersect1d(kept, dropped)):
+            raise ValueError(
+                f"{listing(names[both])} is in both always_keep and leave_out. Take it out of one."
+            )
+        if len(dropped) == len(names):
+            raise ValueError("leave_out names every column of X. Leave at least one in.")
+        return replace(self, always_keep=kept, leave_out=dropped)
+
+    def with_rank_depth(self, depth: int | None) -> RankRequest:
+        return replace(self, depth=depth)
+
+    def with_n_kept(self, count: int) -> RankRequest:
+        depth = None if self.depth is None else max(self.depth, count)
+        return replace(self, depth=depth, n_kept=count)
+
+    def for_columns(self, columns: np.ndarray) -> RankRequest:
+        """The same request of a table that has these columns. -1 stands for a new one."""
+
+        def moved(positions: np.ndarray) -> np.ndarray:
+            places = np.flatnonzero(np.isin(columns, positions))
+            return np.asarray(places[pd.Index(positions).get_indexer(columns[places]).argsort()])
+
+        return replace(self, always_keep=moved(self.always_keep), leave_out=moved(self.leave_out))
+
+    def columns_in_use(self, n_columns: int) -> np.ndarray:
+        return np.delete(np.arange(n_columns), self.leave_out)
+
+    def optional(self, columns: np.ndarray) -> np.ndarray:
+        """Those of `columns` that need not stay, in their order."""
+        return np.asarray(columns[~np.isin(columns, self.always_keep)])
+
+    def lead(self, order: np.ndarray) -> np.ndarray:
+        """An order, or a row of them, with the columns that must stay at its start."""
+        if not self.n_required:
+            return order
+        rest = order[~np.isin(order, self.always_keep)].reshape(*order.shape[:-1], -1)
+        first = np.broadcast_to(self.always_keep, (*order.shape[:-1], self.n_required))
+        return np.concatenate([first, rest], axis=-1)
+
+    def identity(self) -> Any:
+        """All that can change a ranking, for a cache's key."""
+        return self.always_keep.tolist(), self.leave_out.tolist(), self.depth
+
+
+WHOLE_RANKING = RankRequest()
+
+
+def _joined(earlier: np.ndarray, given: Any, names: np.ndarray, parameter: str) -> np.ndarray:
+    if given is None:
+        return earlier
+    if isinstance(given, str) or not np.iterable(given):
+        raise ValueError(
+            f"{parameter} must be a list of names or positions; got {given!r}. For one "
+            f"column, write [{given!r}]."
+        )
+    added = frames.find_columns(given, names, option(parameter))
+    return np.asarray(pd.unique(np.concatenate([earlier, added])))
