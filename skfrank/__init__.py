@@ -100,7 +100,8 @@ _EXPORTS = {
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_HOMES)
-_HOMES["ModelByName"] = "_models.by_name"  # not for users to make, but their pickles name it
+# Not for users to make, but their pickles name them.
+_HOMES |= {"ModelByName": "_models.by_name", "FilteredPipeline": "_selection.learner"}
 
 
 def __getattr__(name: str) -> Any:

@@ -12,11 +12,18 @@ from skfrank._base.checks import (
 )
 from skfrank._base.docstrings import documented
 from skfrank._base.files import atomic_write
-from skfrank._base.notices import DataWarning, SelectionBiasWarning, SlowWarning, muted, warn
+from skfrank._base.notices import (
+    DataWarning,
+    SelectionBiasWarning,
+    SlowWarning,
+    ignoring,
+    muted,
+    warn,
+)
 from skfrank._base.options import on_command_line, option, spelled_as_flags, suggestion
 from skfrank._base.stored import VersionedPickle, is_ours, public
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Scores, distances and log-posteriors this close, relatively, differ only by rounding.
 NOISE = 1e-10
@@ -34,6 +41,7 @@ __all__ = [
     "check_probability",
     "counted",
     "documented",
+    "ignoring",
     "import_optional",
     "is_ours",
     "listing",

@@ -1,10 +1,12 @@
 """The warnings that skfrank raises."""
 
 import inspect
+import re
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from typing import Any
 
 _PLUMBING = {"skfrank", "sklearn", "joblib", "contextlib"}
 _is_muted: ContextVar[bool] = ContextVar("skfrank_is_muted", default=False)
@@ -30,6 +32,25 @@ def muted(mute: bool = True) -> Iterator[None]:
         yield
     finally:
         _is_muted.reset(token)
+
+
+@contextmanager
+def ignoring(
+    category: type[Warning] = Warning, message: str = "", module: str = ""
+) -> Iterator[None]:
+    """For one warning of a library that has no option to leave it out.
+
+    `catch_warnings` swaps the whole list of filters, and so loses some when threads overlap. This
+    adds one narrow entry, and takes out only that.
+    """
+    filters: Any = warnings.filters
+    entry = "ignore", re.compile(message), category, re.compile(module), 0
+    filters.insert(0, entry)
+    try:
+        yield
+    finally:
+        with suppress(ValueError):  # someone has reset the filters
+            filters.remove(entry)
 
 
 def warn(message: str, category: type[Warning] = UserWarning) -> None:

@@ -5,7 +5,7 @@ import pandas as pd
 from skfrank._base import option
 from skfrank._io.columns import Values
 from skfrank._io.options import Reading, shown
-from skfrank._table.per_row import guess_target_type
+from skfrank._table.per_row import doubt_about_classes, guess_target_type
 
 
 def settle_target_type(values: Values, name: str, asked: str, reading: Reading) -> str:
@@ -33,6 +33,8 @@ def settle_target_type(values: Values, name: str, asked: str, reading: Reading) 
             f"{subject} has {len(distinct):,} different whole numbers in {n_rows:,} rows, so it is "
             f"taken as numeric. If they are classes, pass {as_classes}."
         )
+    elif guess == "classes" and (doubt := doubt_about_classes(pd.Series(values.array))):
+        reading.note(f"{subject} {doubt}")
     return "classes" if guess == "classes" else "numeric"
 
 

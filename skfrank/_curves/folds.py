@@ -1,9 +1,11 @@
 """Folds, drawn once, and kept without a list of training rows for each."""
 
+from __future__ import annotations
+
 import copy
 import hashlib
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
@@ -12,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn import model_selection
 
-from skfrank._base import check_count, counted, option, warn
+from skfrank._base import check_count, counted, ignoring, option, warn
 from skfrank._table import Dataset
 
 _GROUP_REMEDY = "Leave cv alone, give a number of folds, or use a splitter such as GroupKFold."
@@ -62,6 +64,18 @@ class Folds:
         if self.leave_one_out:
             return n_rows - 1
         return min(n_rows - len(test) if train is None else len(train) for test, train in self)
+
+    def among(self, stays: np.ndarray) -> Folds:
+        """The same folds of a table that has only the rows where `stays` is true."""
+        places = np.cumsum(stays) - 1
+
+        def renumbered(rows: np.ndarray) -> np.ndarray:
+            return np.asarray(places[rows[stays[rows]]])
+
+        trains = [None if train is None else renumbered(train) for train in self.trains]
+        if isinstance(self.tests, np.ndarray):  # every tested row has weight
+            return Folds(places[self.tests], trains)
+        return Folds(list(map(renumbered, self.tests)), trains)
 
     def batches(self) -> list[list[Fold]]:
         """The folds as tasks for workers. Of very many, one each would be mostly overhead."""
@@ -158,12 +172,13 @@ def draw_folds(cv: Any, data: Dataset, seed: Any) -> Folds:
 def _split(splitter: Any, cv: Any, data: Dataset) -> Iterator[Any]:
     """A splitter's folds, with its complaints put in terms of `cv`."""
     is_count, labels = isinstance(cv, Integral), data.target.with_plain_labels().labels
+    fewest = np.inf if data.is_numeric else data.classes.counts[data.classes.counts > 0].min()
+    is_rare = is_count and fewest < cv
     try:
         if not is_count:
             yield from splitter.split(data.X, labels, data.group_codes)
             return
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "The least populated class")
+        with ignoring(message="The least populated class") if is_rare else nullcontext():
             pairs = list(splitter.split(labels, labels, data.group_codes))
     except ValueError as error:
         name = option("cv") if is_count else f"cv={type(splitter).__name__}"
@@ -172,9 +187,9 @@ def _split(splitter: Any, cv: Any, data: Dataset) -> Iterator[Any]:
             f"{name} cannot split these {data.table.n_rows:,} rows {reason}. There may be too few "
             "rows, rows of a class, or groups: use fewer folds."
         ) from error
-    if not data.is_numeric and (fewest := data.classes.counts[data.classes.counts > 0].min()) < cv:
+    if is_rare:
         warn(
-            f"The least populated class has only {counted(fewest, 'row')}, so with "
+            f"The least populated class has only {counted(int(fewest), 'row')}, so with "
             f"{option('cv', int(cv))} some folds test none of it."
         )
     yield from pairs

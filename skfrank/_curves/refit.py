@@ -10,12 +10,12 @@ from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import cross_val_score
 
 from skfrank._curves.folds import Fold
-from skfrank._curves.metrics import Responses
+from skfrank._curves.metrics import Metric, Responses
 from skfrank._curves.metrics.errors import Measured, over_folds, pooled_by_formula, pooled_by_scorer
 from skfrank._curves.task import CurveTask
 from skfrank._models.base import TableClassifier
 from skfrank._models.coercion import model_inputs, name_of
-from skfrank._models.metadata import fit_metadata, without_routing
+from skfrank._models.metadata import fit_metadata, passing
 from skfrank._runtime.progress import run_tasks
 from skfrank._table import Dataset, frames
 from skfrank._table.failure_hints import explaining_failure
@@ -24,7 +24,7 @@ from skfrank._table.failure_hints import explaining_failure
 def refit(task: CurveTask) -> Measured:
     data, prefixes = task.data, task.prefixes
     batches = task.folds.batches() if len(task.orders) == 1 else [[fold] for fold in task.folds]
-    asked = task.methods if task.is_pooled else task.metric.scorer
+    asked = task.methods if task.is_pooled else task.metric
     # k varies fastest, so that the first few jobs show the pace of the whole.
     jobs = [
         (task.model, data, task.order(number)[:k], batch, asked)
@@ -79,12 +79,11 @@ def _stand_in(model: Any, data: Dataset, train: np.ndarray) -> Any:
     """The model for a fold. Most other libraries' classifiers refuse to train on one class."""
     if data.is_numeric or isinstance(model, TableClassifier):
         return model
-    counted = train if data.weights is None else train[data.weights[train] > 0]
-    return model if data.target.take_rows(counted).varies else DummyClassifier()
+    return model if data.target.take_rows(train).varies else DummyClassifier()
 
 
 def _score_in_folds(
-    model: Any, data: Dataset, columns: np.ndarray, folds: list[Fold], scorer: Any
+    model: Any, data: Dataset, columns: np.ndarray, folds: list[Fold], metric: Metric
 ) -> np.ndarray:
     data = data.take_columns(columns)
     X, y = model_inputs(model, data)
@@ -92,7 +91,7 @@ def _score_in_folds(
 
     def score(used: Any, cv: list[tuple[np.ndarray, np.ndarray]], scorer: Any) -> np.ndarray:
         metadata = fit_metadata(used, data.groups, data.weights)
-        with explaining_failure(name_of(model), data), without_routing(metadata):
+        with explaining_failure(name_of(model), data), passing(metadata):
             return np.asarray(
                 cross_val_score(
                     used,
@@ -108,15 +107,17 @@ def _score_in_folds(
 
     models = [_stand_in(model, data, train) for train, _ in pairs]
     if data.weights is None and all(each is model for each in models):
-        return score(model, pairs, scorer)
+        return score(model, pairs, metric.scorer)
     scores = []
     for used, (train, test) in zip(models, pairs, strict=True):
         # cross_val_score would not hand the weights to every kind of scorer.
-        weighted = (
-            scorer if data.weights is None else partial(scorer, sample_weight=data.weights[test])
-        )
-        scores.append(score(used, [(train, test)], weighted))
+        scorer = partial(_score_with_weights, metric.scorer, metric.weights_of(data, test))
+        scores.append(score(used, [(train, test)], scorer))
     return np.concatenate(scores)
+
+
+def _score_with_weights(scorer: Any, weights: np.ndarray | None, *given: Any) -> Any:
+    return scorer(*given) if weights is None else scorer(*given, sample_weight=weights)
 
 
 def _respond_in_folds(
@@ -151,7 +152,7 @@ def fit_and_respond(
     """Fit a clone on X and y, which stand for the `train` rows of `data`; then ask it."""
     fitted = clone(_stand_in(model, data, train))
     metadata = fit_metadata(fitted, data.groups, data.weights)
-    with explaining_failure(name_of(model), data), without_routing(metadata):
+    with explaining_failure(name_of(model), data), passing(metadata):
         fitted.fit(X, y, **{name: values[train] for name, values in metadata.items()})
         return {method: _respond(fitted, method, asked, data) for method in methods}
 

@@ -116,7 +116,8 @@ class RankingCurve(VersionedPickle):
     random_scores : ndarray of shape (n_random, n_points)
         The curves of random rankings on the same folds; none unless `baselines` was set.
     all_columns_score : float or None
-        The score with every column, if the curve reaches that far or `baselines` was set.
+        The score with every column, if the curve reaches that far or `baselines` was set. It is
+        left out for a large sparse table, unless the model takes that as it is.
     scoring, ranker, estimator : str
         The names of the metric, the ranker and the model. As in scikit-learn, `scores` are higher
         for better, so those of a loss are negative; they print and plot as the loss itself.
@@ -170,6 +171,8 @@ class RankingCurve(VersionedPickle):
         return super().__getstate__() | {"_ranking": self.ranking}
 
     def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
+        if version > 1:
+            return state
         renamed = {f"_{name}": name for name in FIELDS} | {"ranking": "_ranking"}
         return {"max_k": None} | {renamed.get(name, name): value for name, value in state.items()}
 

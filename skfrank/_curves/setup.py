@@ -22,7 +22,7 @@ from skfrank._curves.result import DeferredRanking, RankingCurve
 from skfrank._curves.shortcuts.engine import find_shortcut, float32_advice, run_shortcut
 from skfrank._curves.shortcuts.near_ties import UnusualResponseError
 from skfrank._curves.task import CurveTask
-from skfrank._models.coercion import model_for, name_of
+from skfrank._models.coercion import model_for, name_of, table_reader, takes_sparse
 from skfrank._models.metadata import fit_metadata
 from skfrank._ranking import Ranker, Ranking, as_ranking
 from skfrank._runtime.progress import track_progress
@@ -31,6 +31,7 @@ from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset
 
 N_RANDOM = 10  # random rankings under baselines=True
+MOST_DENSE_CELLS = 2_000_000  # that a sparse table is made into, only for a line to compare with
 
 
 def count_baselines(baselines: Any) -> int:
@@ -46,6 +47,8 @@ class CurveSetup:
     data: Dataset
     request: RankRequest
     folds: Folds
+    judged: Dataset  # as models and metrics see it: with plain labels, and no row of weight 0
+    judged_folds: Folds
     metric: Metric
     prefixes: Any  # from `check_prefixes`
     engine: str
@@ -72,10 +75,24 @@ class CurveSetup:
         check_choice("engine", engine, ["auto", "sklearn"])
         count_threads(n_jobs)
         prefixes = check_prefixes(prefixes, data.table.n_columns)
-        folds, metric = draw_folds(cv, data, seed), Metric(scoring, data.with_plain_labels())
+        folds = draw_folds(cv, data, seed)
+        judged, judged_folds = _as_judged(data, folds)
+        metric = Metric(scoring, judged)
         if folds.single_rows is not None:
             metric.warn_if_biased_when_pooled()
-        return cls(data, request, folds, metric, prefixes, engine, n_jobs, progress, seed)
+        return cls(
+            data,
+            request,
+            folds,
+            judged,
+            judged_folds,
+            metric,
+            prefixes,
+            engine,
+            n_jobs,
+            progress,
+            seed,
+        )
 
     def _end(self) -> int:
         """The largest k of any curve."""
@@ -94,7 +111,7 @@ class CurveSetup:
 
     def check_model(self, model: Any) -> None:
         """Refuse a model that does not suit the target or the weights, before any work is done."""
-        data = self.data.with_plain_labels()
+        data = self.judged
         fit_metadata(model_for(model, data, self.seed), data.groups, data.weights)
 
     def rank_depth(self, ranker: Ranker, rerank: bool = False) -> int | None:
@@ -137,15 +154,15 @@ class CurveSetup:
             )
 
     def _task(self, model: Any, orders: list[np.ndarray], prefixes: np.ndarray) -> CurveTask:
-        data, metric = self.data.with_plain_labels(), self.metric
+        data, metric = self.judged, self.metric
         model = model_for(model, data, self.seed)
         methods, formula = metric.methods_read(model, data), None
-        if self.engine == "auto" and metric.formula and methods and data.weights is None:
+        if self.engine == "auto" and metric.formula and methods:
             formula = metric.formula if methods[0] in metric.formula.methods else None
         return CurveTask(
             model=model,
             data=data,
-            folds=self.folds,
+            folds=self.judged_folds,
             orders=orders,
             prefixes=prefixes,
             metric=metric,
@@ -159,8 +176,7 @@ class CurveSetup:
 
     def methods_read(self, model: Any) -> list[str] | None:
         """Those of the model's methods that the scorer calls; None if it needs the model itself."""
-        data = self.data.with_plain_labels()
-        return self.metric.methods_read(model_for(model, data, self.seed), data)
+        return self.metric.methods_read(model_for(model, self.judged, self.seed), self.judged)
 
     def has_one_pass(self, model: Any) -> bool:
         """Whether a shortcut gives every k for about the price of the last."""
@@ -200,7 +216,9 @@ class CurveSetup:
             estimator=name_of(model),
         )
 
-    def baselines(self, model: Any, prefixes: np.ndarray, count: int) -> tuple[np.ndarray, float]:
+    def baselines(
+        self, model: Any, prefixes: np.ndarray, count: int
+    ) -> tuple[np.ndarray, float | None]:
         """The curves (count, prefixes) of random rankings, and the score with all columns."""
         others = self.request.optional(np.arange(self.data.table.n_columns))
         random, quiet, curves = check_random_state(self.seed), replace(self, progress=False), []
@@ -212,7 +230,17 @@ class CurveSetup:
                 progress.step()
         return np.array(curves), quiet.all_columns_score(model)
 
-    def all_columns_score(self, model: Any) -> float:
+    def can_afford_all_columns(self, model: Any) -> bool:
+        """False for a large sparse table, if the model would make it dense."""
+        table = self.data.table
+        if not table.is_sparse or table.n_rows * table.n_columns <= MOST_DENSE_CELLS:
+            return True
+        model = model_for(model, self.judged, self.seed)
+        return table_reader(model) is None and takes_sparse(model)
+
+    def all_columns_score(self, model: Any) -> float | None:
+        if not self.can_afford_all_columns(model):
+            return None
         every = np.arange(self.data.table.n_columns)
         return float(self.evaluate(model, [every], np.array([len(every)], np.int64))[0][0])
 
@@ -233,6 +261,17 @@ class CurveSetup:
                 ]
             )
         )
+
+
+def _as_judged(data: Dataset, folds: Folds) -> tuple[Dataset, Folds]:
+    """Rows of weight 0 go, or an encoder or a scaler would learn from them."""
+    data = data.with_plain_labels()
+    if data.weights is None or data.weights.all():
+        return data, folds
+    folds, data = folds.among(data.weights > 0), data.without_weightless_rows()
+    if not data.is_numeric:
+        data = replace(data, target=data.classes.without_empty_classes())
+    return data, folds
 
 
 def _run(task: CurveTask) -> Measured:

@@ -20,7 +20,7 @@ class CurveTask:
     """
 
     model: Any
-    data: Dataset  # with plain labels
+    data: Dataset  # with plain labels, and no row of weight 0
     folds: Folds
     orders: list[np.ndarray]  # one for all folds, or one for each
     prefixes: np.ndarray

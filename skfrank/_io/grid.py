@@ -2,7 +2,6 @@
 
 import csv
 import io
-import warnings
 from array import array
 from collections.abc import Iterator
 from operator import length_hint
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from skfrank._base import ignoring
 from skfrank._io.numbers import written
 from skfrank._io.options import Reading
 
@@ -189,8 +189,7 @@ class Grid:
         return parsed
 
     def _read(self, **options: Any) -> pd.DataFrame:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # a word among numbers
+        with ignoring(pd.errors.DtypeWarning):  # a word among numbers
             return pd.read_csv(
                 _Stream(self._pieces()),
                 sep=self._separator,

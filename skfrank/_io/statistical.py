@@ -2,13 +2,12 @@
 
 import io
 import re
-import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from skfrank._base import import_optional, option
+from skfrank._base import ignoring, import_optional, option
 from skfrank._io.columns import Column, Values, as_text, values_of
 from skfrank._io.options import Reading, shown
 
@@ -29,8 +28,9 @@ def read_statistical(data: bytes, program: str, reading: Reading) -> list[Column
     reading.note_unused(program, "sheet", "transpose")
     read = {"Stata": _read_stata, "SAS": _read_sas, "SPSS": _read_spss}[program]
     with reading.opening(f"this {program} file cannot be read", "Export it as CSV."):
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # of encodings and of chunks
+        with ignoring(
+            module=r"skfrank\._io\.statistical|pandas|pyreadstat"
+        ):  # of encodings and of chunks
             frame = read(data, reading)
         if frame.empty:
             raise reading.error("there are no rows of data.")

@@ -3,13 +3,12 @@
 import datetime
 import io
 import re
-import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from typing import Any
 
-from skfrank._base import import_optional, listing, option, suggest
+from skfrank._base import ignoring, import_optional, listing, option, suggest
 from skfrank._io.archive import import_openpyxl, inspect_archive
 from skfrank._io.columns import Column
 from skfrank._io.grid import Row
@@ -34,8 +33,8 @@ def read_workbook(data: bytes, reading: Reading) -> list[Column]:
         problem = "this old or encrypted workbook cannot be read"
         advice = "Save it as plain xlsx or CSV."
     rows, width = [], 0
-    with reading.opening(problem, advice), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="openpyxl")  # of styles that it drops
+    # openpyxl warns of styles that it drops.
+    with reading.opening(problem, advice), ignoring(module="openpyxl"):
         is_safe = not data.startswith(ZIP) or inspect_archive(data, reading)
         with calamine.load_workbook(io.BytesIO(data)) as book:
             values = partial(_quick_values, book) if is_safe else _exact_values(data)

@@ -25,6 +25,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skfrank._base import VersionedPickle, documented, option
 from skfrank._table import ClassTarget, Table, encode_like, encode_table, frames, per_row
+from skfrank._table.targets import are_plain
 
 MOST_WEIGHT = 1e200  # of all rows together; it leaves room for weighted sums of squares
 IN_ORDER = np.zeros((0, 0), np.int64)  # as `orders`: every row takes the columns as they stand
@@ -67,6 +68,7 @@ class TableModel(VersionedPickle, BaseEstimator, metaclass=ABCMeta):
     """A classifier or a regressor of mixed tables with missing values."""
 
     categorical_features: Any
+    _allows_no_columns = False  # scikit-learn's checks want an error
 
     @abstractmethod
     def _check_parameters(self) -> None:
@@ -78,21 +80,30 @@ class TableModel(VersionedPickle, BaseEstimator, metaclass=ABCMeta):
 
     def _fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         self._check_parameters()
-        X = frames.as_container(X)
+        is_empty = self._allows_no_columns and frames.has_no_columns(X)
+        X = _constant_column(X) if is_empty else frames.as_container(X)
         series, weights = per_row.read_y(y, X.shape[0]), _read_weights(sample_weight, X.shape[0])
         X, series, weights = per_row.drop_weightless_rows(X, series, weights)
-        table = encode_table(X, self.categorical_features).dense(type(self).__name__)
+        table = encode_table(X, None if is_empty else self.categorical_features)
+        table = table.dense(type(self).__name__)
         with all_or_nothing(self):
             validate_data(self, X, skip_check_array=True)
-            self._names, self._categories = table.names, table.categories
+            self.n_features_in_ = 0 if is_empty else table.n_columns
+            self._names, self._categories, self._times = table.names, table.categories, table.times
             self._learn(table, series, weights)
         return self
 
     def _encode(self, X: Any) -> Table:
         check_is_fitted(self)
+        if self.n_features_in_ == 0:
+            return encode_table(_constant_column(X))
         X = frames.as_container(X)
         validate_data(self, X, reset=False, skip_check_array=True)
-        return encode_like(X, self._categories, type(self).__name__)
+        return encode_like(X, self._categories, self._times, type(self).__name__)
+
+    def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
+        # Before format 3, nothing said which columns held times.
+        return {"_times": None} | state if "_categories" in state else state
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_categories")
@@ -101,6 +112,28 @@ class TableModel(VersionedPickle, BaseEstimator, metaclass=ABCMeta):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         return tags
+
+
+@contextmanager
+def allowing_no_columns(model: Any) -> Iterator[None]:
+    """Inside, `fit` takes a table without columns, and the model then predicts the prior."""
+    vars(model)["_allows_no_columns"] = True
+    try:
+        yield
+    finally:
+        del vars(model)["_allows_no_columns"]
+
+
+def _constant_column(X: Any) -> np.ndarray:
+    return np.zeros((X.shape[0], 1))
+
+
+def accuracy_of(classifier: Any, X: Any, y: Any, sample_weight: Any) -> float:
+    """A classifier's `score`, also for labels that scikit-learn refuses, such as intervals."""
+    if are_plain(classifier.classes_):
+        return float(ClassifierMixin.score(classifier, X, y, sample_weight))
+    is_right = per_row.as_series(y, "y").to_numpy(object) == classifier.predict(X).astype(object)
+    return float(np.average(is_right, weights=sample_weight))
 
 
 def _read_weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
@@ -131,8 +164,7 @@ class TableClassifier(ClassifierMixin, TableModel):
 
     def _fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         super()._fit(X, y, sample_weight)
-        if isinstance(y, np.ndarray) and y.dtype.kind == "U":  # predicted as they came
-            self._labels = self._labels.astype(y.dtype)
+        self._labels = per_row.labels_like(self._labels, y)
         self.classes_ = self._labels[self._class_order]
         return self
 
@@ -151,6 +183,11 @@ class TableClassifier(ClassifierMixin, TableModel):
         """The probabilities of each row of X, in the order of `classes_`."""
         table = self._encode(X)
         return self._predict_table(table, True).proba[0][:, self._class_order]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy on these rows."""
+        check_is_fitted(self)
+        return accuracy_of(self, X, y, sample_weight)
 
 
 class WeightedClassifier(TableClassifier):

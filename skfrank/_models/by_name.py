@@ -3,31 +3,34 @@
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.utils import ClassifierTags, RegressorTags, Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from skfrank._base import VersionedPickle, check_choice
+from skfrank._models.base import accuracy_of
 from skfrank._models.estimators import seeded
-from skfrank._models.metadata import fit_metadata, without_routing
+from skfrank._models.metadata import fit_metadata, passing
 from skfrank._models.names import MODELS, make_model
-from skfrank._table import per_row
+from skfrank._table import ClassTarget, frames, per_row
+from skfrank._table.targets import are_plain
 
 
-def step_for(name: str, target_type: str) -> Any:
+def step_for(name: str) -> Any:
     """The estimator that stands for a name in a `FilteredLearner`."""
     entry = MODELS[check_choice("estimator", name, MODELS)]
-    if entry.numeric is None and entry.is_ours:
-        return make_model(name, "classes")
-    return ModelByName(name, target_type="classes" if entry.numeric is None else target_type)
+    is_our_classifier = entry.numeric is None and entry.is_ours
+    return make_model(name, "classes") if is_our_classifier else ModelByName(name)
 
 
 def _model_has(method: str) -> Any:
     def check(self: "ModelByName") -> bool:
-        return hasattr(
-            getattr(self, "model_", None) or make_model(self.name, self.settled_type()), method
-        )
+        model = getattr(self, "model_", None)
+        if model is None or isinstance(model, DummyClassifier):
+            model = self.new_model(self.settled_type())
+        return hasattr(model, method)
 
     return available_if(check)
 
@@ -36,13 +39,14 @@ class ModelByName(VersionedPickle, BaseEstimator):
     """Fits the classifier or the regressor of that name, as `model_`.
 
     Until then it counts as a classifier, unless `target_type` says otherwise. So cross-validation
-    stratifies its folds exactly where y is classes.
+    stratifies its folds exactly where y is classes. It takes any labels, leaves out rows of weight
+    0, and without columns predicts the prior or the mean. `name` may also be an estimator.
     """
 
     __metadata_request__fit: ClassVar[dict[str, Any]] = {"sample_weight": True}
     __metadata_request__score: ClassVar[dict[str, Any]] = {"sample_weight": True}
 
-    def __init__(self, name: str, *, target_type: str = "auto", random_state: Any = 0) -> None:
+    def __init__(self, name: Any, *, target_type: str = "auto", random_state: Any = 0) -> None:
         self.name = name
         self.target_type = target_type
         self.random_state = random_state
@@ -52,15 +56,33 @@ class ModelByName(VersionedPickle, BaseEstimator):
             "numeric" if getattr(self, "target_type_", self.target_type) == "numeric" else "classes"
         )
 
+    def new_model(self, target_type: str) -> Any:
+        model = make_model(self.name, target_type) if isinstance(self.name, str) else self.name
+        return seeded(model, self.random_state)
+
     def fit(self, X: Any, y: Any, *, sample_weight: Any = None) -> Self:
         series = per_row.as_series(y, "y")
-        target = per_row.encode_target(per_row.read_y(series, len(series)), self.target_type)
-        model = seeded(make_model(self.name, target.type), self.random_state)
-        metadata = fit_metadata(model, None, sample_weight)
-        with without_routing(metadata):
+        series = per_row.read_y(series, len(series))
+        weights = per_row.read_weights(sample_weight, len(series))
+        if weights is not None and not weights.all():  # an encoder would learn from such rows
+            X = X if frames.has_no_columns(X) else frames.as_container(X)
+            X, series, weights = per_row.drop_weightless_rows(X, series, weights)
+            y = series
+        target = per_row.encode_target(series, self.target_type)
+        model, labels = self.new_model(target.type), None
+        if isinstance(target, ClassTarget) and not are_plain(target.classes):
+            y, labels = target.as_numbers, np.sort(target.classes)
+        if frames.has_no_columns(X):
+            model = DummyRegressor() if target.type == "numeric" else DummyClassifier()
+        metadata = fit_metadata(model, None, weights)
+        with passing(metadata):
             self.model_ = model.fit(X, y, **metadata)
-        self.target_type_ = target.type
+        self.target_type_, self._labels = target.type, labels
         return self
+
+    def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
+        # Before format 3, the model always had the user's own labels.
+        return {"_labels": None} | state if "model_" in state else state
 
     @property
     def classes_(self) -> np.ndarray:
@@ -69,11 +91,12 @@ class ModelByName(VersionedPickle, BaseEstimator):
                 f"{self.name!r} was fitted on a numeric target, so it has no classes_. If it was "
                 'taken for a classifier, give the selector target_type="numeric".'
             )
-        return self.model_.classes_
+        return self.model_.classes_ if self._labels is None else self._labels
 
     def predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        return self.model_.predict(X)
+        predicted = self.model_.predict(X)
+        return predicted if self._labels is None else self._labels[predicted]
 
     @_model_has("predict_proba")
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -83,19 +106,28 @@ class ModelByName(VersionedPickle, BaseEstimator):
     @_model_has("decision_function")
     def decision_function(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        return self.model_.decision_function(X)
+        if not isinstance(self.model_, DummyClassifier):
+            return self.model_.decision_function(X)
+        prior = self.model_.predict_proba(X)
+        return prior[:, 1] - prior[:, 0] if prior.shape[1] == 2 else prior
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy for classes, and R² for numbers."""
-        mixin = RegressorMixin if self.settled_type() == "numeric" else ClassifierMixin
-        return float(mixin.score(self, X, y, sample_weight))
+        check_is_fitted(self)
+        if self.settled_type() == "numeric":
+            return float(RegressorMixin.score(self, X, y, sample_weight))
+        return accuracy_of(self, X, y, sample_weight)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
         tags.input_tags.allow_nan = tags.input_tags.string = True
-        if self.settled_type() == "numeric":
-            tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
-        else:
-            tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
-        return tags
+        return with_target_type(tags, self.settled_type())
+
+
+def with_target_type(tags: Tags, target_type: str) -> Tags:
+    is_numeric = target_type == "numeric"
+    tags.estimator_type = "regressor" if is_numeric else "classifier"
+    tags.regressor_tags = RegressorTags() if is_numeric else None
+    tags.classifier_tags = None if is_numeric else ClassifierTags()
+    return tags

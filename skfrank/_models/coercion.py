@@ -4,12 +4,13 @@ from typing import Any
 
 from sklearn.base import BaseEstimator, is_classifier, is_regressor
 from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
 
 from skfrank._base import check_choice, option
 from skfrank._models.base import TableModel
 from skfrank._models.by_name import ModelByName
 from skfrank._models.encoder import TableEncoder
-from skfrank._models.estimators import active_steps, seeded, tell_target_type
+from skfrank._models.estimators import active_steps, has_method, seeded, tell_target_type
 from skfrank._models.names import MODELS, make_model
 from skfrank._table import Dataset
 
@@ -17,7 +18,7 @@ from skfrank._table import Dataset
 def check_model(model: Any, parameter: str = "estimator") -> None:
     if isinstance(model, str):
         check_choice(parameter, model, MODELS)
-    elif isinstance(model, type) or not (hasattr(model, "fit") and hasattr(model, "predict")):
+    elif isinstance(model, type) or not (hasattr(model, "fit") and has_method(model, "predict")):
         raise ValueError(
             f"{parameter} must be a classifier, a regressor or a name, such as "
             f"NaiveBayesClassifier() or 'ridge'; got {model!r}."
@@ -26,6 +27,10 @@ def check_model(model: Any, parameter: str = "estimator") -> None:
 
 def predicts_numbers(model: Any) -> bool:
     return isinstance(model, BaseEstimator) and is_regressor(model)
+
+
+def takes_sparse(model: Any) -> bool:
+    return not isinstance(model, BaseEstimator) or bool(get_tags(model).input_tags.sparse)
 
 
 def name_of(model: Any) -> str:

@@ -36,11 +36,25 @@ def _all_params(estimator: Any) -> dict[str, Any]:
     return dict(estimator.get_params()) if hasattr(estimator, "get_params") else {}
 
 
-def tell_target_type(estimator: Any, target_type: str) -> None:
-    """Settle it in those of skfrank's parts of `estimator` that would guess, fold by fold."""
-    for part in [estimator, *_all_params(estimator).values()]:
-        if isinstance(part, VersionedPickle) and getattr(part, "target_type", None) == "auto":
-            vars(part)["target_type"] = target_type
+def has_method(model: Any, name: str) -> bool:
+    """Whether a model will have a method once it is fitted."""
+    last = model
+    while isinstance(last, Pipeline):
+        last = last[-1]
+    # A stack shows no method until it has made its default last model.
+    return hasattr(model if hasattr(model, "predict") else type(last), name)
+
+
+def tell_target_type(estimator: Any, target_type: str) -> list[Any]:
+    """Settle it in those of skfrank's parts of `estimator` that would guess. Returns them."""
+    parts = [
+        part
+        for part in [estimator, *_all_params(estimator).values()]
+        if isinstance(part, VersionedPickle) and getattr(part, "target_type", None) == "auto"
+    ]
+    for part in parts:
+        vars(part)["target_type"] = target_type
+    return parts
 
 
 def seeded(estimator: Any, seed: Any) -> Any:

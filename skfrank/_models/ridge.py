@@ -9,6 +9,8 @@ Before the first block A is 1 / alpha, and this is the usual primal form, with n
 matrix. A table with more columns than rows goes on in the dual form, a block of about as many
 columns as rows at a time, so its time is in step with the columns.
 
+With weights, each row is centred by the weighted means and multiplied by the root of its weight.
+
 All tables here are (columns, rows), and targets are (rows, outputs).
 """
 
@@ -27,6 +29,19 @@ _NARROWEST_BLOCK = 32
 class Options(NamedTuple):
     alpha: float  # above 0
     fit_intercept: bool
+    weights: Array | None = None  # of the training rows; above 0
+
+    def means(self, columns: Array) -> Array:
+        """(columns, 1)"""
+        return np.average(columns, 1, self.weights, keepdims=True) * self.fit_intercept
+
+    def scaled(self, columns: Array) -> Array:
+        return columns if self.weights is None else columns * np.sqrt(self.weights)
+
+    def shares(self, n_rows: int) -> Array:
+        """Each row's share of the weight."""
+        weights = np.ones(n_rows) if self.weights is None else self.weights
+        return np.asarray(weights / weights.sum())
 
 
 class Answer(NamedTuple):
@@ -51,8 +66,9 @@ def predict_split(
     train: Array, y: Array, test: Array, widths: Array, options: Options
 ) -> Iterator[Answer]:
     """An answer for each of `widths`. They end early if the columns are too ill-conditioned."""
-    level = y.mean(axis=0) if options.fit_intercept else np.zeros(y.shape[1])
-    y, products = y - level, None  # of the training rows with the test rows, over earlier blocks
+    level = options.means(y.T)[:, 0]
+    y = options.scaled((y - level).T).T
+    products = None  # of the training rows with the test rows, over earlier blocks
     for block in _blocks(train, y, options):
         stop = block.start + len(block.centred)
         asked = test[block.start : stop] - block.means
@@ -71,7 +87,8 @@ def predict_held_out(
     table: Array, y: Array, rows: Array, widths: Array, options: Options
 ) -> Iterator[Answer]:
     """The same for each of `rows`, from all the others."""
-    centred = y - y.mean(axis=0) if options.fit_intercept else y
+    centred = options.scaled(y.T - options.means(y.T)).T
+    roots = options.scaled(np.ones(len(y)))[rows]
     for block in _blocks(table, centred, options):
         taken = block.whitening @ block.weighed[:, rows]
         amounts = block.whitening @ (block.weighed @ centred)
@@ -83,7 +100,7 @@ def predict_held_out(
             # As a row's leverage nears 1, its diagonal is a difference of nearly equal numbers.
             safe = np.maximum(diagonal, least)
             noise = block.noise[span.stop - 1] * at_first / safe
-            yield Answer(own - dual / safe[:, None], noise[:, None])
+            yield Answer(own - dual / (safe * roots)[:, None], noise[:, None])
 
 
 def _spans(block: _Block, widths: Array) -> Iterator[slice]:
@@ -97,16 +114,17 @@ def _spans(block: _Block, widths: Array) -> Iterator[slice]:
 def _blocks(table: Array, y: Array, options: Options) -> Iterator[_Block]:
     (n_columns, n_rows), alpha = table.shape, options.alpha
     start, kernel, offsets = 0, None, 0.0
+    total = n_rows if options.weights is None else options.weights.sum()
     while start < n_columns:
         columns = table[
             start : start + (max(n_rows, _NARROWEST_BLOCK) if start else max(1, n_rows - 1))
         ]
-        means = columns.mean(axis=1, keepdims=True) * options.fit_intercept
-        centred = columns - means
+        means = options.means(columns)
+        centred = options.scaled(columns - means)
         squares = np.einsum("ij,ij->i", centred, centred)
         if kernel is None:
             weighed, dual, condition = centred / alpha, y / alpha, np.zeros(len(columns))
-            diagonal = np.full(n_rows, (1 - options.fit_intercept / n_rows) / alpha)
+            diagonal = (1 - options.fit_intercept * options.shares(n_rows)) / alpha
         else:
             inverse, smallest, largest = _inverse(kernel, options)
             weighed, dual, diagonal = centred @ inverse, inverse @ y, inverse.diagonal()
@@ -120,7 +138,7 @@ def _blocks(table: Array, y: Array, options: Options) -> Iterator[_Block]:
         # Cholesky's accuracy depends on the columns' correlations, not on their units.
         condition = condition + np.cumsum(whitening**2 @ gram.diagonal())
         # scikit-learn predicts from columns that are not centred, so large means cost it digits.
-        offset = offsets + np.cumsum(np.abs(means[:, 0]) * np.sqrt(n_rows / (squares + alpha)))
+        offset = offsets + np.cumsum(np.abs(means[:, 0]) * np.sqrt(total / (squares + alpha)))
         noise = _NOISE * (condition + 8 * np.sqrt(n_rows) + np.sqrt(condition) * offset)
         yield _Block(start, means, centred, weighed, whitening, dual, diagonal, noise)
         start, offsets = start + len(columns), offset[-1]
@@ -133,9 +151,11 @@ def _inverse(kernel: Array, options: Options) -> tuple[Array, float, float]:
     n_rows = len(kernel)
     # Centred columns say nothing along the constant. A typical eigenvalue there does no harm.
     typical = np.trace(kernel) / n_rows * options.fit_intercept
-    values, vectors = linalg.eigh(kernel + typical / n_rows, driver="evd")
+    constant = np.sqrt(options.shares(n_rows))
+    along_constant = np.outer(constant, constant)
+    values, vectors = linalg.eigh(kernel + typical * along_constant, driver="evd")
     values = np.maximum(values, 0) + options.alpha
     inverse = (vectors / values) @ vectors.T
     if options.fit_intercept:
-        inverse -= 1 / (n_rows * (typical + options.alpha))
+        inverse -= along_constant / (typical + options.alpha)
     return inverse, values[0], values[-1]

@@ -14,7 +14,15 @@ from skfrank._models.metadata import refuse_weights
 from skfrank._models.names import MODELS, make_model
 from skfrank._ranking import third_party
 from skfrank._ranking.permutation import permutation_scores
-from skfrank._ranking.protocol import Order, Ranker, Selection, SelectorParts, selector_parts
+from skfrank._ranking.protocol import (
+    Order,
+    Ranker,
+    Selection,
+    SelectorParts,
+    as_requested,
+    declared_target_type,
+    selector_parts,
+)
 from skfrank._ranking.record import RankingRecord
 from skfrank._ranking.third_party import fit_copy
 from skfrank._scores.leave_one_out.orders import held_out_orders
@@ -84,7 +92,7 @@ class FunctionRanker(Ranker):
             self.params = {"random_state": seed} | params
 
     def _rank(self, data: Dataset, request: RankRequest) -> RankingRecord:
-        takes, metadata = parameters_of(self.function), {}
+        data, takes, metadata = data.without_weightless_rows(), parameters_of(self.function), {}
         if data.groups is not None and "groups" in takes:
             metadata["groups"] = data.groups
         if data.weights is not None:
@@ -121,9 +129,7 @@ class EstimatorRanker(Ranker):
         self.label, self.predicts_numbers = type(last).__name__, predicts_numbers(last)
         if parts := selector_parts(last):
             self.label = parts.ranker.label if is_ours(last) else self.label
-            self.target_type = getattr(last, "target_type", "auto")
-            if self.target_type == "auto" and any(map(predicts_numbers, parts.models)):
-                self.target_type = "numeric"
+            self.target_type = declared_target_type(last)
         if reader := (last if parts and last is estimator else table_reader(estimator)):
             self.categorical_features = getattr(reader, "categorical_features", None)
 
@@ -138,7 +144,7 @@ class EstimatorRanker(Ranker):
 
     def _select_directly(self, data: Dataset, request: RankRequest) -> Selection | None:
         parts = self._own_parts()
-        return parts.fit(data, request) if parts else None
+        return parts.fit(as_requested(self.estimator, data), request) if parts else None
 
     def _rank(self, data: Dataset, request: RankRequest) -> RankingRecord:
         return self.rank_and_keep(data, request)[0]
@@ -148,7 +154,8 @@ class EstimatorRanker(Ranker):
             ranking, is_kept = selection.ranking, selection.support[selection.ranking.order]
         else:
             fitted = self._fit(data)
-            own = third_party.ranking_of(fitted, self.label) or self._rank_by_permuting(data)
+            own = third_party.ranking_of(fitted, self.label, data, self.is_fixed)
+            own = own or self._rank_by_permuting(data)
             ranking = own.applied_to(data)
             if self.model is not None:
                 is_kept = third_party.support_of(fitted, self.label)[own.order]

@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 import sklearn
 from sklearn.utils.validation import check_memory
 
-from skfrank._base import __version__
-from skfrank._base.stored import FORMAT
 from skfrank._ranking.description import Description
+from skfrank._runtime.sources import package_digest
 from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset
 
@@ -39,7 +38,7 @@ class Cache:
         if self._entries is None:
             return None
         description = Description((request.identity(), settings))
-        parts = __version__, FORMAT, sklearn.__version__, data.digest, description.plain
+        parts = package_digest(), sklearn.__version__, data.digest, description.plain
         return Key(hashlib.sha256(ascii(parts).encode()).hexdigest(), description)
 
     def holds(self, key: Key | None) -> bool:

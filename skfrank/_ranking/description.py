@@ -9,7 +9,7 @@ import pickle
 import sys
 import sysconfig
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
@@ -19,7 +19,8 @@ import numpy as np
 
 _IDLE = {"n_jobs", "memory", "verbose", "progress"}  # parameters that change no result
 _CLASS_PLUMBING = {"_abc_impl", "_sklearn_auto_wrap_output_keys"}
-_INSTALLED = (sysconfig.get_path("stdlib"), str(Path(__file__).parents[1]), "<frozen")
+_BUILT_IN = (Path(sysconfig.get_path("stdlib")), Path(__file__).parents[1])
+_INSTALLED = {"site-packages", "dist-packages"}
 
 
 class _Change(NamedTuple):
@@ -34,8 +35,12 @@ class _Change(NamedTuple):
 _bookkeeping: dict[tuple[int, str], _Change] = {}
 
 
+@cache
 def _is_library(file: str | None) -> bool:
-    return file is None or file.startswith(_INSTALLED) or "-packages" in file
+    if file is None or file.startswith("<frozen"):
+        return True
+    path = Path(file)
+    return any(map(path.is_relative_to, _BUILT_IN)) or not _INSTALLED.isdisjoint(path.parts)
 
 
 def _is_library_module(name: str) -> bool:

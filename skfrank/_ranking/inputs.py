@@ -7,7 +7,7 @@ from skfrank._models.coercion import predicts_numbers, table_reader
 from skfrank._ranking.adapters import NamedRanker
 from skfrank._ranking.protocol import Ranker
 from skfrank._ranking.provenance import origin_of
-from skfrank._scores.cautions import warn_of_suspects
+from skfrank._scores.cautions import warn_of_suspects, warn_of_weights
 from skfrank._scores.request import WHOLE_RANKING, RankRequest
 from skfrank._table import Dataset, encode_dataset
 
@@ -59,4 +59,7 @@ def encode_for(
         # Among candidates, one that is misled by a suspect column loses to one that is not.
         named = [(each.method, each.params) for each in origins if isinstance(each, NamedRanker)]
         warn_of_suspects(data, request, named)
+    for origin in origins:
+        if isinstance(origin, NamedRanker) and not origin.is_permuted:
+            warn_of_weights(data, origin.method)
     return data, request

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from skfrank._models.coercion import predicts_numbers
+from skfrank._models.metadata import request_of
 from skfrank._ranking.record import RankingRecord
 from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset
@@ -26,6 +29,7 @@ class Ranker:
     learns_from_data = True  # whether `rank` looks at the rows that it is given
     is_fixed = False  # whether it is an order that was made earlier, or a fitted estimator
     has_threads = False  # whether it spends `n_jobs` itself
+    is_permuted = False  # whether a permutation test replaces its own p-values
     model: Any = None  # the other steps, if it is the selector of a Pipeline
 
     # What it declares of the data.
@@ -106,3 +110,22 @@ def selector_parts(estimator: Any) -> SelectorParts | None:
     """None unless `estimator` is one of skfrank's selectors, or of a subclass."""
     hook = getattr(type(estimator), "__skfrank_selector__", None)
     return None if hook is None else hook(estimator)
+
+
+def declared_target_type(selector: Any) -> str:
+    """What one of skfrank's selectors says of the target, or else its rankers or models do."""
+    if (parts := selector_parts(selector)) is None:
+        return "auto"
+    said = [getattr(selector, "target_type", "auto")]
+    said += [ranker.target_type for ranker in parts.ranker.members()]
+    said += ["numeric" for model in parts.models if predicts_numbers(model)]
+    return str(next((each for each in said if each != "auto"), "auto"))
+
+
+def as_requested(selector: Any, data: Dataset) -> Dataset:
+    """The data without any groups or weights that a selector declines by `set_fit_request`."""
+    if data.groups is not None and request_of(selector, "groups") is False:
+        data = replace(data, groups=None)
+    if data.weights is not None and request_of(selector, "sample_weight") is False:
+        data = replace(data, weights=None)
+    return data

@@ -75,6 +75,8 @@ class Ranking(VersionedPickle):
         ).as_dict()
 
     def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
+        if version > 1:
+            return state
         names = "order", "_scores", "_columns", "_ranker", "_named", "_order_only", "_fingerprint"
         fields = {name.lstrip("_"): state.pop(name) for name in names}
         return state | {"_fields": fields}

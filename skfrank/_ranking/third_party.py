@@ -11,10 +11,12 @@ from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
-from skfrank._base import NOISE, VersionedPickle, listing
+from skfrank._base import NOISE, VersionedPickle, listing, muted
 from skfrank._models.coercion import model_inputs
+from skfrank._models.encoder import TableEncoder
 from skfrank._models.estimators import active_steps, is_sampler, seeded, tell_target_type
-from skfrank._models.metadata import fit_metadata, without_routing
+from skfrank._models.metadata import fit_metadata, passing
+from skfrank._ranking.coefficients import block_scores
 from skfrank._ranking.protocol import selector_parts
 from skfrank._ranking.record import RankingRecord
 from skfrank._ranking.result import Ranking, record_of
@@ -50,12 +52,14 @@ def fit_copy(estimator: Any, data: Dataset, seed: Any) -> Any:
     data, label = data.with_plain_labels(), type(last_step(estimator)).__name__
     estimator = seeded(estimator, seed)
     tell_target_type(estimator, data.target.type)
+    if not isinstance(estimator, VersionedPickle):  # a scaler would learn from such rows
+        data = data.without_weightless_rows()
     X, y = model_inputs(estimator, data)
     if isinstance(estimator, VersionedPickle) and not data.table.is_sparse:
         # A subclass of a selector should know every category and class, as its parent does.
         X, y = data.declared(label)
     metadata = fit_metadata(estimator, data.groups, data.weights)
-    with explaining_failure(f"The ranker {label}", data), without_routing(metadata):
+    with explaining_failure(f"The ranker {label}", data), passing(metadata):
         estimator.fit(X, y, **metadata)
     return estimator
 
@@ -127,17 +131,21 @@ def _as_scores(result: Any, n_columns: int, label: str) -> np.ndarray:
     return scores
 
 
-def ranking_of(fitted: Any, label: str) -> RankingRecord | None:
-    """In terms of the columns that an estimator was fitted on; None if it shows no ranking."""
+def ranking_of(fitted: Any, label: str, data: Dataset, is_fixed: bool) -> RankingRecord | None:
+    """In terms of the columns that an estimator was fitted on; None if it shows no ranking.
+
+    Unless it `is_fixed`, `fit_copy` has fitted it on `data`.
+    """
     fitted = thawed(fitted)
     if (parts := selector_parts(fitted)) and parts.fitted:
         return parts.fitted.ranking
     if isinstance(fitted, Pipeline):
-        last = ranking_of(fitted[-1], label)
-        return last and _traced_back(last, fitted, label)
+        last = ranking_of(fitted[-1], label, data, is_fixed)
+        ranking = last and _traced_back(last, fitted, label)
+        return ranking and _by_contributions(ranking, fitted, data, is_fixed)
     if (found := _merits(fitted)) is None:
         return None
-    attribute, scores = found
+    _, attribute, scores = found
     names, named = _fitted_names(fitted, len(scores))
     scores = _as_scores(scores, len(names), label)
     pvalues = _as_pvalues(getattr(fitted, "pvalues_", None), len(names))
@@ -165,7 +173,8 @@ def _fitted_names(estimator: Any, width: int) -> tuple[np.ndarray, bool]:
     return frames.default_names(getattr(estimator, "n_features_in_", width)), False
 
 
-def _merits(estimator: Any) -> tuple[str, np.ndarray] | None:
+def _merits(estimator: Any) -> tuple[Any, str, np.ndarray] | None:
+    """The estimator that holds the scores, the name of its attribute, and the scores."""
     # SelectFromModel and searches keep what they learn on an inner estimator.
     inner = [getattr(estimator, name, None) for name in ("estimator_", "best_estimator_")]
     for holder in (estimator, *inner):
@@ -178,9 +187,13 @@ def _merits(estimator: Any) -> tuple[str, np.ndarray] | None:
                 continue
             found = np.asarray(found.toarray() if sparse.issparse(found) else found, np.float64)
             if attribute == "coef_":
-                return attribute, np.abs(np.atleast_2d(found)).sum(axis=0)
+                return holder, attribute, np.abs(np.atleast_2d(found)).sum(axis=0)
             if found.ndim == 1:
-                return attribute, found.max() + 1 - found if attribute == "ranking_" else found
+                return (
+                    holder,
+                    attribute,
+                    found.max() + 1 - found if attribute == "ranking_" else found,
+                )
     return None
 
 
@@ -204,13 +217,36 @@ def _traced_back(last: RankingRecord, pipeline: Pipeline, label: str) -> Ranking
             gains=None if last.gains is None else last.gains[places],
             fingerprint=None,
         )
-    if (
-        last.order_only
-    ):  # a sum of places means nothing, so a column stands where its best part does
+    # A sum of places means nothing, so a column stands where its best part does.
+    if last.order_only:
         return RankingRecord(
             order_scores(order, len(names)), names, last.ranker, named, order, True
         )
     return RankingRecord(scores, names, last.ranker, named, best_first(scores))
+
+
+def _by_contributions(
+    ranking: RankingRecord, pipeline: Pipeline, data: Dataset, is_fixed: bool
+) -> RankingRecord:
+    """The same, unless a linear model stands behind an encoder that has split some columns."""
+    steps, found = leading_steps(pipeline), _merits(last_step(pipeline))
+    if not (steps and isinstance(steps[0], TableEncoder) and found and found[1] == "coef_"):
+        return ranking
+    model, every = found[0], np.arange(len(ranking.columns))
+    sources = _sources(pipeline, len(found[2]), ranking.ranker)
+    if len(sources) == len(every) or sources.min() < 0 or sparse.issparse(model.coef_):
+        return ranking
+    data = data.with_plain_labels().without_weightless_rows()
+    if is_fixed:  # these rows may be the ones that judge it, so their target is not read
+        columns = ranking.locate(every, data.table.names, data.named)
+        X, y = data.take_columns(columns).X, None
+    else:
+        X, y = model_inputs(pipeline, data)[0], data.target.labels
+    with muted():
+        for step in steps:
+            X = step.transform(X)
+    scores = block_scores(model, X, sources, y, data.weights)
+    return replace(ranking, scores=scores, order=best_first(scores))
 
 
 def _sources(pipeline: Pipeline, width: int, label: str) -> np.ndarray:

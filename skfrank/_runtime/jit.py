@@ -6,7 +6,7 @@ threads or kills forked children, and `fastmath` hides NaN, so neither is used.
 
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from functools import cache
 from time import perf_counter
 from typing import Any, TypeVar
 
@@ -14,7 +14,7 @@ import numba
 import numpy as np
 from numba.core import event
 
-from skfrank._runtime.kernel_cache import KernelCache
+from skfrank._base import SlowWarning, warn
 from skfrank._runtime.progress import discount
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -30,10 +30,22 @@ def lean_kernel(function: Callable[..., T]) -> Callable[..., T]:
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
     compiled = numba.njit(**options)(function)
     if compiled is not function:  # it is with the JIT off
-        with suppress(RuntimeError, OSError):  # nowhere to write, or no source to read
-            # numba has no public way to give a function another cache.
-            compiled._cache = KernelCache(function)  # noqa: SLF001
+        try:
+            from skfrank._runtime.kernel_cache import give_cache
+
+            give_cache(compiled, function)
+        except (ImportError, AttributeError, TypeError):
+            _warn_of_no_cache()
     return compiled
+
+
+@cache
+def _warn_of_no_cache() -> None:
+    warn(
+        f"skfrank cannot cache its kernels with numba {numba.__version__}, so every run compiles "
+        "them again. The results are the same. Upgrade skfrank, or install an earlier numba.",
+        SlowWarning,
+    )
 
 
 def helper(function: F) -> F:

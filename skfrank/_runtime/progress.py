@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from time import perf_counter
@@ -132,14 +133,30 @@ def run_tasks(
     """
     if not tasks:
         return []
+    results: list[Any] = []
+    with (
+        track_progress(weights or [1.0] * len(tasks), label, advice, show) as progress,
+        _started(function, tasks, n_jobs) as arriving,
+    ):
+        progress.warms_up = effective_n_jobs(n_jobs) > 1
+        for result in arriving:
+            results.append(keep(len(results), result))
+            progress.step()
+    return results
+
+
+@contextmanager
+def _started(
+    function: Callable[..., Any], tasks: Sequence[tuple[Any, ...]], n_jobs: int | None
+) -> Iterator[Iterable[Any]]:
+    if effective_n_jobs(n_jobs) == 1:
+        yield (function(*task) for task in tasks)
+        return
     try:
         parallel = Parallel(n_jobs=n_jobs, return_as="generator")
     except ValueError:  # a backend that hands over all results at the end
         parallel = Parallel(n_jobs=n_jobs)
-    results: list[Any] = []
-    with track_progress(weights or [1.0] * len(tasks), label, advice, show) as progress:
-        progress.warms_up = effective_n_jobs(n_jobs) > 1
-        for result in parallel(delayed(function)(*task) for task in tasks):
-            results.append(keep(len(results), result))
-            progress.step()
-    return results
+    # scikit-learn swaps the warning filters in every task. On threads that leaves the wrong ones
+    # behind, so put the user's back at the end.
+    with warnings.catch_warnings():
+        yield parallel(delayed(function)(*task) for task in tasks)

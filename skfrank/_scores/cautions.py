@@ -10,6 +10,8 @@ from skfrank._scores.method import Method
 from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset, suspects
 
+MOST_INFLATION = 1.25  # of a test statistic by weights; at 1.25, 8% of noise has p < 0.05
+
 
 def warn_of_suspects(
     data: Dataset, request: RankRequest, scores: Sequence[tuple[Method, Mapping[str, Any]]]
@@ -57,3 +59,31 @@ def warn_of_suspects(
             f"forward{remedy}.",
             DataWarning,
         )
+
+
+def warn_of_weights(data: Dataset, method: Method) -> None:
+    """Weights that are no counts of rows make a formula's p-values too small."""
+    if data.weights is None or not method.has_pvalues or suspects.is_already_checked():
+        return
+    data = data.without_weightless_rows()
+    weights = np.asarray(data.weights)
+    relative = weights / weights.max()
+    inflation = weights.max() * (relative @ relative) / relative.sum()
+    if inflation > MOST_INFLATION and not _look_like_counts(weights, data):
+        warn(
+            f"{method.name} counts {option('sample_weight')} as rows: a weight of 2 is two rows. "
+            "These weights do not look like counts, so its p-values are likely too small, and its "
+            "scores too high. SelectByFDR tests the columns with any weights.",
+            DataWarning,
+        )
+
+
+def _look_like_counts(weights: np.ndarray, data: Dataset) -> bool:
+    """Whole numbers from 1, which do more than balance the classes."""
+    if weights.min() != 1 or (weights != np.round(weights)).any():
+        return False
+    if data.is_numeric:
+        return True
+    of_class = np.zeros(data.classes.n_classes)
+    of_class[data.classes.codes] = weights
+    return bool((weights != of_class[data.classes.codes]).any())

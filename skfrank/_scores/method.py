@@ -46,6 +46,7 @@ class Method:
     takes_sparse: bool = False
     single_column: bool = False  # a column's score does not depend on the other columns
     greedy: bool = False  # picks one column after another, so that its scores are only an order
+    has_pvalues: bool = False  # from a formula, in which weights count as rows
     numeric_target: Literal["direct", "binned"] = "binned"
     weights: Literal["rows", "references", "errors", "ignored"] | None = None
     favours_many_values: bool = False

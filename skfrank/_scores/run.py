@@ -7,7 +7,7 @@ import numpy as np
 
 from skfrank._base import option
 from skfrank._scores.binning.bins import bin_target
-from skfrank._scores.cautions import warn_of_suspects
+from skfrank._scores.cautions import warn_of_suspects, warn_of_weights
 from skfrank._scores.registry import RANKERS, Method
 from skfrank._scores.relief.reference_rows import rows_among_weighted
 from skfrank._scores.request import WHOLE_RANKING, RankRequest
@@ -43,6 +43,7 @@ def score_table(
         weights = per_row.read_weights(sample_weight, len(sample_weight))
         options = _with_rows_renumbered(options, weights)
     warn_of_suspects(data, WHOLE_RANKING, [(RANKERS[name], options)])
+    warn_of_weights(data, RANKERS[name])
     return score_dataset(name, data, **options).values
 
 

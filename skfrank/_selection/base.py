@@ -7,7 +7,6 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn import get_config
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
@@ -20,6 +19,7 @@ from skfrank._ranking.cache import Cache
 from skfrank._ranking.inputs import declared_categorical, encode_for
 from skfrank._ranking.protocol import Order, Selection, SelectorParts
 from skfrank._ranking.provenance import origin_of, with_fingerprint
+from skfrank._runtime.sklearn_internals import output_container
 from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset, frames
 
@@ -226,20 +226,16 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
                 "No features were selected: either the data is too noisy or the selection test "
                 "too strict."
             )
-            leaves_its_library = not self._fitted_on_frame or self._wanted_output() == "pandas"
+            leaves_its_library = not self._fitted_on_frame or output_container(self) == "pandas"
             if frames.is_frame(X) and leaves_its_library:
                 X = frames.to_pandas(X)  # a polars frame without columns forgets its rows
         X = frames.take_columns(X, kept)
         if frames.is_frame(X) and not self._fitted_on_frame:
             X = frames.to_array(X)
-        elif frames.is_frame(X) and self._wanted_output() == "pandas":
+        elif frames.is_frame(X) and output_container(self) == "pandas":
             X = frames.to_pandas(X)  # scikit-learn's own conversion makes every column `object`
         X = frames.mark_categorical(X, self._marked, self._ranking["columns"][kept])
-        return frames.spell_categories(X) if self._wanted_output() == "polars" else X
-
-    def _wanted_output(self) -> str:
-        chosen = getattr(self, "_sklearn_output_config", {})  # `set_output` has no public getter
-        return str(chosen.get("transform", get_config()["transform_output"]))
+        return frames.spell_categories(X) if output_container(self) == "polars" else X
 
     def inverse_transform(self, X: Any) -> Any:
         """An array of the original width, with zeros in the dropped columns."""

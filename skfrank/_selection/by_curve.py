@@ -219,7 +219,7 @@ class SelectByCurve(RankingSelector):
         return curve
 
     def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
-        if "curve_" in state:
+        if version == 1 and "curve_" in state:
             name = state["_ranking"]["ranker"]
             state |= {"ranker_": name, "curves_": {name: state["curve_"]}}
         return state

@@ -86,6 +86,11 @@ class SelectByFDR(RankingSelector):
     def qvalues_(self) -> np.ndarray:
         return qvalues_of(self.pvalues_)
 
+    def _ranker(self) -> Ranker:
+        ranker = super()._ranker()
+        ranker.is_permuted = True
+        return ranker
+
     def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
         alpha = check_probability("alpha", self.alpha)
         count_threads(self.n_jobs)

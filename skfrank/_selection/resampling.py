@@ -8,7 +8,7 @@ from skfrank._base import is_ours, muted
 from skfrank._models.estimators import seeded
 from skfrank._ranking import as_ranker, third_party
 from skfrank._ranking.adapters import EstimatorRanker
-from skfrank._ranking.protocol import selector_parts
+from skfrank._ranking.protocol import as_requested, selector_parts
 from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset
 
@@ -35,6 +35,6 @@ def select_on_rows(
         return None
     with muted(quiet):
         if is_ours(selector) and (parts := selector_parts(seeded(selector, seed))):
-            return parts.fit(data, request.with_rank_depth(0)).support
+            return parts.fit(as_requested(selector, data), request.with_rank_depth(0)).support
         fitted = third_party.fit_copy(selector, data, seed)
     return third_party.support_of(fitted, type(selector).__name__)

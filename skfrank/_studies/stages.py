@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from skfrank._base import listing
 from skfrank._curves import RankingCurve
 from skfrank._curves.orders import Orders, sampling_advice
 from skfrank._curves.result import FIELDS
@@ -24,6 +23,7 @@ Name = tuple[str, ...]  # the first entry is a data set's
 class _Job(NamedTuple):
     run: Callable[[], Any]  # returns plain data
     settings: Any  # all that decides the result, beside the data and its folds
+    where: str  # for an error
 
 
 def _rank(setup: CurveSetup, ranker: Ranker, rerank: bool) -> dict[str, Any]:
@@ -35,11 +35,15 @@ def _trace(setup: CurveSetup, model: Any, found: Orders) -> dict[str, Any]:
     return {name: getattr(curve, name) for name in FIELDS}
 
 
-def _call(run: Callable[[], Any], name: Name) -> Any:
+def _call(run: Callable[[], Any], where: str) -> Any:
     try:
         return run()
     except Exception as error:
-        error.add_note(f"In the study's part {listing(name)}.")
+        # The error keeps its type, which callers may catch.
+        if error.args == (str(error),):
+            error.args = (f"{where}: {error}",)
+        if where not in str(error):
+            error.add_note(f"{where}.")
         raise
 
 
@@ -73,7 +77,7 @@ class Study:
         tables = [self.setups[name[0]].data.table for name in waiting]
         results = run_tasks(
             _call,
-            [(jobs[name].run, name) for name in waiting],
+            [(jobs[name].run, jobs[name].where) for name in waiting],
             n_jobs=self.n_jobs,
             label=f"The study's {label}",
             advice=self._advice(),
@@ -92,7 +96,8 @@ class Study:
         jobs: dict[Name, _Job] = {}
         for (table, setup), (name, ranker) in product(self.setups.items(), self.rankers.items()):
             settings = ranker.identity(), self.rerank, setup.rank_depth(ranker, self.rerank)
-            jobs[table, name] = _Job(partial(_rank, setup, ranker, self.rerank), settings)
+            where = f"Data set {table!r}, ranker {name!r}"
+            jobs[table, name] = _Job(partial(_rank, setup, ranker, self.rerank), settings, where)
         return {
             name: Orders.from_dict(plain) for name, plain in self._run("rankings", jobs).items()
         }
@@ -118,7 +123,10 @@ class Study:
                     judged,
                     self.rerank,
                 )
-                jobs[table, name, ranker] = _Job(partial(_trace, setup, model, orders), settings)
+                where = f"Data set {table!r}, ranker {ranker!r}, model {name!r}"
+                jobs[table, name, ranker] = _Job(
+                    partial(_trace, setup, model, orders), settings, where
+                )
         traced, curves = self._run("curves", jobs), {}
         for table, name, ranker in product(self.setups, self.models, self.rankers):
             labels = {"ranking": rankings[table, ranker], "ranker": ranker, "estimator": name}
@@ -132,7 +140,8 @@ class Study:
             every_k = [curves[table, name, ranker].k for ranker in self.rankers]
             k = prefixes[table] = np.unique(np.concatenate(every_k))
             settings = model, k, count, setup.metric.scoring, setup.seed
-            jobs[table, name] = _Job(partial(setup.baselines, model, k, count), settings)
+            where = f"Data set {table!r}, baselines of the model {name!r}"
+            jobs[table, name] = _Job(partial(setup.baselines, model, k, count), settings, where)
         found = self._run("baselines", jobs)
         for (table, name, _), curve in curves.items():
             scores, curve.all_columns_score = found[table, name]

@@ -81,6 +81,14 @@ def as_numbers(column: pd.Series, name: str) -> np.ndarray | None:
     return numbers
 
 
+def kind_of_time(column: pd.Series) -> str | None:
+    """For a column that `as_numbers` reads: as in `Table.times`, or None for plain numbers."""
+    contents = types.infer_dtype(column.dropna().head(1).astype(object))
+    if contents in _MOMENTS or contents == "period":
+        return "dates"
+    return "durations" if contents in _SPANS else "times of day" if contents == "time" else None
+
+
 def _time_of_day(time: datetime.time) -> float:
     return time.hour * 3600 + time.minute * 60 + time.second + time.microsecond / 1e6
 

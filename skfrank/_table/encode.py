@@ -15,6 +15,12 @@ from skfrank._table.table import Table
 
 _EXACT_BELOW = 2.0**53
 _TILE = 32_768  # cells that stay in the cache
+_CONVERSIONS = {
+    "numbers": "Convert it to numbers, with NaN for missing values",
+    "dates": "Convert it with pandas.to_datetime",
+    "durations": "Convert it with pandas.to_timedelta",
+    "times of day": "Convert it with pandas.to_datetime(...).dt.time",
+}
 # Positions and columns, made one by one: thousands at once would wake the garbage collector.
 _Columns = Iterable[tuple[int, pd.Series]]
 
@@ -33,7 +39,7 @@ def encode_table(
         return _encode_sparse(X, names, named)
     integers = _integer_columns(X, named)
     values, others = _read_plain_numbers(X, skip=named - set(integers))
-    categories, spelled_numbers = recode_small_integers(values, integers), []
+    categories, spelled_numbers, times = recode_small_integers(values, integers), [], {}
     larger = _series(X, [position for position in integers if position not in categories])
     for position, column in chain(others, larger):
         name, cells = names[position], column.array
@@ -53,6 +59,8 @@ def encode_table(
                 columns.warn_if_mixed(column, categories[position], name)
                 if warn_of_names:
                     columns.warn_if_names(column, categories[position], name)
+        elif kind := columns.kind_of_time(column):
+            times[position] = kind
         values[position] = numbers
     if spelled_numbers:
         warn(
@@ -61,7 +69,7 @@ def encode_table(
             "too. If they are codes, name them in categorical_features.",
             DataWarning,
         )
-    table = Table(values, names, dict(sorted(categories.items())))
+    table = Table(values, names, dict(sorted(categories.items())), times)
     for position in _huge_columns(table):
         _check_finite(table, position)
         given = frames.to_pandas(frames.take_columns(X, np.array([position]))).iloc[:, 0]
@@ -69,26 +77,34 @@ def encode_table(
     return table
 
 
-def encode_like(X: Any, categories: Mapping[int, np.ndarray], method: str) -> Table:
-    """Encode new rows, densely, with the kinds and categories that `fit` found."""
+def encode_like(
+    X: Any, categories: Mapping[int, np.ndarray], times: Mapping[int, str] | None, method: str
+) -> Table:
+    """Encode new rows, densely, with the kinds and categories that `fit` found.
+
+    `times` is None for a model that was stored without them.
+    """
     X = frames.as_container(X)
     names = frames.column_names(X)
     if sparse.issparse(X):
         X = _encode_sparse(X, names, set()).dense(method).values.T
-    values, others = _read_plain_numbers(X, skip=set(categories))
+    values, others = _read_plain_numbers(X, skip={*categories, *(times or ())})
     for position, column in others:
+        name = names[position]
         if position in categories:
             values[position] = columns.match_categories(column, categories[position])
-            columns.warn_if_unseen(column, values[position], categories[position], names[position])
+            columns.warn_if_unseen(column, values[position], categories[position], name)
             continue
         if columns.is_category(column.dtype):
             column = column.astype(object)
-        numbers = columns.as_numbers(column, names[position])
-        if numbers is None and column.count():
+        numbers = columns.as_numbers(column, name)
+        now = None if numbers is None else columns.kind_of_time(column) or "numbers"
+        then = (now or "numbers") if times is None else times.get(position, "numbers")
+        if now != then and column.count():
+            examples = listing(column.dropna().astype(str).unique(), 3)
             raise ValueError(
-                f"Column {names[position]!r} held numbers in fit, but now holds "
-                f"{listing(column.dropna().astype(str).unique(), 3)}. Convert it to numbers, "
-                "with NaN for missing values."
+                f"Column {name!r} held {then} in fit, but now holds "
+                f"{f'{now}, such as ' if now else ''}{examples}. {_CONVERSIONS[then]}."
             )
         values[position] = np.nan if numbers is None else numbers
     return _checked(Table(values, names, dict(categories)))

@@ -42,6 +42,11 @@ def as_container(X: Any) -> Any:
     return X
 
 
+def has_no_columns(X: Any) -> bool:
+    """As when a selector has kept nothing."""
+    return getattr(X, "shape", ())[1:] == (0,)
+
+
 def _as_array(X: Any) -> np.ndarray:
     if isinstance(nw.from_native(X, pass_through=True), nw.LazyFrame):
         raise TypeError("X is a lazy frame. Collect it first, with X.collect().")

@@ -14,6 +14,8 @@ from skfrank._table.targets import ClassTarget, NumericTarget, Target
 
 TARGET_TYPES = ("auto", "classes", "numeric")
 MANY_CLASSES, FEW_ROWS = 20, 10  # whole numbers past the one, with under the other each
+ENOUGH_ROWS = 20  # in fewer, small classes are no sign of anything
+MANY_COUNTS, TINY_CLASS = 6, 2  # classes that may be counts, and rows in a class at their end
 
 
 def as_series(y: Any, name: str) -> pd.Series:
@@ -80,19 +82,37 @@ def guess_target_type(y: pd.Series, regressor: bool = False) -> str:
 
 def encode_target(y: pd.Series, target_type: Any = "auto", regressor: bool = False) -> Target:
     """Encode what `read_y` gave, as the type that `target_type` says or that y suggests."""
-    if check_choice("target_type", target_type, TARGET_TYPES) == "auto":
-        target_type = guess_target_type(y, regressor)
-    if target_type == "numeric":
+    is_guessed = check_choice("target_type", target_type, TARGET_TYPES) == "auto"
+    if (guess_target_type(y, regressor) if is_guessed else target_type) == "numeric":
         return _encode_numbers(y)
-    target = _encode_labels(y)
-    if target_type == "doubtful":
-        warn(
-            f"y has {target.n_classes:,} different whole numbers in {len(y):,} rows, and each is "
-            f"taken as a class. If they are amounts, pass {option('target_type', 'numeric')}; if "
-            f"they are classes, {option('target_type', 'classes')} ends this warning.",
-            DataWarning,
+    if is_guessed and (doubt := doubt_about_classes(y)):
+        warn(f"y {doubt}", DataWarning)
+    return _encode_labels(y)
+
+
+def doubt_about_classes(y: pd.Series) -> str:
+    """Why y may not be meant as classes, as a sentence without its subject; or nothing."""
+    codes, found = pd.factorize(y)
+    sizes, n_rows = np.bincount(codes), len(y)
+    n_tiny = np.count_nonzero(sizes <= TINY_CLASS)
+    silencer = f"if they are classes, {option('target_type', 'classes')} ends this warning."
+    if not columns.is_category(y.dtype) and _as_labels(found).dtype.kind in "iuf":
+        has_thin_end = n_rows >= ENOUGH_ROWS and len(sizes) >= MANY_COUNTS and n_tiny > 1
+        if has_thin_end or guess_target_type(y) == "doubtful":
+            tiny = f", {n_tiny:,} of them with one or two rows" if has_thin_end else ""
+            return (
+                f"has {len(sizes):,} different whole numbers in {n_rows:,} rows, and each is taken "
+                f"as a class{tiny}. If they are amounts, pass {option('target_type', 'numeric')}; "
+                + silencer
+            )
+    elif n_rows >= ENOUGH_ROWS and len(sizes) > n_rows / 2:
+        share = "all" if len(sizes) == n_rows else "mostly"
+        return (
+            f"has {len(sizes):,} different labels in {n_rows:,} rows. The labels {share} differ, "
+            "like identifiers, so the scores mean little. Choose another target, merge the labels, "
+            f"or convert them if they are amounts; {silencer}"
         )
-    return target
+    return ""
 
 
 def encode_classes(y: pd.Series) -> ClassTarget:
@@ -106,6 +126,17 @@ def encode_classes(y: pd.Series) -> ClassTarget:
             "pandas.qcut, or make it text or a category if these are classes."
         )
     return target
+
+
+def as_classes(y: Any) -> Any:
+    """y in a form that a classifier takes for classes, even if it has fractions."""
+    series = as_series(y, "y")
+    return series.astype("category") if guess_target_type(series) == "numeric" else y
+
+
+def labels_like(labels: np.ndarray, y: Any) -> np.ndarray:
+    """Labels of text in the kind of array that y was, so that they are predicted as they came."""
+    return labels.astype(y.dtype) if isinstance(y, np.ndarray) and y.dtype.kind == "U" else labels
 
 
 def _encode_labels(y: pd.Series) -> ClassTarget:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -27,11 +27,14 @@ class Table:
     names : object, (columns,)
     categories : dict
         Position of a categorical column -> its categories in order, as an object array.
+    times : dict
+        Position of a column that holds seconds -> "dates", "durations" or "times of day".
     """
 
     values: Any
     names: np.ndarray
     categories: dict[int, np.ndarray]
+    times: dict[int, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not self.is_sparse:
@@ -39,7 +42,7 @@ class Table:
 
     def __reduce__(self) -> Any:
         # joblib hands workers read-only maps, which would compile every kernel again.
-        return Table, (self.values, self.names, self.categories)
+        return Table, (self.values, self.names, self.categories, self.times)
 
     @property
     def n_rows(self) -> int:
@@ -83,7 +86,11 @@ class Table:
             int(new): self.categories[int(columns[new])]
             for new in np.flatnonzero(self.n_categories[columns])
         }
-        return Table(self.values[columns], self.names[columns], categories)
+        times = {
+            int(new): self.times[int(columns[new])]
+            for new in (np.flatnonzero(np.isin(columns, list(self.times))) if self.times else ())
+        }
+        return Table(self.values[columns], self.names[columns], categories, times)
 
     def dense(self, method: str) -> Table:
         """The same table with dense values, for a `method` that cannot do without."""

@@ -65,6 +65,11 @@ class ClassTarget:
     def take_rows(self, rows: np.ndarray) -> ClassTarget:
         return replace(self, codes=self.codes[rows])
 
+    def without_empty_classes(self) -> ClassTarget:
+        has_rows = self.counts > 0
+        codes = (np.cumsum(has_rows) - 1)[self.codes]
+        return ClassTarget(codes, self.classes[has_rows], self.declared)
+
     def sorted_codes(self) -> np.ndarray:
         """The codes of the classes that have rows, in the order of scikit-learn's `classes_`."""
         order = np.argsort(self.classes, kind="stable")
@@ -75,7 +80,7 @@ class ClassTarget:
 
         It refuses intervals, dates as objects, and fractions; they become 0, 1, ...
         """
-        if all(isinstance(label, str) or _is_whole(label) for label in self.declared.tolist()):
+        if are_plain(self.declared):
             return self
         number_of = {label: number for number, label in enumerate(sorted(self.declared.tolist()))}
         classes, declared = (
@@ -91,8 +96,12 @@ class ClassTarget:
         return model_selection.StratifiedKFold(n_folds)
 
 
-def _is_whole(label: Any) -> bool:
-    return isinstance(label, int) or (isinstance(label, float) and label.is_integer())
+def are_plain(labels: np.ndarray) -> bool:
+    """Whether scikit-learn takes these as classes: text, bools or whole numbers."""
+    return all(
+        isinstance(label, str | int) or (isinstance(label, float) and label.is_integer())
+        for label in labels.tolist()
+    )
 
 
 @dataclass(frozen=True, eq=False)

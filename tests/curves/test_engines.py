@@ -75,7 +75,7 @@ def test_every_held_out_prediction_is_a_refits(estimator, table):
 def test_every_held_out_prediction_is_scikit_learns(estimator, table, form):
     X, y = (numeric(table[0]).to_numpy(float) + form[0]).astype(form[1]), table[1]
     data, rows, prefixes = encode_dataset(X, y), np.arange(len(y)), np.arange(X.shape[1]) + 1
-    shortcut = shortcut_for(estimator, ShortcutQuery("predict", data, len(y) - 1, True, None))
+    shortcut = shortcut_for(estimator, ShortcutQuery("predict", data, len(y) - 1, None))
     found = shortcut.leave_one_out(data, rows, prefixes)
     settle_near_ties(found, estimator, "predict", data, None, rows, prefixes, [])
     expected = [

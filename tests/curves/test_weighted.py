@@ -48,6 +48,7 @@ both_ways = pytest.mark.parametrize("routing", [False, True])
 def plain_loop(model, ranker, X, y, weights, cv, scoring, rerank):
     scores = []
     for train, test in cv.split(X, y):
+        train = train[weights[train] > 0]  # or the encoder would learn from them
         rows = train if rerank else np.arange(len(y))
         names = rank_features(X.iloc[rows], y.iloc[rows], ranker, sample_weight=weights[rows]).names
         key = "model__sample_weight" if hasattr(model, "steps") else "sample_weight"

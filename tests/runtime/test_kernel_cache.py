@@ -118,7 +118,7 @@ def test_a_kernel_is_stamped_with_all_that_it_imports(tmp_path):
         ROOT / "skfrank", tmp_path / "skfrank", ignore=shutil.ignore_patterns("__pycache__")
     )
     code = (
-        "from pathlib import Path; from skfrank._runtime.kernel_cache import source_digest; "
+        "from pathlib import Path; from skfrank._runtime.sources import source_digest; "
         "print(source_digest(Path('skfrank/_models/c45/walk.py').resolve()))"
     )
     stamps = [python("-c", code, cwd=tmp_path).stdout]

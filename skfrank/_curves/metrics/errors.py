@@ -50,6 +50,8 @@ def pooled_by_formula(task: CurveTask, formula: Formula, condensed: np.ndarray) 
     truth = task.data.target.as_numbers[rows]
     by_resample = [np.bincount(picks, minlength=len(rows)) for picks in _resamples(task, rows)]
     counts = np.array(by_resample, np.int32).T.astype(np.float64, order="C")
+    if (weights := task.metric.weights_of(task.data, rows)) is not None:
+        counts *= (weights / weights.max())[:, None]
     step = max(1, _CHUNK_CELLS // len(rows))
     starts, parts = range(0, len(condensed), step), []
     with track_progress([1] * len(starts), _LABEL, task.advice) as progress:

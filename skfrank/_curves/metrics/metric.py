@@ -12,8 +12,9 @@ from sklearn.utils.metaestimators import available_if
 from skfrank._base import on_command_line, option, suggest, warn
 from skfrank._curves.metrics.stock import find_formula
 from skfrank._models.coercion import name_of
-from skfrank._models.estimators import parameters_of
-from skfrank._models.metadata import refuse_weights
+from skfrank._models.estimators import has_method, parameters_of
+from skfrank._models.metadata import refuse_weights, request_of
+from skfrank._runtime.sklearn_internals import ScorerParts, scorer_parts
 from skfrank._table import ClassTarget, Dataset, frames
 
 METHODS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
@@ -83,18 +84,23 @@ class Metric:
         self.scoring = scoring
         self.classes = None if data.is_numeric else np.sort(data.classes.classes)
         self.scorer = _as_scorer(scoring, self.classes)
-        self.is_made = type(self.scorer) is type(metrics.get_scorer("accuracy"))  # by make_scorer
-        # scikit-learn has no public way to ask what a scorer is made of.
-        parts = vars(self.scorer) if self.is_made else {}
-        self.function, self.sign = parts.get("_score_func"), parts.get("_sign", 1)
-        self.formula = find_formula(self.function, parts.get("_kwargs", {}), self.classes)
+        parts = scorer_parts(self.scorer)
+        self.is_made = parts is not None  # by make_scorer
+        self.function, self.sign, options = parts or ScorerParts(None, 1, {})
+        self.formula = find_formula(self.function, options, self.classes)
         self.name = scoring if isinstance(scoring, str) else self._spell(self.function or scoring)
-        is_plain_mean = self.function in _MEANS_OVER_ROWS and parts["_kwargs"].get(
-            "normalize", True
+        self.is_weighted = (
+            data.weights is not None
+            and request_of(self.scorer, "sample_weight", "score") is not False
         )
-        self.is_mean_over_rows = bool(is_plain_mean) and data.weights is None
-        if data.weights is not None and not self._takes_weights():
+        is_plain_mean = self.function in _MEANS_OVER_ROWS and options.get("normalize", True)
+        self.is_mean_over_rows = bool(is_plain_mean) and not self.is_weighted
+        if self.is_weighted and not self._takes_weights():
             raise refuse_weights(f"The scoring {self.name}", "use one that takes sample_weight")
+
+    def weights_of(self, data: Dataset, rows: np.ndarray) -> np.ndarray | None:
+        """How much each of some tested rows counts; None if they count alike."""
+        return data.weights[rows] if self.is_weighted and data.weights is not None else None
 
     def _spell(self, function: Any) -> str:
         name = getattr(function, "__name__", None) or repr(function)
@@ -120,7 +126,7 @@ class Metric:
         if isinstance(self.scoring, str) and self.function is usual:
             return ["predict"]
         rows, samples = _samples(data)
-        responses = {name: samples[name] for name in METHODS if hasattr(model, name)}
+        responses = {name: samples[name] for name in METHODS if has_method(model, name)}
         replay = self._replay(responses, self.classes, data, rows)
         try:
             self._call(replay, samples["predict"], None)
@@ -142,7 +148,7 @@ class Metric:
         self, responses: Responses, classes: np.ndarray | None, data: Dataset, rows: np.ndarray
     ) -> float:
         """The score of `responses` for `rows`, whose columns stand for the sorted `classes`."""
-        weights = None if data.weights is None else data.weights[rows]
+        weights = self.weights_of(data, rows)
         replay = self._replay(responses, classes, data, rows)
         return self._call(replay, data.target.take_rows(rows).labels, weights)
 

@@ -11,6 +11,7 @@ import numpy as np
 from skfrank._runtime.jit import as_kernel_array, lean_kernel
 
 Array = np.ndarray
+_TINY = 1e-300  # in place of no rows at all
 
 
 def roc_auc(decisions: Array, truth: Array, counts: Array) -> Array:
@@ -91,6 +92,6 @@ def _sweep(
                     (negative - negatives_before[draw]) * (positive + positives_before[draw]) / 2
                 )
                 precisions[draw] += (
-                    (positive - positives_before[draw]) * positive / max(positive + negative, 1.0)
+                    (positive - positives_before[draw]) * positive / max(positive + negative, _TINY)
                 )
                 negatives_before[draw], positives_before[draw] = negative, positive

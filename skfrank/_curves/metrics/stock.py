@@ -26,7 +26,7 @@ class Formula(NamedTuple):
 
     `truth` (rows,) holds the numbers, or each row's place among the sorted classes. A model's
     `outputs` are (prefixes, rows), with classes as such places, or (prefixes, rows, classes).
-    `counts` (rows, draws) says how often each resample drew each row.
+    `counts` (rows, draws) says how often each resample drew each row, times the row's weight.
     """
 
     methods: tuple[str, ...]  # of the model, whose output it can read
@@ -152,8 +152,13 @@ def _matthews(found: _Confusion) -> Array:
     actual, predicted, correct = found
     size = actual.sum(axis=1)
     together = correct.sum(axis=1) * size - (actual * predicted).sum(axis=1)
-    spreads = (size**2 - (actual**2).sum(axis=1)) * (size**2 - (predicted**2).sum(axis=1))
-    return _ratio(together, np.sqrt(spreads))
+
+    def spread(margin: Array) -> Array:
+        """Exactly 0 for one class, whatever rounding does to sums of weights."""
+        return np.asarray(margin.sum(axis=1) ** 2 - (margin**2).sum(axis=1))
+
+    spreads = spread(actual) * spread(predicted)
+    return np.where(spreads > 0, _ratio(together, np.sqrt(np.abs(spreads))), 0.0)
 
 
 def _averaged(

@@ -4,12 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn import config_context, get_config
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from skfrank._models.encoder import TableEncoder, apply_encoding, learn_encoding
+from skfrank._runtime.sklearn_internals import output_container
 from skfrank._table import Dataset, frames
 from skfrank._table.plain_numbers import as_plain_numbers, is_float64
 
@@ -46,8 +47,7 @@ def are_columnwise(steps: list[Any], data: Dataset) -> bool:
 
 
 def gives_arrays(step: Any) -> bool:
-    chosen = getattr(step, "_sklearn_output_config", {})  # `set_output` has no public getter
-    return bool(chosen.get("transform", get_config()["transform_output"]) == "default")
+    return output_container(step) == "default"
 
 
 def transform_fold(

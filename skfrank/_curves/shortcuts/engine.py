@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from skfrank._base import NOISE
 from skfrank._curves.folds import Fold
 from skfrank._curves.metrics import Responses
 from skfrank._curves.metrics.errors import Measured, over_folds, pooled_by_formula, pooled_by_scorer
-from skfrank._curves.shortcuts.near_ties import settle_near_ties
+from skfrank._curves.shortcuts.near_ties import settle_near_ties, with_ties_merged
 from skfrank._curves.shortcuts.protocol import Shortcut, ShortcutQuery
 from skfrank._curves.shortcuts.registry import SHORTCUTS, shortcut_for
 from skfrank._curves.task import CurveTask
@@ -24,7 +25,7 @@ _PASS_CELLS = 30_000_000  # probabilities that are held at once; 240 MB
 def find_shortcut(task: CurveTask) -> Shortcut | None:
     """The model's shortcut, if it has one that covers this task."""
     data, folds = task.data, task.folds
-    if data.weights is not None or not task.metric.is_made or len(task.methods or ()) != 1:
+    if not task.metric.is_made or len(task.methods or ()) != 1:
         return None
     if _method(task) == "predict_log_proba":
         return None
@@ -34,7 +35,7 @@ def find_shortcut(task: CurveTask) -> Shortcut | None:
         data = data.take_columns(used)
     return shortcut_for(
         task.model,
-        ShortcutQuery(_method(task), data, fewest, folds.single_rows is not None, task.n_jobs),
+        ShortcutQuery(_method(task), data, fewest, task.n_jobs),
     )
 
 
@@ -59,6 +60,9 @@ def run_shortcut(task: CurveTask, shortcut: Shortcut) -> Measured:
                 whole = np.empty((len(outputs), len(rows), *outputs.shape[2:]), outputs.dtype)
             whole[:, numbers] = outputs
     assert whole is not None
+    if _method(task) == "decision_function" and shortcut.is_one_pass:
+        for decisions in whole:  # equal rows that were held out in different folds tie too
+            decisions[:] = with_ties_merged(decisions, NOISE * np.ptp(decisions))
     if formula is not None:
         if task.is_pooled:
             return pooled_by_formula(task, formula, whole)
@@ -176,7 +180,8 @@ def _score_fold(task: CurveTask, fold: Fold, outputs: np.ndarray) -> np.ndarray:
             if method == "decision_function" and len(trained) == 2:
                 outputs = outputs[:, :, 1]
     if task.formula is not None and is_usual:
-        once = np.ones((len(truth), 1))
+        weights = metric.weights_of(data, fold.test)
+        once = np.ones((len(truth), 1)) if weights is None else (weights / weights.max())[:, None]
         return np.asarray(
             metric.sign
             * task.formula.total(task.formula.condense(outputs, truth), truth, once)[:, 0]

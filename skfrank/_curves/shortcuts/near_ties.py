@@ -1,4 +1,4 @@
-"""Asking the real model wherever a shortcut has left a doubt."""
+"""Near ties, which rounding could decide: the real model is asked, or they count as equal."""
 
 from typing import Any
 
@@ -65,3 +65,12 @@ def checked_outputs(response: np.ndarray, method: str, data: Dataset) -> np.ndar
     if (outputs := as_outputs(response, method, data)) is None:
         raise UnusualResponseError
     return outputs
+
+
+def with_ties_merged(values: np.ndarray, tolerance: float) -> np.ndarray:
+    """Each run of values that lie within `tolerance` of the next takes the lowest of them."""
+    order = np.argsort(values)
+    rising, merged = values[order], np.empty_like(values)
+    opens = np.append(True, np.diff(rising) > tolerance)
+    merged[order] = rising[opens][np.cumsum(opens) - 1]
+    return merged

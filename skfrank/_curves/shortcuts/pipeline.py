@@ -20,8 +20,10 @@ from skfrank._curves.shortcuts.protocol import Shortcut, ShortcutQuery, blank_ou
 from skfrank._models.coercion import model_inputs
 from skfrank._models.encoder import TableEncoder
 from skfrank._models.estimators import active_steps
+from skfrank._models.metadata import request_of
 from skfrank._runtime.progress import run_tasks
 from skfrank._table import Dataset, Table, frames
+from skfrank._table.dataset import Source
 
 _EPS = float(np.finfo(np.float64).eps)
 
@@ -90,8 +92,10 @@ class _Pipeline(Shortcut):
         order = np.argsort(fold.sources, kind="stable")
         values = np.concatenate([fold.train.T[order], fold.test.T[order]], axis=1)
         table = Table(values, frames.default_names(len(values)), {})
+        both = np.concatenate([train, test])
+        weights = None if data.weights is None else data.weights[both]
         made = Dataset(
-            table, data.target.take_rows(np.concatenate([train, test])), False, table.values.T
+            table, data.target.take_rows(both), False, Source(table.values.T), weights=weights
         )
         widths, spread = np.unique(fold.sources[order].searchsorted(prefixes), return_inverse=True)
         rows = np.arange(table.n_rows)
@@ -140,6 +144,10 @@ def pipeline(
     steps = _flattened(model)
     if len(steps) == 1 or not are_columnwise(steps[:-1], query.data):
         return None
+    if query.data.weights is not None and any(
+        request_of(step, "sample_weight") for step in steps[:-1]
+    ):
+        return None  # here the steps are fitted without weights
     inner = None
     if all(map(gives_arrays, steps[:-1])):
         # A scaler's sums round differently in another layout, and the more so the more rows.

@@ -14,7 +14,6 @@ class ShortcutQuery(NamedTuple):
     method: str  # of the model, whose output is wanted
     data: Dataset  # the columns that the model will see
     fewest_rows: int  # in a training fold
-    single_rows: bool  # whether each fold tests one row
     n_jobs: int | None
     # How far, relatively, the real model's inputs may differ from the shortcut's. Set where
     # earlier steps of a Pipeline make them, as finite float64; `data` is then the steps' input.

@@ -26,8 +26,11 @@ SHORTCUTS: dict[type, Callable[[Any, ShortcutQuery], Shortcut | None]] = {
     RidgeClassifier: ridge.ridge_model,
     Pipeline: lambda model, query: pipeline.pipeline(shortcut_for, model, query),
 }
+_WEIGHTED = (Ridge, RidgeClassifier, Pipeline)  # the shortcuts that take weights
 
 
 def shortcut_for(model: Any, query: ShortcutQuery) -> Shortcut | None:
+    if query.data.weights is not None and type(model) not in _WEIGHTED:
+        return None
     build = SHORTCUTS.get(type(model))
     return None if build is None else build(model, query)

@@ -7,14 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from skfrank._curves.shortcuts.near_ties import with_ties_merged
 from skfrank._curves.shortcuts.protocol import Shortcut, ShortcutQuery, blank_outputs
 from skfrank._models import ridge
+from skfrank._models.metadata import request_of
 from skfrank._models.neighbors.search import DOUBT
 from skfrank._runtime.progress import track_progress
 from skfrank._table import Dataset
 from skfrank._table.plain_numbers import as_plain_numbers, is_float64
 
 MOST_NOISE = 1e-8  # a predicted number that rounding could move by more than this share is refitted
+FINEST_STEP = 1e-6  # of the decisions' range; if rounding is finer, those that it could swap tie
 
 Solve = Callable[[np.ndarray], Iterator[ridge.Answer]]  # from the training rows' y
 
@@ -23,8 +26,13 @@ class _Ridge(Shortcut):
     allows_for_rounding = True
 
     def __init__(self, model: Any, query: ShortcutQuery) -> None:
-        self.options = ridge.Options(float(model.alpha), bool(model.fit_intercept))
+        self.alpha, self.fit_intercept = float(model.alpha), bool(model.fit_intercept)
+        self.is_weighted = request_of(model, "sample_weight") is not False
         self.method = query.method
+
+    def _options(self, data: Dataset, train: np.ndarray) -> ridge.Options:
+        weights = data.weights[train] if self.is_weighted and data.weights is not None else None
+        return ridge.Options(self.alpha, self.fit_intercept, weights)
 
     def split(
         self, data: Dataset, train: np.ndarray, test: np.ndarray, prefixes: np.ndarray
@@ -35,18 +43,24 @@ class _Ridge(Shortcut):
             values.take(train, axis=1),
             test=values.take(test, axis=1),
             widths=prefixes,
-            options=self.options,
+            options=self._options(data, train),
         )
         return self._outputs(solve, data, train, len(test), len(prefixes))
 
     def leave_one_out(self, data: Dataset, rows: np.ndarray, prefixes: np.ndarray) -> np.ndarray:
         values, every = as_plain_numbers(data.table), np.arange(data.table.n_rows)
         solve = partial(
-            ridge.predict_held_out, values, rows=rows, widths=prefixes, options=self.options
+            ridge.predict_held_out,
+            values,
+            rows=rows,
+            widths=prefixes,
+            options=self._options(data, every),
         )
         outputs = self._outputs(solve, data, every, len(rows), len(prefixes))
         if not data.is_numeric:  # without its only row, a class has no output at all
-            outputs[:, data.classes.counts[data.classes.codes[rows]] == 1] = DOUBT
+            outputs[:, data.classes.counts[data.classes.codes[rows]] == 1] = (
+                DOUBT if self.method == "predict" else np.nan
+            )
         return outputs
 
     def _outputs(
@@ -95,12 +109,13 @@ def _labels(classes: np.ndarray, answer: ridge.Answer) -> np.ndarray:
 
 
 def _decision_function(answer: ridge.Answer) -> np.ndarray:
-    """The decision function. Even equal rows may tie or not by rounding, which moves a ROC AUC."""
-    scores = answer.predicted[:, 0]
-    are_apart = (np.diff(np.sort(scores)) > 2 * _errors(answer).max()).all()
-    return (
-        scores if are_apart and np.max(answer.noise) < MOST_NOISE else np.full(len(scores), np.nan)
-    )
+    """Equal rows tie, though scikit-learn's rounding may put either first."""
+    scores, tolerance = answer.predicted[:, 0], 2 * _errors(answer).max()
+    if np.max(answer.noise) < MOST_NOISE:
+        span = np.ptp(scores)
+        if span == 0 or tolerance < FINEST_STEP * span:
+            return with_ties_merged(scores, tolerance)
+    return np.full(len(scores), np.nan)
 
 
 def ridge_model(model: Any, query: ShortcutQuery) -> Shortcut | None:
@@ -113,8 +128,5 @@ def ridge_model(model: Any, query: ShortcutQuery) -> Shortcut | None:
         and getattr(model, "class_weight", None) is None
         and (query.input_error is not None or is_float64(query.data))
     )
-    # Near ties between the rows of different folds cannot be seen from one fold.
-    can_answer = query.method == "predict" or (
-        query.data.classes.n_classes == 2 and not query.single_rows
-    )
+    can_answer = query.method == "predict" or query.data.classes.n_classes == 2
     return _Ridge(model, query) if is_covered and can_answer else None

@@ -25,12 +25,18 @@ class _FloatOutput(VersionedPickle, TransformerMixin, BaseEstimator):
 
     _encoding: Encoding
     _categories: dict[int, np.ndarray]
+    _times: dict[int, str] | None
+
+    def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
+        # Before format 3, nothing said which columns held times.
+        return {"_times": None} | state if "_categories" in state else state
 
     def transform(self, X: Any) -> Any:
         check_is_fitted(self)
         X = frames.as_container(X)
         validate_data(self, X, reset=False, skip_check_array=True)
-        return apply_encoding(self._encoding, encode_like(X, self._categories, "TableEncoder"))
+        table = encode_like(X, self._categories, self._times, "TableEncoder")
+        return apply_encoding(self._encoding, table)
 
 
 @documented(features_in=FEATURES_IN_DOC)
@@ -114,7 +120,7 @@ class TableEncoder(_FloatOutput):
         encoding = learn_encoding(table, self)
         with all_or_nothing(self):
             validate_data(self, X, skip_check_array=True)
-            self._encoding, self._categories = encoding, table.categories
+            self._encoding, self._categories, self._times = encoding, table.categories, table.times
             self.source_columns_ = encoding["sources"].copy()
         return self
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import sklearn
 from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
 from skfrank._base import (
@@ -24,9 +25,10 @@ from skfrank._base import (
 )
 from skfrank._curves.setup import CurveSetup
 from skfrank._display import page
+from skfrank._models.by_name import ModelByName
 from skfrank._models.coercion import name_of
 from skfrank._models.estimators import seeded
-from skfrank._models.metadata import fit_metadata, without_routing
+from skfrank._models.metadata import fit_metadata, passing
 from skfrank._ranking.inputs import encode_for
 from skfrank._ranking.protocol import selector_parts
 from skfrank._ranking.provenance import origin_of
@@ -34,6 +36,7 @@ from skfrank._runtime.progress import track_progress
 from skfrank._runtime.threads import more_cores
 from skfrank._scores.request import WHOLE_RANKING, RankRequest
 from skfrank._selection import FilteredLearner, SelectByCurve
+from skfrank._selection.learner import FilteredPipeline
 from skfrank._selection.sampling import draw_seeds
 from skfrank._studies.report import judging
 from skfrank._studies.report.findings import find_qvalues, look_over, missing_shares_of
@@ -42,6 +45,7 @@ from skfrank._studies.report.result import Report
 from skfrank._studies.report.summary import Summary
 from skfrank._table import Dataset, frames
 from skfrank._table.suspects import already_checked, likely_identifiers
+from skfrank._table.targets import are_plain
 
 
 @public
@@ -193,14 +197,21 @@ def _fit(selector: SelectByCurve, data: Dataset, X: Any, y: Any) -> tuple[Pipeli
     if not isinstance(estimator, str):
         estimator = seeded(estimator, selector.random_state)
     model = FilteredLearner(estimator, clone(selector))
+    if (
+        not isinstance(estimator, str)
+        and not data.is_numeric
+        and not are_plain(data.classes.classes)
+    ):
+        model = FilteredPipeline([model.steps[0], ("classifier", ModelByName(estimator))])
     metadata = fit_metadata(model, data.groups, data.weights)
     parts = selector_parts(model["selector"])
     assert parts is not None
     parts.fit(data, WHOLE_RANKING, store=True)
     # The last step takes raw rows later, so it learns from raw rows. Encoding has warned of them.
-    last_metadata = fit_metadata(model[-1], data.groups, data.weights)
-    with muted(), without_routing(last_metadata):
-        model[-1].fit(model["selector"].transform(X), y, **last_metadata)
+    rest = type(model)([("selector", FrozenEstimator(model["selector"])), model.steps[-1]])
+    rest_metadata = fit_metadata(rest, data.groups, data.weights)
+    with muted(), passing(rest_metadata):
+        rest.fit(X, y, **rest_metadata)
     return model, list(metadata)
 
 
