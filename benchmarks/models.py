@@ -37,9 +37,13 @@ OF_ANY_CLASSES = [
 OF_TWO_CLASSES = ["f1", "roc_auc", "average_precision", "neg_brier_score"]
 
 
-def curve(model: Any, X: Any, y: Any, **options: Any) -> tuple[np.ndarray, float]:
+def curve(
+    model: Any, X: Any, y: Any, weights: Any = None, **options: Any
+) -> tuple[np.ndarray, float]:
     order = rank_features(X, y, "f_test").order
-    found, seconds = best(partial(AURCScorer(model, **options).curve, order, X, y))
+    found, seconds = best(
+        partial(AURCScorer(model, **options).curve, order, X, y, sample_weight=weights)
+    )
     return found.scores, seconds
 
 
@@ -143,6 +147,19 @@ def metrics(vehicle: tuple[Any, Any]) -> None:
             print_row(f"{name}, `{scoring}`", *ratios)
 
 
+def ridge_options() -> None:
+    X, y = load_credit()
+    weights = np.random.default_rng(0).lognormal(size=len(y))
+    print_header('`"ridge"` on credit', "accuracy, s", "with `roc_auc`", "with weights")
+    for name, cv in (("10 folds", 10), ("leave-one-out", None)):
+        plain = curve("ridge", X, y, cv=cv)[1]
+        others = (
+            curve("ridge", X, y, cv=cv, scoring="roc_auc"),
+            curve("ridge", X, y, weights, cv=cv),
+        )
+        print_row(name, f"{plain:.3g}", *(f"{seconds / plain:.1f} times" for _, seconds in others))
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data_dir", type=Path, metavar="DATA_DIR")
@@ -151,4 +168,6 @@ if __name__ == "__main__":
     status = report(models(*vehicle))
     print()
     metrics(vehicle)
+    print()
+    ridge_options()
     sys.exit(status)

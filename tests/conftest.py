@@ -5,6 +5,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("MPLBACKEND", "Agg")
+# pytest already takes every core, and idle OpenMP threads spin.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # A shell's background job starts with Ctrl-C ignored, and the tests of it would never end.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

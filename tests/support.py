@@ -112,6 +112,13 @@ def mixed_frame(n_rows=40):
     return X.set_axis(np.arange(n_rows) + 100), pd.Series(np.array(["no", "yes"])[y])
 
 
+def linear_table(n_rows=300, seed=0):
+    """Four normal columns a to d, and s = 2a + b + noise of 0.5."""
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(rng.normal(size=(n_rows, 4)), columns=list("abcd"))
+    return X, (2 * X.a + X.b + 0.5 * rng.normal(size=n_rows)).rename("s")
+
+
 def _prefix_functions(model):
     """The module with a classifier's all-prefix functions, and the options that they take."""
     if isinstance(model, C45Classifier):

@@ -2,16 +2,16 @@
 
 import argparse
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import Any, NoReturn, get_args
 
 from skfrank._base import __version__
+from skfrank._base.types import ScoreName
 from skfrank._cli import console
 from skfrank._cli.reading_flags import FORMATS, READER_OPTIONS, add_reading_flags
 from skfrank._cli.values import one_of, several_of, whole_number
 from skfrank._models.names import MODEL_RANKERS, MODELS
-from skfrank._scores.names import SCORE_NAMES
 
-RANKER_NAMES = [*SCORE_NAMES, *MODEL_RANKERS]
+RANKER_NAMES = [*get_args(ScoreName), *MODEL_RANKERS]
 SAMPLES = ("glass2", "voting", "credit")
 # The library's parameters whose flags have other names.
 _PARAMETERS = {

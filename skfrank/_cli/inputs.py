@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from skfrank._base import counted, listing, suggest
+from skfrank._base.types import TargetType
 from skfrank._cli import console
 from skfrank._cli.arguments import SAMPLES
 from skfrank._cli.reading_flags import READER_OPTIONS
@@ -28,7 +29,7 @@ class Input:
 
     features: dict[str, Values]
     target: Values
-    target_type: str
+    target_type: TargetType
     X: pd.DataFrame
     y: pd.Series
     groups: np.ndarray | None

@@ -3,12 +3,15 @@
 import pandas as pd
 
 from skfrank._base import option
+from skfrank._base.types import TargetType
 from skfrank._io.columns import Values
 from skfrank._io.options import Reading, shown
 from skfrank._table.per_row import doubt_about_classes, guess_target_type
 
 
-def settle_target_type(values: Values, name: str, asked: str, reading: Reading) -> str:
+def settle_target_type(
+    values: Values, name: str, asked: TargetType, reading: Reading
+) -> TargetType:
     """Classes or numeric. A column that is likely not meant as the target is refused."""
     n_rows, distinct, kind = len(values.array), pd.unique(values.array), values.kind()
     subject, advice = f"the target column, {shown(name)},", "Name another with --target"

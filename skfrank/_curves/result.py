@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
@@ -16,13 +16,17 @@ from skfrank._base import (
     public,
     warn,
 )
+from skfrank._base.types import (
+    ColumnLike,
+    Rule,
+)
 from skfrank._display import plots
 from skfrank._display.html import notebook_table
 from skfrank._display.scales import Scale
 from skfrank._ranking import Ranking
 from skfrank._scores.ordering import passes
 
-RULES = ("best", "one_se")
+RULES = get_args(Rule)
 OPTIMISTIC = (
     "These scores are optimistic: the ranking has seen the rows that judge it. "
     "rerank=True gives honest ones."
@@ -41,7 +45,9 @@ def check_share(name: str, value: Any) -> float:
 
 
 @public
-def aurc(scores: Any, k: Any = None, *, delta: float = 1.0, max_k: int | None = None) -> float:
+def aurc(
+    scores: ColumnLike, k: ColumnLike | None = None, *, delta: float = 1.0, max_k: int | None = None
+) -> float:
     """The area under a ranking's curve (Ruiz et al. 2005, Definitions 5 and 6).
 
     Parameters
@@ -133,20 +139,20 @@ class RankingCurve(VersionedPickle):
 
     def __init__(
         self,
-        k: Any,
-        scores: Any,
-        std_errors: Any,
+        k: ColumnLike,
+        scores: ColumnLike,
+        std_errors: ColumnLike,
         *,
         ranking: Ranking | DeferredRanking | None = None,
         reranked: bool = False,
         optimistic: bool = False,
-        random_scores: Any = (),
+        random_scores: ColumnLike = (),
         all_columns_score: float | None = None,
         delta: float = 1.0,
         scoring: str = "score",
         ranker: str = "ranking",
         estimator: str = "",
-        rule: str = "best",
+        rule: Rule = "best",
         max_k: int | None = None,
     ) -> None:
         self.k = np.array(k, dtype=np.int64)
@@ -194,7 +200,7 @@ class RankingCurve(VersionedPickle):
         areas = [self.aurc(delta) for delta in deltas]
         return pd.Series(areas, index=pd.Index(deltas, name="delta"), name="aurc")
 
-    def best_k(self, rule: str = "best") -> int:
+    def best_k(self, rule: Rule = "best") -> int:
         """The smallest k with the best score or, by "one_se", within a standard error of it."""
         k = choose_k(self, rule)
         if self.optimistic:
@@ -215,12 +221,13 @@ class RankingCurve(VersionedPickle):
             columns["feature"] = np.array(ranking.names, dtype=object)[self.k - 1]
         return pd.DataFrame(columns, index=pd.Index(self.k, name="k"))
 
-    def plot(self, ax: Any = None, *, label: str | None = None, rule: str | None = None) -> Any:
+    def plot(self, ax: Any = None, *, label: str | None = None, rule: Rule | None = None) -> Any:
         """Draw the curve with its error band, its baselines and the k that `rule` picks.
 
         Returns the Matplotlib axes. Pass them to another curve's `plot` to overlay it.
         """
-        rule = check_choice("rule", rule or self.rule, RULES)
+        rule = rule or self.rule
+        check_choice("rule", rule, RULES)
         ax = plots.axes(ax)
         draw_line(self, ax, label or self.ranker, rule, band_alpha=0.15)
         chosen = choose_k(self, rule)

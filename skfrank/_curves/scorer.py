@@ -1,11 +1,23 @@
 """`AURCScorer`: judge a ranking by a model's curve."""
 
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from sklearn.base import BaseEstimator
 
 from skfrank._base import VersionedPickle, check_count, documented
+from skfrank._base.types import (
+    CV,
+    CategoricalFeatures,
+    ColumnLike,
+    ModelLike,
+    Prefixes,
+    RankerLike,
+    Scoring,
+    Seed,
+    TableLike,
+    TargetType,
+)
 from skfrank._curves.folds import lasting
 from skfrank._curves.result import RankingCurve, check_share
 from skfrank._curves.setup import CurveSetup, count_baselines
@@ -86,21 +98,21 @@ class AURCScorer(VersionedPickle, BaseEstimator):
 
     def __init__(
         self,
-        estimator: Any = None,
+        estimator: ModelLike | None = None,
         *,
-        cv: Any = None,
-        scoring: Any = "accuracy",
+        cv: CV = None,
+        scoring: Scoring = "accuracy",
         delta: float = 1.0,
         max_k: int | None = None,
         rerank: bool = False,
-        prefixes: Any = None,
-        engine: str = "auto",
+        prefixes: Prefixes = None,
+        engine: Literal["auto", "sklearn"] = "auto",
         baselines: bool | int = False,
         n_jobs: int | None = None,
         progress: bool = False,
-        target_type: str = "auto",
-        categorical_features: Any = "from_dtype",
-        random_state: Any = 0,
+        target_type: TargetType = "auto",
+        categorical_features: CategoricalFeatures = "from_dtype",
+        random_state: Seed = 0,
     ) -> None:
         self.estimator = estimator
         self.cv = lasting(cv)
@@ -119,7 +131,13 @@ class AURCScorer(VersionedPickle, BaseEstimator):
 
     @documented()
     def curve(
-        self, ranker: Any, X: Any, y: Any, *, groups: Any = None, sample_weight: Any = None
+        self,
+        ranker: RankerLike,
+        X: TableLike,
+        y: ColumnLike,
+        *,
+        groups: ColumnLike | None = None,
+        sample_weight: ColumnLike | None = None,
     ) -> RankingCurve:
         """The model's cross-validated score on the first k columns, for each k.
 
@@ -142,13 +160,25 @@ class AURCScorer(VersionedPickle, BaseEstimator):
         return self._trace(ranker, X, y, groups, sample_weight, area_only=False)
 
     def score(
-        self, ranker: Any, X: Any, y: Any, *, groups: Any = None, sample_weight: Any = None
+        self,
+        ranker: RankerLike,
+        X: TableLike,
+        y: ColumnLike,
+        *,
+        groups: ColumnLike | None = None,
+        sample_weight: ColumnLike | None = None,
     ) -> float:
         """The AURC of `curve`. Calling the scorer does the same."""
         return self._trace(ranker, X, y, groups, sample_weight, area_only=True).aurc()
 
     def __call__(
-        self, ranker: Any, X: Any, y: Any, *, groups: Any = None, sample_weight: Any = None
+        self,
+        ranker: RankerLike,
+        X: TableLike,
+        y: ColumnLike,
+        *,
+        groups: ColumnLike | None = None,
+        sample_weight: ColumnLike | None = None,
     ) -> float:
         return self.score(ranker, X, y, groups=groups, sample_weight=sample_weight)
 

@@ -125,7 +125,7 @@ class Interpreter:
             problem = f"holds no numbers, but {shown(labels[strays[0]])}."
             raise self._error(position, f"{problem} {advice}", strays[0])
         if strays:
-            missing = counted(int(np.isin(codes, strays).sum()), "as_missing")
+            missing = counted(int(np.isin(codes, strays).sum()), "missing value")
             problem = f"has {missing} in place of what is no number, such as"
             self._note(position, f"{problem} {shown(labels[strays[0]])}.", strays[0])
         spelled = self._all_numbers(position, Cells(kept, codes))

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 from unicodedata import normalize
 
 import numpy as np
@@ -27,10 +27,10 @@ def read_table(
     path: str | os.PathLike[str],
     target: str | None = None,
     *,
-    header: int | str | None = "auto",
+    header: int | Literal["auto"] | None = "auto",
     delimiter: str | None = None,
-    decimal: str | None = None,
-    date_order: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     missing: Iterable[Any] | None = None,
     encoding: str | None = None,
     sheet: str | None = None,

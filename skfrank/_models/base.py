@@ -24,6 +24,10 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skfrank._base import VersionedPickle, documented, option
+from skfrank._base.types import (
+    ColumnLike,
+    TableLike,
+)
 from skfrank._table import ClassTarget, Table, encode_like, encode_table, frames, per_row
 from skfrank._table.targets import are_plain
 
@@ -174,17 +178,17 @@ class TableClassifier(ClassifierMixin, TableModel):
         self._labels = target.classes
         self._class_order = target.sorted_codes()
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: TableLike) -> np.ndarray:
         """The class of each row of X."""
         table = self._encode(X)
         return self._labels[self._predict_table(table, False).codes[0]]
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: TableLike) -> np.ndarray:
         """The probabilities of each row of X, in the order of `classes_`."""
         table = self._encode(X)
         return self._predict_table(table, True).proba[0][:, self._class_order]
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(self, X: TableLike, y: ColumnLike, sample_weight: ColumnLike | None = None) -> float:
         """The accuracy on these rows."""
         check_is_fitted(self)
         return accuracy_of(self, X, y, sample_weight)
@@ -197,7 +201,7 @@ class WeightedClassifier(TableClassifier):
     __metadata_request__fit: ClassVar = {"sample_weight": True}
 
     @documented(y=Y_CLASSES_DOC)
-    def fit(self, X: Any, y: Any, *, sample_weight: Any = None) -> Self:
+    def fit(self, X: TableLike, y: ColumnLike, *, sample_weight: ColumnLike | None = None) -> Self:
         """Learn from a table.
 
         Parameters

@@ -64,15 +64,16 @@ class ModelByName(VersionedPickle, BaseEstimator):
         series = per_row.as_series(y, "y")
         series = per_row.read_y(series, len(series))
         weights = per_row.read_weights(sample_weight, len(series))
+        is_empty = frames.has_no_columns(X)
         if weights is not None and not weights.all():  # an encoder would learn from such rows
-            X = X if frames.has_no_columns(X) else frames.as_container(X)
+            X = np.empty(X.shape) if is_empty else frames.as_container(X)
             X, series, weights = per_row.drop_weightless_rows(X, series, weights)
             y = series
         target = per_row.encode_target(series, self.target_type)
         model, labels = self.new_model(target.type), None
         if isinstance(target, ClassTarget) and not are_plain(target.classes):
             y, labels = target.as_numbers, np.sort(target.classes)
-        if frames.has_no_columns(X):
+        if is_empty:
             model = DummyRegressor() if target.type == "numeric" else DummyClassifier()
         metadata = fit_metadata(model, None, weights)
         with passing(metadata):

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from skfrank._base import check_choice, listing, option
+from skfrank._base.types import ModelName
 
 
 class NamedModel(NamedTuple):
@@ -44,7 +45,7 @@ MODELS = {
 MODEL_RANKERS = [name for name, model in MODELS.items() if not model.is_ours]
 
 
-def default_model(target_type: str, weighted: bool) -> str:
+def default_model(target_type: str, weighted: bool) -> ModelName:
     """For one curve. The nearest neighbour takes no weights."""
     return "nn" if target_type == "classes" and not weighted else "ridge"
 

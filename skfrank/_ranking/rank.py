@@ -3,6 +3,15 @@
 from typing import Any
 
 from skfrank._base import documented, public
+from skfrank._base.types import (
+    CategoricalFeatures,
+    ColumnLike,
+    Columns,
+    RankerLike,
+    Seed,
+    TableLike,
+    TargetType,
+)
 from skfrank._ranking.coercion import as_ranker
 from skfrank._ranking.inputs import encode_for
 from skfrank._ranking.provenance import with_fingerprint
@@ -12,16 +21,16 @@ from skfrank._ranking.result import Ranking, as_ranking
 @public
 @documented()
 def rank_features(
-    X: Any,
-    y: Any,
-    ranker: Any = "relieff",
+    X: TableLike,
+    y: ColumnLike,
+    ranker: RankerLike = "relieff",
     *,
-    target_type: str = "auto",
-    sample_weight: Any = None,
-    always_keep: Any = None,
-    categorical_features: Any = "from_dtype",
+    target_type: TargetType = "auto",
+    sample_weight: ColumnLike | None = None,
+    always_keep: Columns | None = None,
+    categorical_features: CategoricalFeatures = "from_dtype",
     n_jobs: int | None = None,
-    random_state: Any = 0,
+    random_state: Seed = 0,
     **ranker_params: Any,
 ) -> Ranking:
     """Rank the columns of a table by what they say about the target.

@@ -7,6 +7,9 @@ import numpy as np
 import pandas as pd
 
 from skfrank._base import VersionedPickle, check_count
+from skfrank._base.types import (
+    TableLike,
+)
 from skfrank._display import plots
 from skfrank._display.html import notebook_table
 from skfrank._ranking.record import RankingRecord, qvalues_of
@@ -140,7 +143,7 @@ class Ranking(VersionedPickle):
         return list(self._record.columns[self._record.passing(threshold, inclusive)])
 
     def select(
-        self, X: Any, *, n_features: int | None = None, threshold: float | None = None
+        self, X: TableLike, *, n_features: int | None = None, threshold: float | None = None
     ) -> Any:
         """X's best columns, best first: `n_features` of them, or those at or above `threshold`."""
         if (n_features is None) == (threshold is None):

@@ -1,7 +1,9 @@
 """The scores that have names. Rankers, the common tests and the docs read this."""
 
 from functools import partial
+from typing import get_args
 
+from skfrank._base.types import ScoreName
 from skfrank._scores.anova.permuted import permuted_f_test
 from skfrank._scores.anova.scores import score_f_test
 from skfrank._scores.baseline import score_random
@@ -12,7 +14,6 @@ from skfrank._scores.leave_one_out.contingency import held_out_contingency
 from skfrank._scores.leave_one_out.relief import held_out_relieff
 from skfrank._scores.leave_one_out.soap import held_out_soap
 from skfrank._scores.method import Method
-from skfrank._scores.names import SCORE_NAMES
 from skfrank._scores.redundancy.scores import score_redundancy
 from skfrank._scores.relief.scores import score_multisurf, score_relieff
 from skfrank._scores.soap.scores import score_soap
@@ -125,5 +126,5 @@ _METHODS = [
     ),
 ]
 RANKERS = {method.name: method for method in _METHODS}
-if list(RANKERS) != SCORE_NAMES:
-    raise ImportError("_scores/names.py must list the registry's names, in its order.")
+if tuple(RANKERS) != get_args(ScoreName):
+    raise ImportError("ScoreName in _base/types.py must list the registry's names, in its order.")

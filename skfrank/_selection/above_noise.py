@@ -8,6 +8,14 @@ import numpy as np
 from scipy import stats
 
 from skfrank._base import check_count, check_probability, suggestion, warn
+from skfrank._base.types import (
+    CategoricalFeatures,
+    Columns,
+    MemoryLike,
+    RankerLike,
+    Seed,
+    TargetType,
+)
 from skfrank._curves.orders import can_stop_early, sampling_advice
 from skfrank._ranking import Ranker, RankingRecord, as_ranker
 from skfrank._ranking.provenance import origin_of
@@ -58,17 +66,17 @@ class SelectAboveNoise(RankingSelector):
 
     def __init__(
         self,
-        ranker: Any = "relieff",
+        ranker: RankerLike = "relieff",
         *,
         n_rounds: int = 30,
         alpha: float = 0.05,
         ranker_params: dict[str, Any] | None = None,
-        random_state: Any = 0,
-        always_keep: Any = None,
-        target_type: str = "auto",
-        categorical_features: Any = "from_dtype",
+        random_state: Seed = 0,
+        always_keep: Columns | None = None,
+        target_type: TargetType = "auto",
+        categorical_features: CategoricalFeatures = "from_dtype",
         n_jobs: int | None = None,
-        memory: Any = None,
+        memory: MemoryLike = None,
     ) -> None:
         self.ranker = ranker
         self.n_rounds = n_rounds

@@ -13,6 +13,10 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skfrank._base import VersionedPickle, documented, warn
+from skfrank._base.types import (
+    ColumnLike,
+    TableLike,
+)
 from skfrank._models.base import all_or_nothing
 from skfrank._ranking import Ranker, Ranking, RankingRecord, as_ranker, as_ranking
 from skfrank._ranking.cache import Cache
@@ -171,7 +175,14 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
         return hasattr(self, "ranking_")
 
     @documented()
-    def fit(self, X: Any, y: Any, *, groups: Any = None, sample_weight: Any = None) -> Self:
+    def fit(
+        self,
+        X: TableLike,
+        y: ColumnLike,
+        *,
+        groups: ColumnLike | None = None,
+        sample_weight: ColumnLike | None = None,
+    ) -> Self:
         """Rank the columns of X, and decide which to keep.
 
         Parameters
@@ -213,7 +224,7 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
         check_is_fitted(self, "ranking_")
         return as_ranking(RankingRecord(**self._ranking))
 
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: TableLike) -> Any:
         """The kept columns, in the input's order.
 
         Fitted on a frame and given one, it returns a frame with dtypes and index intact.
@@ -226,9 +237,6 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
                 "No features were selected: either the data is too noisy or the selection test "
                 "too strict."
             )
-            leaves_its_library = not self._fitted_on_frame or output_container(self) == "pandas"
-            if frames.is_frame(X) and leaves_its_library:
-                X = frames.to_pandas(X)  # a polars frame without columns forgets its rows
         X = frames.take_columns(X, kept)
         if frames.is_frame(X) and not self._fitted_on_frame:
             X = frames.to_array(X)
@@ -237,7 +245,7 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
         X = frames.mark_categorical(X, self._marked, self._ranking["columns"][kept])
         return frames.spell_categories(X) if output_container(self) == "polars" else X
 
-    def inverse_transform(self, X: Any) -> Any:
+    def inverse_transform(self, X: TableLike) -> Any:
         """An array of the original width, with zeros in the dropped columns."""
         if sparse.issparse(X):
             return super().inverse_transform(X)

@@ -1,10 +1,21 @@
 """Selectors that keep a given number of columns."""
 
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from skfrank._base import listing, suggestion, warn
+from skfrank._base.types import (
+    Bins,
+    CategoricalFeatures,
+    ColumnLike,
+    Columns,
+    MemoryLike,
+    RankerLike,
+    Seed,
+    TableLike,
+    TargetType,
+)
 from skfrank._ranking import Ranker, RankingRecord, as_ranker
 from skfrank._ranking.protocol import Order
 from skfrank._ranking.record import count_features
@@ -50,12 +61,12 @@ class _BestNByCounts(_BestN):
         self,
         n_features: int | float = 5,
         *,
-        bins: int | str = "mdl",
-        always_keep: Any = None,
-        target_type: str = "auto",
-        categorical_features: Any = "from_dtype",
+        bins: Bins = "mdl",
+        always_keep: Columns | None = None,
+        target_type: TargetType = "auto",
+        categorical_features: CategoricalFeatures = "from_dtype",
         n_jobs: int | None = None,
-        memory: Any = None,
+        memory: MemoryLike = None,
     ) -> None:
         self.n_features = n_features
         self.bins = bins
@@ -96,16 +107,16 @@ class SelectBestN(_BestN):
 
     def __init__(
         self,
-        ranker: Any = "relieff",
+        ranker: RankerLike = "relieff",
         n_features: int | float = 5,
         *,
         ranker_params: dict[str, Any] | None = None,
-        random_state: Any = 0,
-        always_keep: Any = None,
-        target_type: str = "auto",
-        categorical_features: Any = "from_dtype",
+        random_state: Seed = 0,
+        always_keep: Columns | None = None,
+        target_type: TargetType = "auto",
+        categorical_features: CategoricalFeatures = "from_dtype",
         n_jobs: int | None = None,
-        memory: Any = None,
+        memory: MemoryLike = None,
     ) -> None:
         self.ranker = ranker
         self.n_features = n_features
@@ -189,12 +200,12 @@ class ReliefFSelector(_BestN):
         *,
         n_neighbors: int = 10,
         n_samples: int | None = None,
-        random_state: Any = 0,
-        always_keep: Any = None,
-        target_type: str = "auto",
-        categorical_features: Any = "from_dtype",
+        random_state: Seed = 0,
+        always_keep: Columns | None = None,
+        target_type: TargetType = "auto",
+        categorical_features: CategoricalFeatures = "from_dtype",
         n_jobs: int | None = None,
-        memory: Any = None,
+        memory: MemoryLike = None,
     ) -> None:
         self.n_features = n_features
         self.n_neighbors = n_neighbors
@@ -234,12 +245,12 @@ class SOAPSelector(_BestN):
         self,
         n_features: int | float = 5,
         *,
-        ties: str = "commonest",
-        always_keep: Any = None,
-        target_type: str = "auto",
-        categorical_features: Any = "from_dtype",
+        ties: Literal["commonest", "first"] = "commonest",
+        always_keep: Columns | None = None,
+        target_type: TargetType = "auto",
+        categorical_features: CategoricalFeatures = "from_dtype",
         n_jobs: int | None = None,
-        memory: Any = None,
+        memory: MemoryLike = None,
     ) -> None:
         self.n_features = n_features
         self.ties = ties
@@ -249,7 +260,9 @@ class SOAPSelector(_BestN):
         self.n_jobs = n_jobs
         self.memory = memory
 
-    def fit(self, X: Any, y: Any, *, groups: Any = None, **params: Any) -> Self:
+    def fit(
+        self, X: TableLike, y: ColumnLike, *, groups: ColumnLike | None = None, **params: Any
+    ) -> Self:
         """Rank the columns of X, and decide which to keep. SOAP refuses weights."""
         # scikit-learn takes a parameter named sample_weight for a promise to use it.
         return super().fit(X, y, groups=groups, **params)

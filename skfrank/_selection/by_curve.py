@@ -7,6 +7,21 @@ from typing import Any, Self
 import numpy as np
 
 from skfrank._base import NOISE, check_choice, check_count, documented, option, warn
+from skfrank._base.types import (
+    CV,
+    CategoricalFeatures,
+    ColumnLike,
+    Columns,
+    MemoryLike,
+    ModelLike,
+    Prefixes,
+    RankerChoice,
+    Rule,
+    Scoring,
+    Seed,
+    TableLike,
+    TargetType,
+)
 from skfrank._curves.orders import Orders
 from skfrank._curves.result import RULES, RankingCurve
 from skfrank._curves.setup import CurveSetup
@@ -78,22 +93,22 @@ class SelectByCurve(RankingSelector):
 
     def __init__(
         self,
-        estimator: Any,
-        ranker: Any = "relieff",
+        estimator: ModelLike,
+        ranker: RankerChoice = "relieff",
         *,
-        cv: Any = 5,
-        scoring: Any = "accuracy",
-        rule: str = "one_se",
-        prefixes: Any = None,
+        cv: CV = 5,
+        scoring: Scoring = "accuracy",
+        rule: Rule = "one_se",
+        prefixes: Prefixes = None,
         max_features: int | None = None,
-        leave_out: Any = None,
+        leave_out: Columns | None = None,
         ranker_params: dict[str, Any] | None = None,
-        random_state: Any = 0,
-        always_keep: Any = None,
-        target_type: str = "auto",
-        categorical_features: Any = "from_dtype",
+        random_state: Seed = 0,
+        always_keep: Columns | None = None,
+        target_type: TargetType = "auto",
+        categorical_features: CategoricalFeatures = "from_dtype",
         n_jobs: int | None = None,
-        memory: Any = None,
+        memory: MemoryLike = None,
     ) -> None:
         self.estimator = estimator
         self.ranker = ranker
@@ -112,7 +127,14 @@ class SelectByCurve(RankingSelector):
         self.memory = memory
 
     @documented()
-    def fit(self, X: Any, y: Any, groups: Any = None, *, sample_weight: Any = None) -> Self:
+    def fit(
+        self,
+        X: TableLike,
+        y: ColumnLike,
+        groups: ColumnLike | None = None,
+        *,
+        sample_weight: ColumnLike | None = None,
+    ) -> Self:
         """Choose the number of columns, and rank them on all rows.
 
         Parameters

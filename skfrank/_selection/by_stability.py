@@ -5,6 +5,14 @@ from typing import Any
 import numpy as np
 
 from skfrank._base import check_count, check_number, suggestion
+from skfrank._base.types import (
+    CategoricalFeatures,
+    Columns,
+    Estimator,
+    MemoryLike,
+    Seed,
+    TargetType,
+)
 from skfrank._curves.orders import sampling_advice
 from skfrank._ranking import Ranker, RankingRecord
 from skfrank._ranking.adapters import EstimatorRanker
@@ -51,16 +59,16 @@ class SelectByStability(RankingSelector):
 
     def __init__(
         self,
-        selector: Any,
+        selector: Estimator,
         threshold: float = 0.6,
         *,
         n_resamples: int = 100,
-        random_state: Any = 0,
-        always_keep: Any = None,
-        target_type: str = "auto",
-        categorical_features: Any = "from_dtype",
+        random_state: Seed = 0,
+        always_keep: Columns | None = None,
+        target_type: TargetType = "auto",
+        categorical_features: CategoricalFeatures = "from_dtype",
         n_jobs: int | None = None,
-        memory: Any = None,
+        memory: MemoryLike = None,
     ) -> None:
         self.selector = selector
         self.threshold = threshold

@@ -7,6 +7,14 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from skfrank._base import check_probability, listing
+from skfrank._base.types import (
+    CategoricalFeatures,
+    Columns,
+    MemoryLike,
+    RankerLike,
+    Seed,
+    TargetType,
+)
 from skfrank._ranking import Ranker, RankingRecord
 from skfrank._ranking.adapters import FunctionRanker, NamedRanker
 from skfrank._ranking.record import qvalues_of
@@ -56,16 +64,16 @@ class SelectByFDR(RankingSelector):
 
     def __init__(
         self,
-        ranker: Any = "f_test",
+        ranker: RankerLike = "f_test",
         alpha: float = 0.05,
         *,
         ranker_params: dict[str, Any] | None = None,
-        random_state: Any = 0,
-        always_keep: Any = None,
-        target_type: str = "auto",
-        categorical_features: Any = "from_dtype",
+        random_state: Seed = 0,
+        always_keep: Columns | None = None,
+        target_type: TargetType = "auto",
+        categorical_features: CategoricalFeatures = "from_dtype",
         n_jobs: int | None = None,
-        memory: Any = None,
+        memory: MemoryLike = None,
     ) -> None:
         self.ranker = ranker
         self.alpha = alpha

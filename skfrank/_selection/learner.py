@@ -9,6 +9,10 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags
 
 from skfrank._base import public
+from skfrank._base.types import (
+    Estimator,
+    ModelLike,
+)
 from skfrank._models.base import TableModel, allowing_no_columns
 from skfrank._models.by_name import ModelByName, step_for, with_target_type
 from skfrank._models.coercion import predicts_numbers
@@ -69,7 +73,7 @@ class FilteredPipeline(Pipeline):
 
 
 @public
-def FilteredLearner(estimator: Any, selector: Any = None) -> Pipeline:
+def FilteredLearner(estimator: ModelLike, selector: Estimator | None = None) -> Pipeline:
     """A Pipeline that selects columns and then predicts, so that cross-validation is honest.
 
     Parameters

@@ -6,6 +6,14 @@ from typing import Any
 import numpy as np
 
 from skfrank._base import check_count, check_number, suggestion, warn
+from skfrank._base.types import (
+    CategoricalFeatures,
+    Columns,
+    MemoryLike,
+    RankerLike,
+    Seed,
+    TargetType,
+)
 from skfrank._curves.orders import sampling_advice
 from skfrank._ranking import Ranker, RankingRecord
 from skfrank._runtime.progress import track_progress
@@ -46,18 +54,18 @@ class SelectAboveThreshold(RankingSelector):
 
     def __init__(
         self,
-        ranker: Any = "relieff",
+        ranker: RankerLike = "relieff",
         threshold: float = 0.0,
         *,
         inclusive: bool = True,
         min_features: int = 1,
         ranker_params: dict[str, Any] | None = None,
-        random_state: Any = 0,
-        always_keep: Any = None,
-        target_type: str = "auto",
-        categorical_features: Any = "from_dtype",
+        random_state: Seed = 0,
+        always_keep: Columns | None = None,
+        target_type: TargetType = "auto",
+        categorical_features: CategoricalFeatures = "from_dtype",
         n_jobs: int | None = None,
-        memory: Any = None,
+        memory: MemoryLike = None,
     ) -> None:
         self.ranker = ranker
         self.threshold = threshold
@@ -127,18 +135,18 @@ class SelectByElimination(RankingSelector):
 
     def __init__(
         self,
-        ranker: Any = "relieff",
+        ranker: RankerLike = "relieff",
         margin: float = 0.0,
         *,
         step: int | float = 1,
         min_features: int = 1,
         ranker_params: dict[str, Any] | None = None,
-        random_state: Any = 0,
-        always_keep: Any = None,
-        target_type: str = "auto",
-        categorical_features: Any = "from_dtype",
+        random_state: Seed = 0,
+        always_keep: Columns | None = None,
+        target_type: TargetType = "auto",
+        categorical_features: CategoricalFeatures = "from_dtype",
         n_jobs: int | None = None,
-        memory: Any = None,
+        memory: MemoryLike = None,
     ) -> None:
         self.ranker = ranker
         self.margin = margin

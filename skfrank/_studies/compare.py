@@ -7,6 +7,21 @@ from typing import Any
 from sklearn.pipeline import Pipeline
 
 from skfrank._base import documented, listing, option, public
+from skfrank._base.types import (
+    CV,
+    CategoricalFeatures,
+    ColumnLike,
+    Columns,
+    MemoryLike,
+    ModelLike,
+    PerDataSet,
+    Prefixes,
+    RankerLike,
+    Scoring,
+    Seed,
+    TableLike,
+    TargetType,
+)
 from skfrank._curves.folds import lasting
 from skfrank._curves.prefixes import check_prefixes
 from skfrank._curves.setup import CurveSetup, count_baselines
@@ -59,24 +74,24 @@ def _for_table(setting: Any, name: str, tables: Mapping[str, Any], parameter: st
 @public
 @documented()
 def compare_rankings(
-    data: Any,
-    rankers: Any = PAPER_RANKERS,
-    estimators: Any = None,
+    data: PerDataSet[tuple[TableLike, ColumnLike]],
+    rankers: RankerLike | Iterable[RankerLike] | Mapping[str, RankerLike] = PAPER_RANKERS,
+    estimators: ModelLike | Iterable[ModelLike] | Mapping[str, ModelLike] | None = None,
     *,
-    cv: Any = None,
-    scoring: Any = "accuracy",
+    cv: CV = None,
+    scoring: Scoring = "accuracy",
     rerank: bool = False,
-    prefixes: Any = None,
-    groups: Any = None,
-    sample_weight: Any = None,
-    always_keep: Any = None,
-    target_type: Any = "auto",
+    prefixes: Prefixes = None,
+    groups: PerDataSet[ColumnLike | None] = None,
+    sample_weight: PerDataSet[ColumnLike | None] = None,
+    always_keep: PerDataSet[Columns | None] = None,
+    target_type: PerDataSet[TargetType] = "auto",
     baselines: bool | int = False,
-    memory: Any = None,
+    memory: MemoryLike = None,
     progress: bool = False,
-    categorical_features: Any = "from_dtype",
+    categorical_features: PerDataSet[CategoricalFeatures] = "from_dtype",
     n_jobs: int | None = None,
-    random_state: Any = 0,
+    random_state: Seed = 0,
 ) -> Comparison:
     """Trace the curve of every ranker with every model on every data set.
 

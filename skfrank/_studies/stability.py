@@ -8,6 +8,15 @@ import pandas as pd
 from sklearn.utils import check_random_state
 
 from skfrank._base import VersionedPickle, check_count, documented, public, suggestion, warn
+from skfrank._base.types import (
+    CV,
+    CategoricalFeatures,
+    ColumnLike,
+    Estimator,
+    Seed,
+    TableLike,
+    TargetType,
+)
 from skfrank._curves.folds import Fold, draw_folds
 from skfrank._curves.orders import sampling_advice
 from skfrank._display import plots
@@ -108,17 +117,17 @@ def _choose(
 @public
 @documented()
 def selection_stability(
-    selector: Any,
-    X: Any,
-    y: Any,
+    selector: Estimator,
+    X: TableLike,
+    y: ColumnLike,
     *,
-    cv: Any = 10,
-    groups: Any = None,
-    sample_weight: Any = None,
-    target_type: str = "auto",
-    categorical_features: Any = "from_dtype",
+    cv: CV = 10,
+    groups: ColumnLike | None = None,
+    sample_weight: ColumnLike | None = None,
+    target_type: TargetType = "auto",
+    categorical_features: CategoricalFeatures = "from_dtype",
     n_jobs: int | None = None,
-    random_state: Any = 0,
+    random_state: Seed = 0,
 ) -> Stability:
     """Fit a selector on each training fold, and see how much its choices agree.
 

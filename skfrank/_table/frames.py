@@ -184,6 +184,8 @@ def to_pandas(X: Any) -> pd.DataFrame:
             return pd.DataFrame(X.astype(object), dtype=object)
         return pd.DataFrame(X)
     frame = nw.from_native(X, eager_only=True)
+    if not frame.columns:
+        return pd.DataFrame(index=range(len(frame)))
     if all(dtype.is_float() for dtype in frame.schema.values()):
         return pd.DataFrame(frame.to_numpy(), columns=frame.columns)
     return pd.DataFrame({column.name: series_to_pandas(column) for column in frame.iter_columns()})
@@ -197,9 +199,14 @@ def to_array(X: Any) -> np.ndarray:
 def take_columns(X: Any, columns: np.ndarray) -> Any:
     if isinstance(X, pd.DataFrame):
         return X.take(columns, axis=1)
-    if is_frame(X):
-        return nw.from_native(X, eager_only=True)[:, columns.tolist()].to_native()
-    return X[:, columns]
+    if not is_frame(X):
+        return X[:, columns]
+    frame = nw.from_native(X, eager_only=True)
+    if len(columns):
+        return frame[:, columns.tolist()].to_native()
+    empty = frame.drop(frame.columns)
+    # In older polars, a frame without columns has no rows.
+    return empty.to_native() if len(empty) else pd.DataFrame(index=range(len(frame)))
 
 
 def padded_with_zeros(X: np.ndarray, mask: np.ndarray) -> np.ndarray:

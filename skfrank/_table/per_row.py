@@ -1,6 +1,6 @@
 """What users give with one value for each row: y, groups and weights."""
 
-from typing import Any
+from typing import Any, get_args
 
 import narwhals.stable.v2 as nw
 import numpy as np
@@ -9,10 +9,10 @@ from pandas.api import types
 from sklearn.exceptions import DataConversionWarning
 
 from skfrank._base import DataWarning, check_choice, counted, option, warn
+from skfrank._base.types import TargetType
 from skfrank._table import columns, frames
 from skfrank._table.targets import ClassTarget, NumericTarget, Target
 
-TARGET_TYPES = ("auto", "classes", "numeric")
 MANY_CLASSES, FEW_ROWS = 20, 10  # whole numbers past the one, with under the other each
 ENOUGH_ROWS = 20  # in fewer, small classes are no sign of anything
 MANY_COUNTS, TINY_CLASS = 6, 2  # classes that may be counts, and rows in a class at their end
@@ -82,7 +82,7 @@ def guess_target_type(y: pd.Series, regressor: bool = False) -> str:
 
 def encode_target(y: pd.Series, target_type: Any = "auto", regressor: bool = False) -> Target:
     """Encode what `read_y` gave, as the type that `target_type` says or that y suggests."""
-    is_guessed = check_choice("target_type", target_type, TARGET_TYPES) == "auto"
+    is_guessed = check_choice("target_type", target_type, get_args(TargetType)) == "auto"
     if (guess_target_type(y, regressor) if is_guessed else target_type) == "numeric":
         return _encode_numbers(y)
     if is_guessed and (doubt := doubt_about_classes(y)):

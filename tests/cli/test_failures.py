@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from support import ROOT
 
 FILES = {
     "ragged.csv": "a,b,class\n1,2,x\n3,y\n5,6,x\n",
@@ -125,3 +126,11 @@ def test_csv_is_utf8_in_any_locale(tmp_path):
     command = ["-m", "skfrank", "rank", path, "--ranker", "random", "--format", "csv"]
     done = python(*command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert (done.returncode, done.stdout.splitlines()[1][:8]) == (0, "1,größe,")
+
+
+def test_parsing_the_arguments_imports_nothing_heavy():
+    script = "import sys, skfrank._cli.arguments; print(*sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True, cwd=ROOT
+    )
+    assert not {"numpy", "numba", "sklearn", "pandas"} & set(done.stdout.split())

@@ -94,3 +94,10 @@ def test_a_table_with_text_and_gaps_needs_no_option(run, suffix):
     assert "AURC (r2, leave-one-out" in run("compare", path).out
     run(f"select --output kept.{suffix}", path)
     assert read_table(Path(f"kept.{suffix}"))[1].equals(read_table(path)[1])
+
+
+def test_counts_with_tiny_classes_get_a_note(run, tmp_path):
+    counts = [0] * 12 + [1] * 15 + [2] * 9 + [3] * 5 + [4, 4, 5, 7]
+    lines = ["x,visits", *(f"{row % 7 / 2},{count}" for row, count in enumerate(counts))]
+    (tmp_path / "visits.csv").write_text("\n".join(lines))
+    assert "--target-type numeric" in run(f"rank {tmp_path / 'visits.csv'}").err

@@ -1,5 +1,7 @@
 """The shortcuts for ridge, the neighbours' mean and Pipelines, against the general engine."""
 
+from functools import wraps
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -36,6 +38,14 @@ costly = settings(max_examples=max(4, settings.default.max_examples // 3))  # ea
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::RuntimeWarning")
 
 
+def forbid_fitting(patch, kind):
+    @wraps(kind.fit)  # its signature says that it takes weights
+    def fit(*given, **more):
+        pytest.fail("the real estimator was fitted")
+
+    patch.setattr(kind, "fit", fit)
+
+
 def numeric(X):
     return X.apply(
         lambda column: column if column.dtype == float else column.cat.codes.replace(-1, np.nan)
@@ -46,9 +56,9 @@ def amounts(y):
     return y.cat.codes + np.arange(len(y)) % 3 / 2
 
 
-def assert_engines_agree(model, X, y, ranker="f_test", **options):
+def assert_engines_agree(model, X, y, ranker="f_test", weights=None, **options):
     fast, general = (
-        AURCScorer(model, engine=engine, **options).curve(ranker, X, y)
+        AURCScorer(model, engine=engine, **options).curve(ranker, X, y, sample_weight=weights)
         for engine in ("auto", "sklearn")
     )
     assert_allclose(fast.scores, general.scores, rtol=1e-9, atol=1e-12)
@@ -64,10 +74,12 @@ def assert_engines_agree(model, X, y, ranker="f_test", **options):
     intercept=st.booleans(),
     form=st.sampled_from([(1, 0), (1e4, 0), (1, 1.7e9)]),
     is_classifier=st.booleans(),
+    unit=st.sampled_from([None, 0.1, 1, 1500]),
 )
-def test_ridge(table, cv, rerank, alpha, intercept, form, is_classifier):
+def test_ridge(table, cv, rerank, alpha, intercept, form, is_classifier, unit):
     X, y = numeric(table[0]) * form[0] + form[1], table[1]
-    options = {"cv": cv, "rerank": rerank}
+    weights = unit and unit * np.random.default_rng(0).lognormal(size=len(y))
+    options = {"cv": cv, "rerank": rerank, "weights": weights}
     if is_classifier:
         assert_engines_agree(RidgeClassifier(alpha, fit_intercept=intercept), X, y, **options)
     else:
@@ -82,33 +94,51 @@ def test_ridge(table, cv, rerank, alpha, intercept, form, is_classifier):
 
 @pytest.mark.parametrize("cv", [None, 3])
 @pytest.mark.parametrize("intercept", [False, True])
-def test_ridge_on_many_more_columns_than_rows_asks_nothing(cv, intercept, monkeypatch):
+@pytest.mark.parametrize("weights", [None, np.linspace(0.2, 3, 15)], ids=["plain", "weighted"])
+def test_ridge_on_many_more_columns_than_rows_asks_nothing(cv, intercept, weights, monkeypatch):
     X, y = make_regression(15, 150, noise=5, bias=30, random_state=0)
     options = {"cv": cv, "prefixes": [1, 9, 10, 11, 13, 14, 15, 16, 46, 47, 100, 150]}
     for model, target in (
         (Ridge(fit_intercept=intercept), y),
         (RidgeClassifier(fit_intercept=intercept), np.arange(15) % 3),
     ):
-        assert_engines_agree(model, X, target, scoring="neg_mean_squared_error", **options)
+        assert_engines_agree(
+            model, X, target, weights=weights, scoring="neg_mean_squared_error", **options
+        )
         with monkeypatch.context() as patch:
-            patch.setattr(type(model), "fit", None)
-            assert np.isfinite(AURCScorer(model, **options)("f_test", X, target))
+            forbid_fitting(patch, type(model))
+            assert np.isfinite(
+                AURCScorer(model, **options)("f_test", X, target, sample_weight=weights)
+            )
+
+
+class RoundedRidge(RidgeClassifier):
+    """Without the last digits, by which scikit-learn can put one of two equal rows first."""
+
+    def decision_function(self, X):
+        return super().decision_function(X).round(9)
 
 
 @pytest.mark.parametrize("scoring", ["roc_auc", "average_precision"])
 @pytest.mark.parametrize("cv", [None, 4])
-def test_ridges_decision_function_with_equal_rows(scoring, cv, monkeypatch):
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_ridges_decision_function_ties_equal_rows(scoring, cv, is_weighted, monkeypatch):
     monkeypatch.setattr(errors, "N_RESAMPLES", 3)
     X, y = (part[: 60 if cv else 20] for part in load_credit())
-    assert_engines_agree("ridge", X, y, scoring=scoring, cv=cv, prefixes=[1, 3, 20])
-    assert_engines_agree(
-        RidgeClassifier(),
-        numeric(X.select_dtypes("category")),
-        y,
-        scoring=scoring,
-        cv=cv,
-        prefixes=[1, 3, 13],
-    )
+    weights = 0.5 + np.arange(len(y)) % 2 if is_weighted else None
+    for wrap, table in (
+        (with_encoder, X),
+        (lambda model: model, numeric(X.select_dtypes("category"))),
+    ):
+        options = {"scoring": scoring, "cv": cv, "prefixes": [1, 3, table.shape[1]]}
+        general = AURCScorer(wrap(RoundedRidge()), engine="sklearn", **options)
+        expected = general.curve("f_test", table, y, sample_weight=weights)
+        with monkeypatch.context() as patch:
+            forbid_fitting(patch, RidgeClassifier)
+            fast = AURCScorer(wrap(RidgeClassifier()), **options)
+            found = fast.curve("f_test", table, y, sample_weight=weights)
+        assert_allclose(found.scores, expected.scores, rtol=1e-9, atol=1e-12)
+        assert_allclose(found.std_errors, expected.std_errors, rtol=1e-9, atol=1e-12)
 
 
 @costly
@@ -193,12 +223,16 @@ def test_an_imputer_that_drops_a_column():
 @pytest.mark.parametrize("output", ["default", "pandas", "polars"])
 def test_steps_that_give_frames(output):
     X, y = mixed_frame()
+    boosting = with_encoder(HistGradientBoostingClassifier(max_iter=3, min_samples_leaf=2))
+    # Only on arrays does ridge keep its shortcut, in which equal rows tie.
+    ridge = with_encoder(RoundedRidge()) if output == "default" else "ridge"
+    options = {"cv": 2, "scoring": "roc_auc", "prefixes": [1, 3, 6]}
     with sklearn.config_context(transform_output=output):
-        for model in (
-            "ridge",
-            with_encoder(HistGradientBoostingClassifier(max_iter=3, min_samples_leaf=2)),
-        ):
-            assert_engines_agree(model, X, y, cv=2, scoring="roc_auc", prefixes=[1, 3, 6])
+        assert_engines_agree(boosting, X, y, **options)
+        fast = AURCScorer("ridge", **options).curve("f_test", X, y)
+        general = AURCScorer(ridge, engine="sklearn", **options).curve("f_test", X, y)
+    assert_allclose(fast.scores, general.scores, rtol=1e-9, atol=1e-12)
+    assert_allclose(fast.std_errors, general.std_errors, rtol=1e-9, atol=1e-12)
 
 
 @pytest.mark.parametrize("step", [TableEncoder, StandardScaler, MinMaxScaler, SimpleImputer])

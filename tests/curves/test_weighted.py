@@ -1,5 +1,8 @@
 """Weights reach the ranker, the model and the metric, or else something says that they cannot."""
 
+import warnings
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -18,13 +21,16 @@ from support import awkward_tables
 from skfrank import (
     AURCScorer,
     C45Classifier,
+    DataWarning,
     FilteredLearner,
     InfoGainSelector,
     NaiveBayesClassifier,
     SelectBestN,
     SelectByCurve,
+    SelectByFDR,
     SOAPSelector,
     compare_rankings,
+    f_test,
     rank_features,
     relieff,
     selection_stability,
@@ -235,3 +241,46 @@ def test_reference_rows_count_rows_of_weight_zero():
     rows = np.flatnonzero(W)[-5:]
     found = SelectBestN(ranker_params={"rows": rows}).fit(X, Y, sample_weight=W).scores_
     assert_array_equal(found, relieff(X, Y, rows=rows, sample_weight=W))
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("cv", [None, 3])
+@pytest.mark.parametrize(
+    ("model", "scoring"),
+    [
+        *(("ridge", name) for name in ("accuracy", "balanced_accuracy", "f1", "matthews_corrcoef")),
+        *(("nb", name) for name in ("roc_auc", "average_precision", "neg_log_loss")),
+        *((Ridge(), name) for name in ("r2", "neg_root_mean_squared_error")),
+    ],
+)
+def test_the_formulas_weigh_rows_as_the_scorers_do(model, scoring, cv, monkeypatch):
+    monkeypatch.setattr("skfrank._curves.metrics.errors.N_RESAMPLES", 3)
+    table, y = X.iloc[::7, 1:3], (Y if isinstance(model, str) else X.RI)[::7]
+    fast, general = (
+        AURCScorer(model, cv=cv, scoring=scoring, engine=engine).curve(
+            [0, 1], table, y, sample_weight=W[::7] / 7
+        )
+        for engine in ("auto", "sklearn")
+    )
+    assert_allclose(fast.scores, general.scores, rtol=1e-9, atol=1e-12)
+    assert_allclose(fast.std_errors, general.std_errors, rtol=1e-9, atol=1e-12)
+
+
+RARE = np.arange(len(Y)) % 10 == 0
+
+
+@pytest.mark.parametrize(
+    "weights", [np.full(len(Y), 1500), np.where(RARE, 5, 5 / 9), np.where(RARE, 9, 1)]
+)
+def test_f_test_says_that_weights_count_as_rows(weights):
+    for use in (f_test, partial(rank_features, ranker="f_test"), SelectBestN("f_test").fit):
+        with pytest.warns(DataWarning, match="counts sample_weight as rows.*SelectByFDR"):
+            use(X, RARE, sample_weight=weights)
+    with warnings.catch_warnings(action="error"):
+        assert SelectByFDR().fit(X, RARE, sample_weight=weights).n_features_ == 0
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("weights", [1 + np.arange(len(Y)) % 7, np.linspace(0.5, 1.5, len(Y))])
+def test_counts_and_mild_weights_pass_without_a_word(weights):
+    assert np.isfinite(f_test(X, Y, sample_weight=weights)).all()

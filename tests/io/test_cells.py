@@ -69,7 +69,7 @@ def test_text_stays_as_written(column, cells):
     ("cells", "note"),
     [
         (["1.5", "2.5", "about 3"], "line 4: column 'a' has 'about 3' among its numbers"),
-        (["None", "1", "2"], 'pass missing=["None"] if it stands for a gap'),
+        (["None", "1", "2"], 'pass missing=["None"] if it stands for a missing value'),
         (["1.5", "2.5", "3,5"], "line 4: column 'a' has '3,5' among its numbers"),
         (["$1", "$2", "€3"], "'€3' among its numbers"),
         (["2024-01-31", "2024-02-30", "2024-03-01"], "'2024-02-30' among its dates"),
@@ -168,7 +168,7 @@ def test_a_stray_cell_among_numbers(column, stray):
         column(cells, notes=['With numeric=["a"], all such cells are missing values']).tolist()
         == cells
     )
-    found = column(cells, numeric="a", notes=["line 3: column 'a' has 1 gap in place of"])
+    found = column(cells, numeric="a", notes=["line 3: column 'a' has 1 missing value in place of"])
     np.testing.assert_array_equal(found, [1.5, GAP, 2])
 
 

@@ -39,7 +39,7 @@ def test_value_labels(read, tmp_path, write):
     X, y = read(data, notes=['pass numeric=["age"]'])
     assert X["age"].tolist() == ["30", "refused", "41"]
     assert (list(y.cat.categories), y.cat.codes.tolist()) == (["low", "high"], [1, 0, 1])
-    X, _ = read(data, numeric=["age"], notes=["1 gap in place of what is no number"])
+    X, _ = read(data, numeric=["age"], notes=["1 missing value in place of what is no number"])
     np.testing.assert_array_equal(X["age"], [30, np.nan, 41])
 
 

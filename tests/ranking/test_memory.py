@@ -1,8 +1,13 @@
 """`memory=` gives new scores after any change to the user's own code or data."""
 
+import shutil
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from sklearn.base import BaseEstimator
+from support import ROOT
 
 from skfrank import SelectBestN, SelectByCurve, compare_rankings
 from skfrank.datasets import load_glass2
@@ -113,3 +118,28 @@ def test_groups_weights_and_kept_columns_are_in_the_key(tmp_path):
         best([6]),
     ]
     assert found == [0, 2, 3, 4, 5, 6]
+
+
+def test_a_folder_with_packages_in_its_name_is_the_users(tmp_path):
+    path = tmp_path / "my-packages" / "ranker.py"
+    path.parent.mkdir()
+    path.write_text("SCORES = [1, 2]\ndef score(X, y):\n    return SCORES\n")
+    scope = {"__name__": "ranker"}
+    exec(compile(path.read_text(), str(path), "exec"), scope)
+    selector = SelectBestN(scope["score"], 1, memory=tmp_path / "cache")
+    for scope["SCORES"] in ([1, 2], [5, 3]):
+        assert selector.fit([[0, 1], [1, 0]], [0, 1]).scores_.tolist() == scope["SCORES"]
+
+
+@pytest.mark.slow
+def test_an_upgrade_that_corrects_a_score(tmp_path):
+    shutil.copytree(ROOT / "skfrank", tmp_path / "skfrank")
+    code = (
+        "from skfrank import SelectBestN; "
+        "print(SelectBestN('forward', 1, memory='cache').fit([[0.0], [1]], [0, 1]).scores_)"
+    )
+    said = [subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)]
+    with (tmp_path / "skfrank" / "_scores" / "forward" / "scores.py").open("a") as file:
+        file.write("\norder_scores = lambda *given: np.full(1, 8.0)\n")
+    said.append(subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True))
+    assert said == ["[0.]\n", "[7.]\n"]

@@ -132,3 +132,12 @@ def test_a_kernel_is_stamped_with_all_that_it_imports(tmp_path):
             file.write("# changed\n")
         stamps.append(python("-c", code, cwd=tmp_path).stdout)
     assert len(set(stamps[:4])) == 4 and stamps[4] == stamps[3]
+
+
+@pytest.mark.parametrize(
+    "name", ["IndexDataCacheFile", "Cache._load_overload"], ids=["a class", "a method"]
+)
+def test_a_numba_without_a_private_name(name):
+    code = f"from numba.core import caching; del caching.{name}; from skfrank import f_test; "
+    done = python("-c", code + "print(f_test([[1], [2], [3], [4]], [0, 0, 1, 1]).round(2))")
+    assert done.stdout == "[0.98]\n" and done.stderr.count("cannot cache its kernels") == 1

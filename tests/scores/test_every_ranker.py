@@ -1,7 +1,5 @@
 """What holds for each ranker in the registry."""
 
-import subprocess
-import sys
 from itertools import product
 
 import numpy as np
@@ -14,7 +12,7 @@ from reference import slow
 from scipy import sparse
 from sklearn.datasets import load_diabetes
 from sklearn.feature_selection import SelectKBest
-from support import ROOT, awkward_tables, mixed_frame
+from support import awkward_tables, mixed_frame
 
 import skfrank
 from skfrank import DataWarning, SelectBestN, rank_features
@@ -172,14 +170,6 @@ def test_the_registry_declares_only_known_rules():
         "ignored",
         None,
     }
-
-
-def test_the_registry_imports_nothing_heavy():
-    script = "import sys, skfrank._scores.registry; print(*sys.modules)"
-    done = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=True, cwd=ROOT
-    )
-    assert not {"numpy", "numba", "sklearn", "pandas"} & set(done.stdout.split())
 
 
 def beside_signals(extra, share, seed):

@@ -232,3 +232,15 @@ def test_wilcoxon_counts_every_way_to_flip_the_signs(gaps):
     )
     result = made_up(np.column_stack([0.5 + gaps / 10, np.full(len(gaps), 0.5)])).friedman()["nb"]
     assert result.pairwise.iloc[0, 1] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("rerank", [False, True])
+@pytest.mark.parametrize("error", [RuntimeError("no luck"), KeyError("no luck")], ids=repr)
+def test_a_rankers_error_says_where(error, rerank):
+    def broken(X, y):
+        raise type(error)(*error.args)
+
+    with pytest.raises(type(error), match="Data set 'glass', ranker 'mine'") as caught:
+        compare_rankings({"glass": load_glass2()}, {"mine": broken}, "nb", cv=2, rerank=rerank)
+    assert "no luck" in str(caught.value)
+    assert isinstance(error, KeyError) or "'mine'" in str(caught.value)

@@ -1,10 +1,9 @@
 """The scikit-learn face of naive Bayes."""
 
-from typing import Any
-
 import numpy as np
 
 from skfrank._base import documented
+from skfrank._base.types import CategoricalFeatures
 from skfrank._models.base import CLASSES_DOC, FEATURES_IN_DOC, Predictions, WeightedClassifier
 from skfrank._models.bayes.prefixes import fit_model, predict_new
 from skfrank._table import ClassTarget, Table
@@ -35,7 +34,7 @@ class NaiveBayesClassifier(WeightedClassifier):
     array(['in'], dtype=object)
     """
 
-    def __init__(self, *, categorical_features: Any = "from_dtype") -> None:
+    def __init__(self, *, categorical_features: CategoricalFeatures = "from_dtype") -> None:
         self.categorical_features = categorical_features
 
     def _check_parameters(self) -> None:

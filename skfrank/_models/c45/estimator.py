@@ -1,11 +1,10 @@
 """The scikit-learn face of C4.5."""
 
-from typing import Any
-
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from skfrank._base import check_count, check_number, documented
+from skfrank._base.types import CategoricalFeatures
 from skfrank._models.base import CLASSES_DOC, FEATURES_IN_DOC, Predictions, WeightedClassifier
 from skfrank._models.c45.forest import Options, finish, whole_forest
 from skfrank._models.c45.prefixes import settled
@@ -70,7 +69,7 @@ class C45Classifier(WeightedClassifier):
         confidence: float = 0.25,
         min_samples_leaf: int = 2,
         prune: bool = True,
-        categorical_features: Any = "from_dtype",
+        categorical_features: CategoricalFeatures = "from_dtype",
     ) -> None:
         self.confidence = confidence
         self.min_samples_leaf = min_samples_leaf

@@ -1,6 +1,7 @@
 """The scikit-learn face of the encoder."""
 
-from typing import Any, Self
+from collections.abc import Iterable
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,11 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skfrank._base import VersionedPickle, documented
+from skfrank._base.types import (
+    CategoricalFeatures,
+    ColumnLike,
+    TableLike,
+)
 from skfrank._models.base import FEATURES_IN_DOC, all_or_nothing
 from skfrank._models.encoder.encoding import (
     Encoding,
@@ -91,11 +97,11 @@ class TableEncoder(_FloatOutput):
 
     def __init__(
         self,
-        categories: str = "onehot",
+        categories: Literal["onehot", "ordinal"] = "onehot",
         *,
         max_categories: int = 50,
         keep_gaps: bool = True,
-        categorical_features: Any = "from_dtype",
+        categorical_features: CategoricalFeatures = "from_dtype",
     ) -> None:
         self.categories = categories
         self.max_categories = max_categories
@@ -103,7 +109,7 @@ class TableEncoder(_FloatOutput):
         self.categorical_features = categorical_features
 
     @documented()
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: TableLike, y: ColumnLike | None = None) -> Self:
         """Learn each column's categories, or its scale.
 
         Parameters
@@ -124,7 +130,7 @@ class TableEncoder(_FloatOutput):
             self.source_columns_ = encoding["sources"].copy()
         return self
 
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: TableLike) -> Any:
         """X as float64 of shape (n_samples, n_features_out), or as `set_output` says."""
         out = super().transform(X)
         if isinstance(out, pd.DataFrame):
@@ -133,7 +139,7 @@ class TableEncoder(_FloatOutput):
                 out.isetitem(position, pd.Categorical.from_codes(codes, np.arange(n_codes)))
         return out
 
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+    def get_feature_names_out(self, input_features: Iterable[str] | None = None) -> np.ndarray:
         """The outputs' names, such as "wind", "wind_missing", "sky_sun" and "sky_other"."""
         # The mixin checks `input_features` as every scikit-learn transformer does.
         names = OneToOneFeatureMixin.get_feature_names_out(self, input_features)

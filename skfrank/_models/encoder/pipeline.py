@@ -7,6 +7,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from skfrank._base import public
+from skfrank._base.types import (
+    Estimator,
+)
 from skfrank._models.encoder.estimator import TableEncoder
 
 # Classes are known by package and name, so that no ensemble need be imported.
@@ -28,7 +31,7 @@ _TREES_BY_DEFAULT = {
 
 
 @public
-def with_encoder(estimator: Any) -> Pipeline:
+def with_encoder(estimator: Estimator) -> Pipeline:
     """A Pipeline that lets any model take a raw table, with text, dates and missing values.
 
     Trees and their ensembles get ordinal codes, with the missing values left in if they take them,

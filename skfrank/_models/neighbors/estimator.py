@@ -1,12 +1,13 @@
 """The nearest-neighbour classifier as Weka has it, and its twin for numeric targets."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import RegressorMixin
 
 from skfrank._base import check_count, documented
+from skfrank._base.types import CategoricalFeatures, ColumnLike, TableLike
 from skfrank._models.base import (
     CLASSES_DOC,
     FEATURES_IN_DOC,
@@ -51,7 +52,7 @@ class NearestNeighborClassifier(TableClassifier):
         self,
         n_neighbors: int = 1,
         *,
-        categorical_features: Any = "from_dtype",
+        categorical_features: CategoricalFeatures = "from_dtype",
         n_jobs: int | None = None,
     ) -> None:
         self.n_neighbors = n_neighbors
@@ -59,7 +60,7 @@ class NearestNeighborClassifier(TableClassifier):
         self.n_jobs = n_jobs
 
     @documented(y=Y_CLASSES_DOC)
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: TableLike, y: ColumnLike) -> Self:
         """Keep the rows of a table.
 
         Parameters
@@ -122,7 +123,7 @@ class NearestNeighborRegressor(RegressorMixin, TableModel):
         self,
         n_neighbors: int = 1,
         *,
-        categorical_features: Any = "from_dtype",
+        categorical_features: CategoricalFeatures = "from_dtype",
         n_jobs: int | None = None,
     ) -> None:
         self.n_neighbors = n_neighbors
@@ -130,7 +131,7 @@ class NearestNeighborRegressor(RegressorMixin, TableModel):
         self.n_jobs = n_jobs
 
     @documented()
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: TableLike, y: ColumnLike) -> Self:
         """Keep the rows of a table.
 
         Parameters
@@ -145,7 +146,7 @@ class NearestNeighborRegressor(RegressorMixin, TableModel):
         """
         return self._fit(X, y)
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: TableLike) -> np.ndarray:
         """The mean target of the neighbours of each row of X."""
         table = self._encode(X)
         train = Table(self._values, self._names, self._categories)

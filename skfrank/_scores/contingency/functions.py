@@ -1,10 +1,17 @@
 """The public functions of the five contingency scores."""
 
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
 from skfrank._base import documented, public
+from skfrank._base.types import (
+    Bins,
+    CategoricalFeatures,
+    ColumnLike,
+    TableLike,
+    TargetType,
+)
 from skfrank._scores.run import score_table
 
 _PARAMETERS = """Parameters
@@ -33,15 +40,15 @@ _PARAMETERS = """Parameters
 @public
 @documented(parameters=_PARAMETERS)
 def chi_squared(
-    X: Any,
-    y: Any,
+    X: TableLike,
+    y: ColumnLike,
     *,
-    target_type: str = "auto",
-    sample_weight: Any = None,
-    categorical_features: Any = "from_dtype",
+    target_type: TargetType = "auto",
+    sample_weight: ColumnLike | None = None,
+    categorical_features: CategoricalFeatures = "from_dtype",
     n_jobs: int | None = None,
-    bins: int | str = "mdl",
-    gaps: str = "spread",
+    bins: Bins = "mdl",
+    gaps: Literal["spread", "value"] = "spread",
 ) -> np.ndarray:
     """Pearson's chi-squared statistic of each column against the class.
 
@@ -69,15 +76,15 @@ def chi_squared(
 @public
 @documented(parameters=_PARAMETERS)
 def info_gain(
-    X: Any,
-    y: Any,
+    X: TableLike,
+    y: ColumnLike,
     *,
-    target_type: str = "auto",
-    sample_weight: Any = None,
-    categorical_features: Any = "from_dtype",
+    target_type: TargetType = "auto",
+    sample_weight: ColumnLike | None = None,
+    categorical_features: CategoricalFeatures = "from_dtype",
     n_jobs: int | None = None,
-    bins: int | str = "mdl",
-    gaps: str = "spread",
+    bins: Bins = "mdl",
+    gaps: Literal["spread", "value"] = "spread",
 ) -> np.ndarray:
     """The information that each column gives about the class, in bits.
 
@@ -105,15 +112,15 @@ def info_gain(
 @public
 @documented(parameters=_PARAMETERS)
 def gain_ratio(
-    X: Any,
-    y: Any,
+    X: TableLike,
+    y: ColumnLike,
     *,
-    target_type: str = "auto",
-    sample_weight: Any = None,
-    categorical_features: Any = "from_dtype",
+    target_type: TargetType = "auto",
+    sample_weight: ColumnLike | None = None,
+    categorical_features: CategoricalFeatures = "from_dtype",
     n_jobs: int | None = None,
-    bins: int | str = "mdl",
-    gaps: str = "spread",
+    bins: Bins = "mdl",
+    gaps: Literal["spread", "value"] = "spread",
 ) -> np.ndarray:
     """Information gain over the column's own entropy, which curbs many-valued columns.
 
@@ -141,15 +148,15 @@ def gain_ratio(
 @public
 @documented(parameters=_PARAMETERS)
 def symmetrical_uncertainty(
-    X: Any,
-    y: Any,
+    X: TableLike,
+    y: ColumnLike,
     *,
-    target_type: str = "auto",
-    sample_weight: Any = None,
-    categorical_features: Any = "from_dtype",
+    target_type: TargetType = "auto",
+    sample_weight: ColumnLike | None = None,
+    categorical_features: CategoricalFeatures = "from_dtype",
     n_jobs: int | None = None,
-    bins: int | str = "mdl",
-    gaps: str = "spread",
+    bins: Bins = "mdl",
+    gaps: Literal["spread", "value"] = "spread",
 ) -> np.ndarray:
     """Information gain over the mean of the column's and the class's entropy, from 0 to 1.
 
@@ -177,15 +184,15 @@ def symmetrical_uncertainty(
 @public
 @documented(parameters=_PARAMETERS)
 def gini_gain(
-    X: Any,
-    y: Any,
+    X: TableLike,
+    y: ColumnLike,
     *,
-    target_type: str = "auto",
-    sample_weight: Any = None,
-    categorical_features: Any = "from_dtype",
+    target_type: TargetType = "auto",
+    sample_weight: ColumnLike | None = None,
+    categorical_features: CategoricalFeatures = "from_dtype",
     n_jobs: int | None = None,
-    bins: int | str = "mdl",
-    gaps: str = "spread",
+    bins: Bins = "mdl",
+    gaps: Literal["spread", "value"] = "spread",
 ) -> np.ndarray:
     """The drop in the Gini impurity of the class once a column is known.
 

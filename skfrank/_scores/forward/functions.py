@@ -1,22 +1,21 @@
 """The public function `forward`."""
 
-from typing import Any
-
 import numpy as np
 
 from skfrank._base import documented, public
+from skfrank._base.types import CategoricalFeatures, ColumnLike, TableLike, TargetType
 from skfrank._scores.run import score_table
 
 
 @public
 @documented()
 def forward(
-    X: Any,
-    y: Any,
+    X: TableLike,
+    y: ColumnLike,
     *,
-    target_type: str = "auto",
-    sample_weight: Any = None,
-    categorical_features: Any = "from_dtype",
+    target_type: TargetType = "auto",
+    sample_weight: ColumnLike | None = None,
+    categorical_features: CategoricalFeatures = "from_dtype",
     n_jobs: int | None = None,
     n_ranked: int | None = None,
 ) -> np.ndarray:

@@ -1,10 +1,9 @@
 """The public functions `mrmr`, `jmi` and `cmim`."""
 
-from typing import Any
-
 import numpy as np
 
 from skfrank._base import documented, public
+from skfrank._base.types import Bins, CategoricalFeatures, ColumnLike, TableLike, TargetType
 from skfrank._scores.run import score_table
 
 _PARAMETERS = """Parameters
@@ -32,14 +31,14 @@ _PARAMETERS = """Parameters
 @public
 @documented(parameters=_PARAMETERS)
 def mrmr(
-    X: Any,
-    y: Any,
+    X: TableLike,
+    y: ColumnLike,
     *,
-    target_type: str = "auto",
-    sample_weight: Any = None,
-    categorical_features: Any = "from_dtype",
+    target_type: TargetType = "auto",
+    sample_weight: ColumnLike | None = None,
+    categorical_features: CategoricalFeatures = "from_dtype",
     n_jobs: int | None = None,
-    bins: int | str = 5,
+    bins: Bins = 5,
     n_ranked: int | None = None,
 ) -> np.ndarray:
     """Minimum redundancy, maximum relevance (Peng et al. 2005), in its difference form.
@@ -73,14 +72,14 @@ def mrmr(
 @public
 @documented(parameters=_PARAMETERS)
 def jmi(
-    X: Any,
-    y: Any,
+    X: TableLike,
+    y: ColumnLike,
     *,
-    target_type: str = "auto",
-    sample_weight: Any = None,
-    categorical_features: Any = "from_dtype",
+    target_type: TargetType = "auto",
+    sample_weight: ColumnLike | None = None,
+    categorical_features: CategoricalFeatures = "from_dtype",
     n_jobs: int | None = None,
-    bins: int | str = 5,
+    bins: Bins = 5,
     n_ranked: int | None = None,
 ) -> np.ndarray:
     """Joint mutual information (Yang and Moody 1999).
@@ -114,14 +113,14 @@ def jmi(
 @public
 @documented(parameters=_PARAMETERS)
 def cmim(
-    X: Any,
-    y: Any,
+    X: TableLike,
+    y: ColumnLike,
     *,
-    target_type: str = "auto",
-    sample_weight: Any = None,
-    categorical_features: Any = "from_dtype",
+    target_type: TargetType = "auto",
+    sample_weight: ColumnLike | None = None,
+    categorical_features: CategoricalFeatures = "from_dtype",
     n_jobs: int | None = None,
-    bins: int | str = 5,
+    bins: Bins = 5,
     n_ranked: int | None = None,
 ) -> np.ndarray:
     """Conditional mutual information maximisation (Fleuret 2004).

@@ -1,10 +1,9 @@
 """The public functions `relieff` and `multisurf`."""
 
-from typing import Any
-
 import numpy as np
 
 from skfrank._base import documented, public
+from skfrank._base.types import CategoricalFeatures, ColumnLike, Seed, TableLike, TargetType
 from skfrank._scores.run import score_table
 
 _COMMON = """{X}
@@ -20,17 +19,17 @@ _COMMON = """{X}
 @public
 @documented(common=_COMMON)
 def relieff(
-    X: Any,
-    y: Any,
+    X: TableLike,
+    y: ColumnLike,
     *,
-    target_type: str = "auto",
-    sample_weight: Any = None,
-    categorical_features: Any = "from_dtype",
+    target_type: TargetType = "auto",
+    sample_weight: ColumnLike | None = None,
+    categorical_features: CategoricalFeatures = "from_dtype",
     n_jobs: int | None = None,
     n_neighbors: int = 10,
     n_samples: int | None = None,
-    rows: Any = None,
-    random_state: Any = 0,
+    rows: ColumnLike | None = None,
+    random_state: Seed = 0,
 ) -> np.ndarray:
     """Score columns by how well they tell each row from its nearest rows of other classes.
 
@@ -110,12 +109,12 @@ def relieff(
 @public
 @documented(common=_COMMON)
 def multisurf(
-    X: Any,
-    y: Any,
+    X: TableLike,
+    y: ColumnLike,
     *,
-    target_type: str = "auto",
-    sample_weight: Any = None,
-    categorical_features: Any = "from_dtype",
+    target_type: TargetType = "auto",
+    sample_weight: ColumnLike | None = None,
+    categorical_features: CategoricalFeatures = "from_dtype",
     n_jobs: int | None = None,
 ) -> np.ndarray:
     """Score columns as Relief does, with a neighbourhood that each row sets for itself.

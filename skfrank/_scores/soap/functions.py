@@ -1,11 +1,17 @@
 """The public functions `soap` and `label_changes`."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
 from skfrank._base import documented, public
+from skfrank._base.types import (
+    CategoricalFeatures,
+    ColumnLike,
+    TableLike,
+    TargetType,
+)
 from skfrank._scores.registry import RANKERS
 from skfrank._scores.run import prepare, score_table
 from skfrank._scores.soap.scores import count_label_changes
@@ -30,14 +36,14 @@ _PARAMETERS = """Parameters
 @public
 @documented(parameters=_PARAMETERS)
 def label_changes(
-    X: Any,
-    y: Any,
+    X: TableLike,
+    y: ColumnLike,
     *,
-    target_type: str = "auto",
-    sample_weight: Any = None,
-    categorical_features: Any = "from_dtype",
+    target_type: TargetType = "auto",
+    sample_weight: ColumnLike | None = None,
+    categorical_features: CategoricalFeatures = "from_dtype",
     n_jobs: int | None = None,
-    ties: str = "commonest",
+    ties: Literal["commonest", "first"] = "commonest",
 ) -> np.ndarray:
     """How often the class changes when the rows are sorted by each column.
 
@@ -65,14 +71,14 @@ def label_changes(
 @public
 @documented(parameters=_PARAMETERS)
 def soap(
-    X: Any,
-    y: Any,
+    X: TableLike,
+    y: ColumnLike,
     *,
-    target_type: str = "auto",
-    sample_weight: Any = None,
-    categorical_features: Any = "from_dtype",
+    target_type: TargetType = "auto",
+    sample_weight: ColumnLike | None = None,
+    categorical_features: CategoricalFeatures = "from_dtype",
     n_jobs: int | None = None,
-    ties: str = "commonest",
+    ties: Literal["commonest", "first"] = "commonest",
 ) -> np.ndarray:
     """Selection of attributes by projection: the share of label changes that a column saves.
 

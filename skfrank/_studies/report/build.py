@@ -23,6 +23,18 @@ from skfrank._base import (
     suggestion,
     warn,
 )
+from skfrank._base.types import (
+    CV,
+    CategoricalFeatures,
+    ColumnLike,
+    Columns,
+    ModelLike,
+    RankerChoice,
+    Scoring,
+    Seed,
+    TableLike,
+    TargetType,
+)
 from skfrank._curves.setup import CurveSetup
 from skfrank._display import page
 from skfrank._models.by_name import ModelByName
@@ -51,21 +63,21 @@ from skfrank._table.targets import are_plain
 @public
 @documented()
 def feature_report(
-    X: Any,
-    y: Any,
-    estimator: Any = "ridge",
+    X: TableLike,
+    y: ColumnLike,
+    estimator: ModelLike = "ridge",
     *,
-    ranker: Any = "auto",
-    scoring: Any = None,
-    cv: Any = 5,
+    ranker: RankerChoice = "auto",
+    scoring: Scoring = None,
+    cv: CV = 5,
     max_features: int | None = 30,
-    always_keep: Any = None,
-    groups: Any = None,
-    sample_weight: Any = None,
-    target_type: str = "auto",
-    categorical_features: Any = "from_dtype",
+    always_keep: Columns | None = None,
+    groups: ColumnLike | None = None,
+    sample_weight: ColumnLike | None = None,
+    target_type: TargetType = "auto",
+    categorical_features: CategoricalFeatures = "from_dtype",
     n_jobs: int | None = None,
-    random_state: Any = 0,
+    random_state: Seed = 0,
 ) -> Report:
     """Which columns to keep, why, and what that costs in score.
 

@@ -29,7 +29,7 @@ def rebuilding_code(selector: SelectByCurve, data: Dataset, fit_arguments: list[
         return name
 
     estimator = spelled("estimator")
-    defaults = SelectByCurve(None).get_params()
+    defaults = SelectByCurve("ridge").get_params()
     arguments = [estimator, spelled("ranker")] + [
         f"{name}={spelled(name)}" for name in _OPTIONS if getattr(selector, name) != defaults[name]
     ]
