@@ -1,8 +1,9 @@
 """How good are the columns that each ranker picks? Judged on held-out rows, beside the peers.
 
-python benchmarks/quality.py SUITE_DIR DATA_DIR [--variant noise|copies] [--models linear] ...
+python benchmarks/quality.py SUITE_DIR DATA_DIR [--variant noise|copies] [--seeds] ...
 
-SUITE_DIR holds classes/ and numeric/; DATA_DIR holds the paper's data. Needs mrmr-selection.
+SUITE_DIR holds classes/ and numeric/; DATA_DIR holds the paper's data. It needs lightgbm,
+mrmr-selection and shap.
 Each table gives at most 1,500 rows (1,200 if numeric), less its classes of under 9 rows, in three
 shuffled folds. Every ranker sees a fold's training rows only. A model is fitted on its first k
 columns, for three k, and scored on the held-out rows by accuracy or R².
@@ -12,6 +13,7 @@ import argparse
 import warnings
 from functools import cache
 from pathlib import Path
+from time import process_time
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,7 @@ import pandas as pd
 from harness import print_header, print_row
 from joblib import Memory, Parallel, delayed
 from quality_peers import PEERS
+from quality_seeds import measure_seeds, report_seeds
 from scipy.io import loadmat
 from sklearn.model_selection import KFold, StratifiedKFold
 from threadpoolctl import threadpool_limits
@@ -26,7 +29,7 @@ from threadpoolctl import threadpool_limits
 from skfrank import AURCScorer, SelectByCurve, rank_features
 from skfrank.datasets import read_table
 
-OURS = ["f_test", "forward", "info_gain", "jmi", "mrmr", "relieff"]
+OURS = ["f_test", "forward", "info_gain", "jmi", "mrmr", "relieff", "tree_gain"]
 FROM_THE_PAPER = ["sonar", "ionosphere", "kr-vs-kp", "credit-g"]
 LEFT_OUT = ["cholesterol", "auto93"]  # small tables, kept for the tests
 ROWS = {"classes": 1500, "numeric": 1200}
@@ -97,6 +100,12 @@ def with_copies(X: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
 VARIANTS = {"plain": lambda X, random: X, "noise": with_noise, "copies": with_copies}
 
 
+def timed_rank(table: Table, fold: int, ranker: str, model: str | None, memory: Any) -> Any:
+    """The order, and its CPU seconds."""
+    started = process_time()
+    return rank(table, fold, ranker, model, memory), process_time() - started
+
+
 def rank(table: Table, fold: int, ranker: str, model: str | None, memory: Any) -> np.ndarray:
     (X, y, folds), kind = load(table), table[1]
     X, y = X.iloc[folds[fold][0]], y[folds[fold][0]]
@@ -124,36 +133,49 @@ def measure(table: Table, judges: list[str], memory: Memory) -> list[dict[str, A
     if load(table) is None:
         return []
     (path, kind, _), results = table, []
-    order_of = cache(memory.cache(rank, ignore=["memory"]))
+    order_of = cache(memory.cache(timed_rank, ignore=["memory"]))
     score_of = cache(memory.cache(judge))
     with threadpool_limits(1):
         for name in judges:
             model = MODELS[name][kind]
             for ranker in [*PEERS, *OURS, "auto"]:
-                scores = []
+                scores, times = [], []
                 for fold in range(N_FOLDS):
-                    order = order_of(
+                    order, seconds = order_of(
                         table, fold, ranker, model if ranker == "auto" else None, memory
                     )
+                    times.append(seconds)
                     # In the table's order, as a selector gives them.
                     scores += [
                         score_of(table, fold, model, tuple(sorted(order[:k].tolist())))
                         for k in PREFIXES[kind]
                     ]
                 about = {"table": path.name.partition(".")[0], "cell": f"{kind}, {name}"}
-                results.append(about | {"ranker": ranker, "score": np.mean(scores)})
+                found = {"ranker": ranker, "score": np.mean(scores), "seconds": min(times)}
+                results.append(about | found)
     return results
 
 
 def report(results: pd.DataFrame, by_table: bool) -> None:
     scores = results.pivot_table("score", ["cell", "table"], "ranker", sort=False)
     means = scores.groupby("cell", sort=False).mean()
-    ranks = scores.round(10).rank(axis=1, ascending=False).mean()
+    places = scores.round(10).rank(axis=1, ascending=False)
+    ranks = places.groupby(lambda cell: cell[0].partition(", ")[2], sort=False).mean()
+    seconds = results.groupby(["ranker", "table"])["seconds"].min().groupby("ranker").median()
     sizes = scores.groupby("cell", sort=False).size()
-    print_header("ranker", *(f"{cell} ({size})" for cell, size in sizes.items()), "mean rank")
-    for ranker in ranks.sort_values().index:
-        name = ranker if ranker in PEERS else f"`{ranker}`"
-        print_row(name, *(f"{mean:.3f}" for mean in means[ranker]), f"{ranks[ranker]:.1f}")
+    print_header(
+        "ranker",
+        *(f"{cell} ({size})" for cell, size in sizes.items()),
+        *(f"mean rank, {judge}" for judge in ranks.index),
+        "median seconds",
+    )
+    for ranker in ranks.mean().sort_values().index:
+        print_row(
+            ranker if ranker in PEERS else f"`{ranker}`",
+            *(f"{mean:.3f}" for mean in means[ranker]),
+            *(f"{place:.1f}" for place in ranks[ranker]),
+            f"{seconds[ranker]:.2g}",
+        )
     if by_table:
         print(f"\n{scores.to_string(float_format='{:.3f}'.format)}")
 
@@ -169,6 +191,7 @@ def main() -> None:
     )
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--by-table", action="store_true", help="also print each table's scores")
+    parser.add_argument("--seeds", action="store_true", help="compare the selectors' lists instead")
     given = parser.parse_args()
     paths = [(given.data_dir / f"{name}.arff", "classes") for name in FROM_THE_PAPER]
     paths += [(path, kind) for kind in ROWS for path in sorted((given.suite_dir / kind).iterdir())]
@@ -178,8 +201,16 @@ def main() -> None:
         if path.name.partition(".")[0] not in LEFT_OUT
     ]
     memory = Memory(given.cache, verbose=0)
-    found = Parallel(given.jobs)(delayed(measure)(table, given.models, memory) for table in tables)
-    report(pd.DataFrame([result for results in found for result in results]), given.by_table)
+    if given.seeds:
+        tasks = [
+            delayed(measure_seeds)(table[0].name.partition(".")[0], table[1], load(table), memory)
+            for table in tables
+            if load(table) is not None
+        ]
+    else:
+        tasks = [delayed(measure)(table, given.models, memory) for table in tables]
+    found, show = Parallel(given.jobs)(tasks), report_seeds if given.seeds else report
+    show(pd.DataFrame([result for results in found for result in results]), given.by_table)
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ NUMBERS = {"direct": "as it is", "binned": "in 5 bins"}
 WEIGHTS = {
     "rows": "as repeated rows",
     "references": "of reference rows",
-    "errors": "of squared errors",
+    "errors": "of each row's loss",
     "ignored": "no effect",
     None: "refused",
 }

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from skfrank._scores.redundancy.functions import cmim, jmi, mrmr
     from skfrank._scores.relief.functions import multisurf, relieff
     from skfrank._scores.soap.functions import label_changes, soap
+    from skfrank._scores.trees.functions import tree_gain
     from skfrank._selection import (
         ChiSquaredSelector,
         FilteredLearner,
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
         SelectByElimination,
         SelectByFDR,
         SelectByStability,
+        SelectFewest,
         SOAPSelector,
     )
     from skfrank._studies import (
@@ -67,6 +69,7 @@ _EXPORTS = {
     "_scores.soap.functions": ["label_changes", "soap"],
     "_scores.redundancy.functions": ["cmim", "jmi", "mrmr"],
     "_scores.forward.functions": ["forward"],
+    "_scores.trees.functions": ["tree_gain"],
     "_scores.relief.functions": ["multisurf", "relieff"],
     "_ranking": ["Ranking", "rank_features"],
     "_models.c45": ["C45Classifier"],
@@ -87,6 +90,7 @@ _EXPORTS = {
         "SelectByFDR",
         "SelectAboveNoise",
         "SelectByStability",
+        "SelectFewest",
     ],
     "_studies": [
         "Comparison",

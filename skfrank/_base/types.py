@@ -56,6 +56,7 @@ ScoreName: TypeAlias = Literal[
     "jmi",
     "cmim",
     "forward",
+    "tree_gain",
     "random",
 ]
 RankingModelName: TypeAlias = Literal["ridge", "logistic", "forest", "boosting"]

@@ -41,6 +41,9 @@ class Folds:
     def __iter__(self) -> Iterator[Fold]:
         return map(Fold, self.tests, self.trains)
 
+    def __getitem__(self, which: slice) -> Folds:
+        return Folds(self.tests[which], self.trains[which])
+
     @property
     def single_rows(self) -> np.ndarray | None:
         """The row that each fold tests, if each tests one."""

@@ -42,7 +42,7 @@ def refit(task: CurveTask) -> Measured:
     )
     by_prefix = [results[prefix :: len(prefixes)] for prefix in range(len(prefixes))]
     if not task.is_pooled:
-        return over_folds(task, np.array([np.concatenate(parts) for parts in by_prefix]))
+        return over_folds(task.folds, np.array([np.concatenate(parts) for parts in by_prefix]))
 
     def responses_at(prefix: int) -> tuple[Responses, Dataset]:
         parts = by_prefix[prefix]

@@ -27,6 +27,7 @@ from skfrank._ranking import Ranking
 from skfrank._scores.ordering import passes
 
 RULES = get_args(Rule)
+RING_KEYS = {"best": "best k", "one_se": "k by the one-SE rule"}
 OPTIMISTIC = (
     "These scores are optimistic: the ranking has seen the rows that judge it. "
     "rerank=True gives honest ones."
@@ -124,6 +125,8 @@ class RankingCurve(VersionedPickle):
     all_columns_score : float or None
         The score with every column, if the curve reaches that far or `baselines` was set. It is
         left out for a large sparse table, unless the model takes that as it is.
+    kept_k : int or None
+        On the curve that `SelectFewest` chose by, the number of columns that it keeps.
     scoring, ranker, estimator : str
         The names of the metric, the ranker and the model. As in scikit-learn, `scores` are higher
         for better, so those of a loss are negative; they print and plot as the loss itself.
@@ -164,6 +167,7 @@ class RankingCurve(VersionedPickle):
         self.scoring, self.ranker, self.estimator = scoring, ranker, estimator
         # What `aurc` and `plot` take unless they are told.
         self.delta, self.max_k, self.rule = delta, max_k, rule
+        self.kept_k: int | None = None
 
     @property
     def ranking(self) -> Ranking | None:
@@ -177,6 +181,7 @@ class RankingCurve(VersionedPickle):
         return super().__getstate__() | {"_ranking": self.ranking}
 
     def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
+        state = {"kept_k": None} | state
         if version > 1:
             return state
         renamed = {f"_{name}": name for name in FIELDS} | {"ranking": "_ranking"}
@@ -226,13 +231,14 @@ class RankingCurve(VersionedPickle):
 
         Returns the Matplotlib axes. Pass them to another curve's `plot` to overlay it.
         """
-        rule = rule or self.rule
-        check_choice("rule", rule, RULES)
+        if rule is None and self.kept_k is not None:
+            chosen, key = self.kept_k, "k kept"
+        else:
+            chosen, key = choose_k(self, rule or self.rule), RING_KEYS[rule or self.rule]
         ax = plots.axes(ax)
-        draw_line(self, ax, label or self.ranker, rule, band_alpha=0.15)
-        chosen = choose_k(self, rule)
+        draw_line(self, ax, label or self.ranker, chosen, band_alpha=0.15)
         plots.label_ring(ax, chosen, Scale.of(self.scoring).sign * self.scores[self.k == chosen][0])
-        draw_frame(self, ax, self.estimator, rule, self.optimistic)
+        draw_frame(self, ax, self.estimator, key, self.optimistic)
         plots.legend(ax)
         return ax
 
@@ -273,17 +279,17 @@ def area_name(max_k: int | None) -> str:
     return "AURC" if max_k is None else f"AURC[1..{max_k}]"
 
 
-def draw_line(curve: RankingCurve, ax: Any, label: str, rule: str, band_alpha: float) -> None:
-    sign, chosen = Scale.of(curve.scoring).sign, choose_k(curve, rule)
+def draw_line(curve: RankingCurve, ax: Any, label: str, chosen: int, band_alpha: float) -> None:
+    sign = Scale.of(curve.scoring).sign
     label = f"{label} ({area_name(curve.max_k)} {plots.short(sign * curve.aurc())}, k = {chosen})"
     plots.curve(ax, curve.k, sign * curve.scores, curve.std_errors, label, chosen, band_alpha)
 
 
-def draw_frame(curve: RankingCurve, ax: Any, title: str, rule: str, optimistic: bool) -> None:
+def draw_frame(curve: RankingCurve, ax: Any, title: str, key: str, optimistic: bool) -> None:
     """What the curves on one pair of axes share: baselines, key and captions."""
     scale = Scale.of(curve.scoring)
     plots.random_band(ax, curve.k, scale.sign * curve.random_scores)
     if curve.all_columns_score is not None:
         plots.all_columns_line(ax, scale.sign * curve.all_columns_score)
-    plots.chosen_key(ax, "best k" if rule == "best" else "k by the one-SE rule")
+    plots.chosen_key(ax, key)
     plots.caption(ax, title, scale.labelled("{} ± 1 SE"), optimistic)

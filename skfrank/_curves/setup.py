@@ -25,6 +25,8 @@ from skfrank._curves.task import CurveTask
 from skfrank._models.coercion import model_for, name_of, table_reader, takes_sparse
 from skfrank._models.metadata import fit_metadata
 from skfrank._ranking import Ranker, Ranking, as_ranking
+from skfrank._ranking.cache import Cache
+from skfrank._ranking.provenance import origin_of
 from skfrank._runtime.progress import track_progress
 from skfrank._runtime.threads import count_threads, more_cores
 from skfrank._scores.request import RankRequest
@@ -94,6 +96,9 @@ class CurveSetup:
             seed,
         )
 
+    def on_folds(self, which: slice) -> CurveSetup:
+        return replace(self, folds=self.folds[which], judged_folds=self.judged_folds[which])
+
     def _end(self) -> int:
         """The largest k of any curve."""
         listed = self.prefixes[-1] if isinstance(self.prefixes, list) else self.data.table.n_columns
@@ -130,6 +135,13 @@ class CurveSetup:
                 ranker, self.data, request, self.folds, self.n_jobs, self.progress, self.advice()
             )
         return rank_once(ranker, self.data, request)
+
+    def cached_orders(self, ranker: Ranker, memory: Any) -> Orders:
+        """Ranked inside each fold, unless the ranking was made earlier."""
+        rerank, cache = not origin_of(ranker).is_fixed, Cache(memory)
+        request = self.request.with_rank_depth(self.rank_depth(ranker, rerank))
+        key = cache.key(self.data, request, "orders", self.folds.digest, ranker.identity())
+        return Orders.from_dict(cache.cached(key, lambda: self.orders(ranker, rerank).as_dict()))
 
     def ranking(self, ranker: Ranker, found: Orders) -> Ranking | DeferredRanking | None:
         """What a curve shows as its ranking."""
@@ -187,7 +199,8 @@ class CurveSetup:
     def evaluate(self, model: Any, orders: list[np.ndarray], prefixes: np.ndarray) -> Measured:
         """Scores and standard errors at `prefixes`."""
         task, data, metric = self._task(model, orders, prefixes), self.data, self.metric
-        scores, errors = _run(task) if self.engine == "auto" else refit(task)
+        measured = _run(task) if self.engine == "auto" else refit(task)
+        scores = measured.scores
         if not np.isfinite(scores).all():
             cause = "be too small for it" if data.is_numeric else "lack a class that it needs"
             raise ValueError(
@@ -195,14 +208,28 @@ class CurveSetup:
                 f"{prefixes[~np.isfinite(scores)][0]}. A test fold may {cause}: use fewer folds, "
                 "or another scoring."
             )
-        return scores, errors
+        return measured
 
     def trace(self, model: Any, found: Orders, delta: float = 1.0) -> RankingCurve:
         """The curve, as yet without its `ranking`."""
-        lengths, first = list(map(len, found.orders)), max(1, found.n_always_kept)
-        prefixes = list_prefixes(self.prefixes, first, max(first, min(max(lengths), self._end())))
-        scores, errors = self.evaluate(model, found.orders, prefixes)
-        is_whole = prefixes[-1] == min(lengths) == self.data.table.n_columns
+        prefixes = self.prefixes_of(found)
+        measured = self.evaluate(model, found.orders, prefixes)
+        return self.curve(model, found, prefixes, measured, delta)
+
+    def prefixes_of(self, found: Orders) -> np.ndarray:
+        longest, first = max(map(len, found.orders)), max(1, found.n_always_kept)
+        return list_prefixes(self.prefixes, first, max(first, min(longest, self._end())))
+
+    def curve(
+        self,
+        model: Any,
+        found: Orders,
+        prefixes: np.ndarray,
+        measured: Measured,
+        delta: float = 1.0,
+    ) -> RankingCurve:
+        scores, errors, _ = measured
+        is_whole = prefixes[-1] == min(map(len, found.orders)) == self.data.table.n_columns
         return RankingCurve(
             prefixes,
             scores,

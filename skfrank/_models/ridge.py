@@ -69,8 +69,13 @@ def predict_split(
     level = options.means(y.T)[:, 0]
     y = options.scaled((y - level).T).T
     products = None  # of the training rows with the test rows, over earlier blocks
-    for block in _blocks(train, y, options):
-        stop = block.start + len(block.centred)
+    done = 0  # the columns in those products
+    for block in _blocks(train, y, widths, options):
+        if block.start:
+            means = options.means(train[done : block.start])
+            centred = options.scaled(train[done : block.start] - means)
+            products = centred.T @ (test[done : block.start] - means) + (products if done else 0.0)
+        done, stop = block.start, block.start + len(block.centred)
         asked = test[block.start : stop] - block.means
         predicted, news = np.tile(level, (test.shape[1], 1)), asked
         if products is not None:
@@ -79,8 +84,6 @@ def predict_split(
         for span in _spans(block, widths):
             predicted = predicted + effects[span].T @ amounts[span]
             yield Answer(predicted, block.noise[span.stop - 1])
-        if stop < len(train):
-            products = block.centred.T @ asked + (0.0 if products is None else products)
 
 
 def predict_held_out(
@@ -89,7 +92,7 @@ def predict_held_out(
     """The same for each of `rows`, from all the others."""
     centred = options.scaled(y.T - options.means(y.T)).T
     roots = options.scaled(np.ones(len(y)))[rows]
-    for block in _blocks(table, centred, options):
+    for block in _blocks(table, centred, widths, options):
         taken = block.whitening @ block.weighed[:, rows]
         amounts = block.whitening @ (block.weighed @ centred)
         dual, diagonal, own = block.dual[rows], block.diagonal[rows], y[rows]
@@ -111,7 +114,8 @@ def _spans(block: _Block, widths: Array) -> Iterator[slice]:
         first = width - block.start
 
 
-def _blocks(table: Array, y: Array, options: Options) -> Iterator[_Block]:
+def _blocks(table: Array, y: Array, widths: Array, options: Options) -> Iterator[_Block]:
+    """Those in which one of `widths` ends. The others only add to the kernel."""
     (n_columns, n_rows), alpha = table.shape, options.alpha
     start, kernel, offsets = 0, None, 0.0
     total = n_rows if options.weights is None else options.weights.sum()
@@ -122,6 +126,12 @@ def _blocks(table: Array, y: Array, options: Options) -> Iterator[_Block]:
         means = options.means(columns)
         centred = options.scaled(columns - means)
         squares = np.einsum("ij,ij->i", centred, centred)
+        # scikit-learn predicts from columns that are not centred, so large means cost it digits.
+        offset = offsets + np.cumsum(np.abs(means[:, 0]) * np.sqrt(total / (squares + alpha)))
+        if not ((widths > start) & (widths <= start + len(columns))).any():
+            start, offsets = start + len(columns), offset[-1]
+            kernel = centred.T @ centred + (0.0 if kernel is None else kernel)
+            continue
         if kernel is None:
             weighed, dual, condition = centred / alpha, y / alpha, np.zeros(len(columns))
             diagonal = (1 - options.fit_intercept * options.shares(n_rows)) / alpha
@@ -137,8 +147,6 @@ def _blocks(table: Array, y: Array, options: Options) -> Iterator[_Block]:
         whitening = linalg.solve_triangular(factor, np.eye(len(columns)), lower=True)
         # Cholesky's accuracy depends on the columns' correlations, not on their units.
         condition = condition + np.cumsum(whitening**2 @ gram.diagonal())
-        # scikit-learn predicts from columns that are not centred, so large means cost it digits.
-        offset = offsets + np.cumsum(np.abs(means[:, 0]) * np.sqrt(total / (squares + alpha)))
         noise = _NOISE * (condition + 8 * np.sqrt(n_rows) + np.sqrt(condition) * offset)
         yield _Block(start, means, centred, weighed, whitening, dual, diagonal, noise)
         start, offsets = start + len(columns), offset[-1]

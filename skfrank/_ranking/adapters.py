@@ -36,11 +36,10 @@ from skfrank._table.failure_hints import explaining_failure
 class NamedRanker(Ranker):
     """One of the registry's, run on the encoded table."""
 
-    has_threads = True
-
     def __init__(self, name: str, params: dict[str, Any], n_jobs: int | None, seed: Any) -> None:
         self.method = RANKERS[name]
         self.label, self.learns_from_data = name, name != "random"
+        self.has_threads = not self.method.eliminates  # whose fits follow one another
         self.categorical_features = params.pop("categorical_features", None)
         self.target_type = params.pop("target_type", "auto")
         self.n_jobs = params.pop("n_jobs", n_jobs)
@@ -68,7 +67,7 @@ class NamedRanker(Ranker):
             scores.values,
             data,
             self.label,
-            order_only=self.method.greedy,
+            order_only=self.method.greedy or self.method.eliminates,
             pvalues=scores.pvalues,
             gains=scores.gains,
         )

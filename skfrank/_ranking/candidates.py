@@ -1,4 +1,4 @@
-"""Several rankers, of which `SelectByCurve` will choose one."""
+"""Several rankers, of which a selector will choose one."""
 
 from __future__ import annotations
 
@@ -26,9 +26,14 @@ def is_choice(ranker: Any) -> bool:
 
 
 class Candidates(Ranker):
-    """It ranks nothing itself, but stands for its rankers until one is chosen."""
+    """It ranks nothing itself, but stands for its rankers until one is chosen.
 
-    def __init__(self, given: Any, params: Any, n_jobs: int | None, seed: Any) -> None:
+    `is_auto` says that skfrank listed them, so that one may be passed over without a warning.
+    """
+
+    def __init__(
+        self, given: Any, params: Any, n_jobs: int | None, seed: Any, is_auto: bool = False
+    ) -> None:
         if params:
             raise ValueError(
                 "ranker_params cannot serve several rankers. Give each its own options, as in "
@@ -36,16 +41,18 @@ class Candidates(Ranker):
             )
         if not given:
             raise ValueError('ranker is an empty dict. Give at least one ranker, or "auto".')
-        self.is_auto = isinstance(given, str)
+        self.is_auto = is_auto or isinstance(given, str)
         self.label = "auto" if self.is_auto else "the best candidate"
+        if isinstance(given, str):
+            given = {
+                name: as_ranker(name, options, n_jobs=n_jobs, random_state=seed)
+                for name, options in AUTO.items()
+            }
         self.rankers = {
-            str(name): as_ranker(
-                name if self.is_auto else item,
-                item if self.is_auto else None,
-                n_jobs=n_jobs,
-                random_state=seed,
-            ).unfitted()
-            for name, item in (AUTO if self.is_auto else given).items()
+            str(name): item
+            if isinstance(item, Ranker)
+            else as_ranker(item, n_jobs=n_jobs, random_state=seed).unfitted()
+            for name, item in given.items()
         }
 
     def members(self) -> list[Ranker]:

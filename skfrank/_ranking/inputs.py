@@ -54,6 +54,12 @@ def encode_for(
         keep_rows=for_folds or any(ranker.names_rows for ranker in rankers),
     )
     request = WHOLE_RANKING.adding(data.table.names, always_keep, leave_out)
+    warn_of_input(rankers, data, request)
+    return data, request
+
+
+def warn_of_input(rankers: Sequence[Ranker], data: Dataset, request: RankRequest) -> None:
+    """Of columns and weights that would mislead these rankers."""
     origins = [origin_of(ranker) for ranker in rankers]
     if any(origin.learns_from_data for origin in origins):
         # Among candidates, one that is misled by a suspect column loses to one that is not.
@@ -62,4 +68,3 @@ def encode_for(
     for origin in origins:
         if isinstance(origin, NamedRanker) and not origin.is_permuted:
             warn_of_weights(data, origin.method)
-    return data, request

@@ -1,7 +1,7 @@
 """The numba decorators.
 
 Kernels are serial and release the GIL. numba's own `parallel=True` aborts under two Python
-threads or kills forked children, and `fastmath` hides NaN, so neither is used.
+threads or kills forked children, and `fastmath=True` hides NaN, so neither is used.
 """
 
 import sys
@@ -19,6 +19,8 @@ from skfrank._runtime.progress import discount
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
+
+_HELPER = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
 
 
 def lean_kernel(function: Callable[..., T]) -> Callable[..., T]:
@@ -50,8 +52,12 @@ def _warn_of_no_cache() -> None:
 
 def helper(function: F) -> F:
     """Compile a function that only kernels call: without a Python wrapper it compiles sooner."""
-    options = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
-    return numba.njit(**options)(function)
+    return numba.njit(**_HELPER)(function)
+
+
+def summing_helper(function: F) -> F:
+    """A helper whose sums may be taken in any order, as in BLAS, and so in vector registers."""
+    return numba.njit(**_HELPER, fastmath={"reassoc", "contract"})(function)
 
 
 def as_kernel_array(array: Any, dtype: Any) -> np.ndarray:

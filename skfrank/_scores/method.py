@@ -27,7 +27,7 @@ class Method:
         "direct" if the score reads numbers; "binned" if it is given them as classes.
     weights
         "rows" if whole-number weights equal repeated rows; "references" if they weigh reference
-        rows and class priors, but not neighbours; "errors" if they weigh squared errors, and a row
+        rows and class priors, but not neighbours; "errors" if they weigh each row's loss, and a row
         is left out whole; "ignored" if they cannot matter; None if they are an error.
     favours_many_values
         Noise with many small categories can outrank a real signal. Users are warned of it.
@@ -46,6 +46,7 @@ class Method:
     takes_sparse: bool = False
     single_column: bool = False  # a column's score does not depend on the other columns
     greedy: bool = False  # picks one column after another, so that its scores are only an order
+    eliminates: bool = False  # drops one after another: the same, but the best are known last
     has_pvalues: bool = False  # from a formula, in which weights count as rows
     numeric_target: Literal["direct", "binned"] = "binned"
     weights: Literal["rows", "references", "errors", "ignored"] | None = None

@@ -17,6 +17,7 @@ from skfrank._scores.method import Method
 from skfrank._scores.redundancy.scores import score_redundancy
 from skfrank._scores.relief.scores import score_multisurf, score_relieff
 from skfrank._scores.soap.scores import score_soap
+from skfrank._scores.trees.scores import score_tree_gain
 
 
 def _counting(name: str, detects: str, citation: str) -> Method:
@@ -111,6 +112,16 @@ _METHODS = [
         "m n k² for k picks",
         "Pahikkala et al. 2010",
         greedy=True,
+        numeric_target="direct",
+        weights="errors",
+    ),
+    Method(
+        "tree_gain",
+        score_tree_gain,
+        "interactions, and redundancy",
+        "m n",
+        "Friedman 2001",
+        eliminates=True,
         numeric_target="direct",
         weights="errors",
     ),

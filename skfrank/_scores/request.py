@@ -66,6 +66,10 @@ class RankRequest:
         depth = None if self.depth is None else max(self.depth, count)
         return replace(self, depth=depth, n_kept=count)
 
+    def reads_beyond(self, count: int) -> bool:
+        """Whether the order after `count` columns matters. A selector shows all of its own."""
+        return self.depth is None or self.depth > count or self.n_kept is not None
+
     def for_columns(self, columns: np.ndarray) -> RankRequest:
         """The same request of a table that has these columns. -1 stands for a new one."""
 

@@ -20,12 +20,13 @@ from skfrank._base.types import (
 from skfrank._models.base import all_or_nothing
 from skfrank._ranking import Ranker, Ranking, RankingRecord, as_ranker, as_ranking
 from skfrank._ranking.cache import Cache
-from skfrank._ranking.inputs import declared_categorical, encode_for
+from skfrank._ranking.inputs import declared_categorical, encode_for, warn_of_input
 from skfrank._ranking.protocol import Order, Selection, SelectorParts
 from skfrank._ranking.provenance import origin_of, with_fingerprint
 from skfrank._runtime.sklearn_internals import output_container
-from skfrank._scores.request import RankRequest
+from skfrank._scores.request import WHOLE_RANKING, RankRequest
 from skfrank._table import Dataset, frames
+from skfrank._table.suspects import already_checked
 
 documented_selector = documented(
     common="""{always_keep}
@@ -198,19 +199,20 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
         self
         """
         X, ranker, models = frames.as_container(X), self._ranker(), self._models()
-        data, request = encode_for(
-            [ranker],
-            models,
-            X,
-            y,
-            categorical_features=self.categorical_features,
-            target_type=self.target_type,
-            groups=groups,
-            sample_weight=sample_weight,
-            for_folds=bool(models),
-            always_keep=self.always_keep,
-            leave_out=self._left_out(),
-        )
+        with already_checked():  # the warnings wait until it is known which columns are left out
+            data, _ = encode_for(
+                [ranker],
+                models,
+                X,
+                y,
+                categorical_features=self.categorical_features,
+                target_type=self.target_type,
+                groups=groups,
+                sample_weight=sample_weight,
+                for_folds=bool(models),
+            )
+        request = self._own_request(data, WHOLE_RANKING)
+        warn_of_input([ranker], data, request)
         validate_data(BaseEstimator(), X, skip_check_array=True)  # bad names, before any work
         self._fit_dataset(data, request, store=True)
         return self
@@ -243,7 +245,10 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
         elif frames.is_frame(X) and output_container(self) == "pandas":
             X = frames.to_pandas(X)  # scikit-learn's own conversion makes every column `object`
         X = frames.mark_categorical(X, self._marked, self._ranking["columns"][kept])
-        return frames.spell_categories(X) if output_container(self) == "polars" else X
+        if output_container(self) != "polars":
+            return X
+        # Without columns, scikit-learn makes the frame that its own selectors give.
+        return frames.spell_categories(X) if len(kept) else np.empty((X.shape[0], 0))
 
     def inverse_transform(self, X: TableLike) -> Any:
         """An array of the original width, with zeros in the dropped columns."""

@@ -22,12 +22,10 @@ from skfrank._base.types import (
     TableLike,
     TargetType,
 )
-from skfrank._curves.orders import Orders
 from skfrank._curves.result import RULES, RankingCurve
 from skfrank._curves.setup import CurveSetup
 from skfrank._models.coercion import check_model
 from skfrank._ranking import Ranker
-from skfrank._ranking.cache import Cache
 from skfrank._ranking.candidates import Candidates, is_choice
 from skfrank._ranking.provenance import has_seen, origin_of
 from skfrank._runtime.progress import track_progress
@@ -79,6 +77,7 @@ class SelectByCurve(RankingSelector):
 
     See Also
     --------
+    SelectFewest : A steadier choice, with no option to set.
     AURCScorer : The curve alone.
     SelectBestN : Keeps a number of columns that you give.
 
@@ -165,14 +164,7 @@ class SelectByCurve(RankingSelector):
 
     def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
         check_choice("rule", self.rule, RULES)
-        rankers = (
-            ranker.able_to_take(data) if isinstance(ranker, Candidates) else {ranker.label: ranker}
-        )
-        if any(origin_of(each).is_fixed and has_seen(each, data) for each in rankers.values()):
-            raise ValueError(
-                "ranker is a ranking that was made from these rows, so it would flatter every k. "
-                "Pass the ranker that made it, which is then run inside each fold."
-            )
+        rankers = rankers_to_judge(ranker, data)
         setup = self._set_up(data, request, is_choice=isinstance(ranker, Candidates))
         curves = {}
         with track_progress([1] * len(rankers), "Choosing the columns", setup.advice()) as progress:
@@ -232,10 +224,7 @@ class SelectByCurve(RankingSelector):
         return setup
 
     def _trace(self, setup: CurveSetup, ranker: Ranker, name: str) -> RankingCurve:
-        rerank, cache = not origin_of(ranker).is_fixed, Cache(self.memory)
-        request = setup.request.with_rank_depth(setup.rank_depth(ranker, rerank))
-        key = cache.key(setup.data, request, "orders", setup.folds.digest, ranker.identity())
-        found = Orders.from_dict(cache.cached(key, lambda: setup.orders(ranker, rerank).as_dict()))
+        found = setup.cached_orders(ranker, self.memory)
         curve = setup.trace(self.estimator, found)
         curve.ranking, curve.rule, curve.ranker = setup.ranking(ranker, found), self.rule, name
         return curve
@@ -245,3 +234,16 @@ class SelectByCurve(RankingSelector):
             name = state["_ranking"]["ranker"]
             state |= {"ranker_": name, "curves_": {name: state["curve_"]}}
         return state
+
+
+def rankers_to_judge(ranker: Ranker, data: Dataset) -> dict[str, Ranker]:
+    """By name: the candidates that can take this table, or the one ranker."""
+    rankers = (
+        ranker.able_to_take(data) if isinstance(ranker, Candidates) else {ranker.label: ranker}
+    )
+    if any(origin_of(each).is_fixed and has_seen(each, data) for each in rankers.values()):
+        raise ValueError(
+            "ranker is a ranking that was made from these rows, so it would flatter every k. "
+            "Pass the ranker that made it, which is then run inside each fold."
+        )
+    return rankers

@@ -9,7 +9,16 @@ import numpy as np
 import pandas as pd
 
 from skfrank._base import VersionedPickle, check_choice, check_number
-from skfrank._curves.result import OPTIMISTIC, RankingCurve, area_name, aurc, draw_frame, draw_line
+from skfrank._curves.result import (
+    OPTIMISTIC,
+    RING_KEYS,
+    RankingCurve,
+    area_name,
+    aurc,
+    choose_k,
+    draw_frame,
+    draw_line,
+)
 from skfrank._display import plots
 from skfrank._display.html import notebook_table
 from skfrank._display.scales import Scale
@@ -165,9 +174,11 @@ class Comparison(VersionedPickle):
         def draw(panel: Any, dataset: str, estimator: str, title: str, prefix: str) -> None:
             curves = self._by_ranker(dataset, estimator)
             for ranker, curve in zip(self.rankers, curves, strict=True):
-                draw_line(curve, panel, prefix + ranker, "best", band_alpha=0.07)
+                draw_line(curve, panel, prefix + ranker, choose_k(curve, "best"), band_alpha=0.07)
             optimistic = any(curve.optimistic for curve in curves)
-            draw_frame(self._longest(dataset, estimator), panel, title, "best", optimistic)
+            draw_frame(
+                self._longest(dataset, estimator), panel, title, RING_KEYS["best"], optimistic
+            )
             if not is_page:
                 plots.legend(panel, below=True)
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from skfrank._base import DataWarning, listing, warn
+from skfrank._base import DataWarning, counted, listing, option, warn
 from skfrank._table import frames, per_row
 from skfrank._table.encode import encode_table
 from skfrank._table.table import Table
@@ -48,6 +48,7 @@ class Dataset:
     weights: np.ndarray | None = None  # float64, (rows,)
     rows: np.ndarray | None = None  # slices of `source`, put off until someone asks for `X`
     columns: np.ndarray | None = None
+    time: np.ndarray | None = None  # float64, (rows,), if folds must go forward in it
 
     @property
     def X(self) -> Any:
@@ -92,6 +93,7 @@ class Dataset:
             groups=None if self.groups is None else self.groups[rows],
             weights=None if self.weights is None else self.weights[rows],
             rows=rows if self.rows is None else self.rows[rows],
+            time=None if self.time is None else self.time[rows],
         )
 
     def take_columns(self, columns: np.ndarray) -> Dataset:
@@ -100,6 +102,22 @@ class Dataset:
             table=self.table.take_columns(columns),
             columns=columns if self.columns is None else self.columns[columns],
         )
+
+    def with_time(self, column: int) -> Dataset:
+        """The same data, ordered in time by one of its columns."""
+        table = self.table.take_columns(np.array([column])).dense(option("time"))
+        name = f"{option('time')}: the column {listing(table.names)}"
+        if table.categories:
+            raise ValueError(
+                f"{name} holds text or categories, which have no order in time. Give it as dates "
+                "(see pandas.to_datetime) or as numbers."
+            )
+        if n_missing := int(np.isnan(table.values).sum()):
+            raise ValueError(
+                f"{name} has {counted(n_missing, 'missing value')}. Fill them in, or drop those "
+                "rows."
+            )
+        return replace(self, time=table.values[0])
 
     def with_target_of(self, rows: np.ndarray) -> Dataset:
         """The same table, where each row has the target and the weight of one of `rows`."""
@@ -122,6 +140,7 @@ class Dataset:
             self.y_dtype,
             self.groups,
             self.weights,
+            time=self.time,
         )
 
     def with_plain_labels(self) -> Dataset:

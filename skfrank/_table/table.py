@@ -128,6 +128,12 @@ class Table:
         missing = np.flatnonzero(np.isnan(self.values.data))
         return np.unique(self.values.indptr.searchsorted(missing, side="right") - 1)
 
+    def flatness(self) -> np.ndarray:
+        """Dense only: 0 for a column that varies, 1 for a constant, and 2 for one with no value."""
+        flatness = (self.values.min(axis=1) == self.values.max(axis=1)).astype(np.int64)
+        flatness[self.empty_columns()] = 2
+        return np.asarray(flatness)
+
     def empty_columns(self) -> np.ndarray:
         """Positions of the columns that have no known value."""
         if self.is_sparse:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.base import clone
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsRegressor
@@ -80,12 +81,15 @@ def test_named_models_rank_the_users_columns(name):
         assert set(ranking.top(2)) == {"plan", "joined"} and name in repr(ranking)
 
 
-def test_the_importances_of_a_columns_parts_are_summed():
+def test_a_model_behind_the_encoder_scores_each_column_as_a_whole():
     X, y = mixed_frame()
     model = with_encoder(LogisticRegression()).fit(X, y)
-    expected = np.bincount(model["encoder"].source_columns_, np.abs(model["model"].coef_[0]))
-    for ranker in (model, with_encoder(LogisticRegression()), "logistic"):
-        assert_allclose(rank_features(X, y, ranker).scores[list(X)], expected, atol=1e-3)
+    terms, sources = model[0].transform(X) * model[1].coef_[0], model[0].source_columns_
+    spreads = [terms[:, sources == column].sum(axis=1).std() for column in range(X.shape[1])]
+    assert_allclose(rank_features(X, y, model).scores[list(X)], spreads, atol=1e-3)
+    by_name = rank_features(X, y, "logistic").scores[list(X)]
+    assert_allclose(rank_features(X, y, clone(model)).scores[list(X)], by_name, atol=1e-3)
+    assert (by_name <= np.add(spreads, 1e-3)).all()  # less what noise would earn
     forest = with_encoder(RandomForestClassifier(7, random_state=0)).fit(X, y)
     assert_allclose(
         rank_features(X, y, "forest", n_estimators=7).scores[list(X)],

@@ -12,7 +12,7 @@ from support import awkward_tables
 
 from skfrank import f_test, forward, rank_features
 from skfrank._scores.forward import blocks
-from skfrank._scores.forward.model import _inverse_factors
+from skfrank._scores.forward.trial import Pick, Trial, try_blocks
 from skfrank._scores.request import RankRequest
 from skfrank._scores.run import score_dataset
 from skfrank._table import encode_dataset
@@ -87,6 +87,7 @@ def test_with_small_batches_few_values_and_little_memory(table):
     with (
         mock.patch.multiple(blocks, MOST_VALUES=2, BATCH_CELLS=1, BATCH_INPUTS=5),
         mock.patch("skfrank._scores.forward.scores.REMEMBERED_CELLS", 100),
+        mock.patch("skfrank._scores.forward.trial._TILE_ROWS", 7),
     ):
         check(*table)
 
@@ -228,8 +229,18 @@ def test_threads_change_no_gain(monkeypatch):
     assert_array_equal(run(*planted(), n_jobs=2)[1], run(*planted())[1])
 
 
-@pytest.mark.parametrize("width", [1, 2, 4])
-def test_many_small_factors_equal_lapacks(width):
-    blocks = np.random.default_rng(width).normal(size=(300, width, 9))
-    grams = blocks @ blocks.transpose(0, 2, 1) + np.eye(width)
-    assert_allclose(_inverse_factors(grams), np.linalg.inv(np.linalg.cholesky(grams)), atol=1e-13)
+@pytest.mark.parametrize("width", [1, 2, 4, 7])
+def test_small_factors_equal_lapacks(width):
+    block, crosses = np.random.default_rng(width).normal(size=(2, width, 9))
+    gram = block @ block.T + np.eye(width)
+    (error,) = try_blocks(
+        Trial(block[None].copy(), gram[None].copy(), crosses.T[None].copy()),
+        Pick(np.empty((0, 9)), np.empty((9, 0)), np.empty((0, 9))),
+        np.eye(9),
+        np.full(9, 2.0),
+        np.array([True]),
+    )
+    whitening = np.linalg.inv(np.linalg.cholesky(gram))
+    lines = whitening @ block
+    held_out = (np.eye(9) - (whitening @ crosses).T @ lines) / (2 - (lines**2).sum(axis=0))
+    assert_allclose(error, (held_out**2).sum(), rtol=1e-13)

@@ -1,10 +1,12 @@
 """A curve's scores with their standard errors: over the folds, or over resamples of the rows."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.utils import check_random_state
 
+from skfrank._curves.folds import Folds
 from skfrank._curves.metrics.metric import Responses
 from skfrank._curves.metrics.stock import Formula
 from skfrank._curves.task import CurveTask
@@ -15,16 +17,27 @@ N_RESAMPLES = 100
 _CHUNK_CELLS = 500_000  # prefixes x rows that a formula takes at once
 _LABEL = "Resampling for standard errors"
 
-Measured = tuple[np.ndarray, np.ndarray]  # scores and standard errors, each (prefixes,)
+
+class Measured(NamedTuple):
+    scores: np.ndarray  # (prefixes,)
+    errors: np.ndarray  # standard errors, (prefixes,)
+    by_fold: np.ndarray | None = None  # (prefixes, folds); None if the folds were scored together
 
 
-def over_folds(task: CurveTask, fold_scores: np.ndarray) -> Measured:
-    """From (prefixes, folds). Testing the same rows again is no new evidence, so does not count."""
-    n_folds = fold_scores.shape[1]
-    if n_folds == 1:
-        return fold_scores.mean(axis=1), np.full(len(fold_scores), np.nan)
-    errors = fold_scores.std(axis=1, ddof=1) / np.sqrt(n_folds / task.folds.repeats)
-    return fold_scores.mean(axis=1), errors
+def over_folds(folds: Folds, by_fold: np.ndarray) -> Measured:
+    """Testing the same rows again is no new evidence, so repeats do not shrink the errors."""
+    errors = np.full(len(by_fold), np.nan)
+    if len(folds) > 1:
+        errors = by_fold.std(axis=1, ddof=1) / np.sqrt(len(folds) / folds.repeats)
+    return Measured(by_fold.mean(axis=1), errors, by_fold)
+
+
+def corrected_error(values: np.ndarray, folds: Folds, n_rows: int) -> float:
+    """The standard error of a mean over folds that share training rows (Nadeau and Bengio 2003)."""
+    if len(folds) == 1:
+        return np.nan
+    n_trained = sum(n_rows - len(test) if train is None else len(train) for test, train in folds)
+    return float(values.std(ddof=1) * np.sqrt(1 / len(folds) + len(folds.tested_rows) / n_trained))
 
 
 def pooled_by_scorer(
@@ -76,4 +89,4 @@ def _resamples(task: CurveTask, rows: np.ndarray) -> list[np.ndarray]:
 
 
 def _over_resamples(task: CurveTask, scores: np.ndarray) -> Measured:
-    return scores[:, 0], scores[:, 1:].std(axis=1, ddof=1) * np.sqrt(task.folds.repeats)
+    return Measured(scores[:, 0], scores[:, 1:].std(axis=1, ddof=1) * np.sqrt(task.folds.repeats))

@@ -43,6 +43,13 @@ _NEED_POSITIVE = {
 }
 
 
+def balanced_scoring(data: Dataset) -> str:
+    """The default of `SelectFewest` and the report, under which a rare class counts too."""
+    if data.is_numeric:
+        return "r2"
+    return "roc_auc" if data.classes.n_classes == 2 else "balanced_accuracy"
+
+
 def _replayed(name: str) -> Any:
     def method(self: Any, X: Any) -> np.ndarray:
         if X is not self.X:
@@ -82,6 +89,7 @@ class Metric:
         if scoring is None or (isinstance(scoring, str) and scoring == "accuracy"):
             scoring = data.target.default_scoring
         self.scoring = scoring
+        self._methods_read: dict[tuple[str, ...], list[str] | None] = {}  # by those on offer
         self.classes = None if data.is_numeric else np.sort(data.classes.classes)
         self.scorer = _as_scorer(scoring, self.classes)
         parts = scorer_parts(self.scorer)
@@ -125,8 +133,14 @@ class Metric:
         usual = metrics.r2_score if data.is_numeric else metrics.accuracy_score
         if isinstance(self.scoring, str) and self.function is usual:
             return ["predict"]
+        offered = tuple(name for name in METHODS if has_method(model, name))
+        if offered not in self._methods_read:
+            self._methods_read[offered] = self._try_scorer(offered, model, data)
+        return self._methods_read[offered]
+
+    def _try_scorer(self, offered: tuple[str, ...], model: Any, data: Dataset) -> list[str] | None:
         rows, samples = _samples(data)
-        responses = {name: samples[name] for name in METHODS if has_method(model, name)}
+        responses = {name: samples[name] for name in offered}
         replay = self._replay(responses, self.classes, data, rows)
         try:
             self._call(replay, samples["predict"], None)

@@ -50,7 +50,7 @@ def run_shortcut(task: CurveTask, shortcut: Shortcut) -> Measured:
         if task.folds.single_rows is None:
             folds = list(task.folds)
             scores = [_score_fold(task, folds[number], outputs) for (number,), outputs in passes]
-            return over_folds(task, np.column_stack(scores))
+            return over_folds(task.folds, np.column_stack(scores))
         rows, formula, whole = task.folds.single_rows, task.formula, None
         truth = task.data.target.as_numbers[rows]
         for numbers, outputs in passes:
@@ -66,11 +66,11 @@ def run_shortcut(task: CurveTask, shortcut: Shortcut) -> Measured:
     if formula is not None:
         if task.is_pooled:
             return pooled_by_formula(task, formula, whole)
-        return over_folds(task, task.metric.sign * whole)
+        return over_folds(task.folds, task.metric.sign * whole)
     if task.is_pooled:
         return pooled_by_scorer(task, lambda at: (_as_responses(task, whole[at]), task.data))
     scores = [_score_fold(task, fold, whole[:, [number]]) for number, fold in enumerate(task.folds)]
-    return over_folds(task, np.column_stack(scores))
+    return over_folds(task.folds, np.column_stack(scores))
 
 
 def _method(task: CurveTask) -> str:

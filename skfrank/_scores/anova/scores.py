@@ -9,7 +9,8 @@ from skfrank._runtime.threads import count_threads
 from skfrank._scores.anova.categories import fit_categories
 from skfrank._scores.anova.entries import Entries, Fit, Response, for_blocks, read_response
 from skfrank._scores.anova.numbers import fit_numbers
-from skfrank._scores.anova.tail import log_tail
+from skfrank._scores.anova.tail import Tail, log_tail, rough_log_tail
+from skfrank._scores.ordering import best_first
 from skfrank._scores.request import RankRequest
 from skfrank._scores.result import Scores
 from skfrank._table import Dataset, Table
@@ -26,6 +27,15 @@ def score_f_test(data: Dataset, request: RankRequest, *, n_jobs: int | None = No
         fit = _fit_columns(data.table, response, n_jobs)
         logs = log_pvalues(fit, response.weights.sum(), response.width)
     return Scores(np.abs(logs) / math.log(10), np.exp(logs))
+
+
+def rough_order(data: Dataset, n_jobs: int | None) -> np.ndarray:
+    """Nearly `f_test`'s order, for screening. On a wide table, exact tails are slow."""
+    response = read_response(data)
+    if not response.width:
+        return np.arange(data.table.n_columns)
+    fit = _fit_columns(data.table, response, n_jobs)
+    return best_first(-log_pvalues(fit, response.weights.sum(), response.width, rough_log_tail))
 
 
 def fewest_for_a_value(n_rows: float) -> float:
@@ -48,7 +58,7 @@ def _fit_columns(table: Table, response: Response, n_jobs: int | None) -> Fit:
     return Fit(*fits)
 
 
-def log_pvalues(fit: Fit, n_rows: float, q: int) -> np.ndarray:
+def log_pvalues(fit: Fit, n_rows: float, q: int, tail: Tail = log_tail) -> np.ndarray:
     """Pillai's F approximation. A column that cannot be tested has a p-value of 1."""
     p, s = fit.width, np.minimum(fit.width, q)
     spare_rows = n_rows - 1 - p - q + s
@@ -57,7 +67,7 @@ def log_pvalues(fit: Fit, n_rows: float, q: int) -> np.ndarray:
     whole = explained + unexplained
     logs = np.zeros(len(p))
     # The floor keeps perfect columns finite, and makes them tie whatever rounding left of each.
-    logs[tested] = log_tail(
+    logs[tested] = tail(
         explained / whole,
         np.maximum(unexplained / whole, _NIL),
         p[tested] * q,

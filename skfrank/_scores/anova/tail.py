@@ -1,10 +1,14 @@
 """The logarithm of the F distribution's upper tail, where SciPy's own would underflow."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy import special
 
 _SMALLEST = 1e-250  # below it, the incomplete beta function may have lost digits
 _NEGLIGIBLE = 1e-17
+
+Tail = Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
 
 def log_tail(explained: np.ndarray, rest: np.ndarray, d1: np.ndarray, d2: np.ndarray) -> np.ndarray:
@@ -24,6 +28,15 @@ def log_tail(explained: np.ndarray, rest: np.ndarray, d1: np.ndarray, d2: np.nda
     far = upper < _SMALLEST
     logs[far] = _log_far_tail(rest[far], explained[far], a[far], b[far])
     return logs
+
+
+def rough_log_tail(
+    explained: np.ndarray, rest: np.ndarray, d1: np.ndarray, d2: np.ndarray
+) -> np.ndarray:
+    """The same by Paulson's normal approximation (1942)."""
+    root, first, second = np.cbrt(explained / d1 / (rest / d2)), 2 / (9 * d1), 2 / (9 * d2)
+    deviate = ((1 - second) * root - (1 - first)) / np.sqrt(second * root**2 + first)
+    return np.asarray(special.log_ndtr(-deviate))
 
 
 def _log_far_tail(x: np.ndarray, y: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
 
+from skfrank._scores.binning.ranks import rank_values
 from skfrank._table import Table
 
 SQUARE_SCALE = 0.5  # a smaller input is penalised more, so a bend needs more evidence than a slope
@@ -73,7 +73,7 @@ def _number_batches(table: Table, with_values: bool) -> Iterator[NumberBatch]:
 def _number_blocks(values: np.ndarray, with_values: bool, with_missing: bool) -> np.ndarray:
     """The rank, which no outlier sways; its square, for a bend; the value; and what is missing."""
     is_known = ~np.isnan(values)
-    ranks = _standardised(rankdata(np.where(is_known, values, np.inf), axis=1), is_known)
+    ranks = _standardised(rank_values(values)[0], is_known)
     inputs = [ranks, SQUARE_SCALE * _centred(ranks**2, is_known)]
     if with_values:
         inputs.append(_standardised(_near_zero(values), is_known))
@@ -91,12 +91,14 @@ def _near_zero(values: np.ndarray) -> np.ndarray:
 
 def _centred(values: np.ndarray, is_known: np.ndarray) -> np.ndarray:
     """A missing value becomes the mean, which is 0."""
+    if is_known.all():
+        return np.asarray(values - values.mean(axis=1, keepdims=True))
     return np.where(is_known, values - values.mean(axis=1, keepdims=True, where=is_known), 0.0)
 
 
 def _standardised(values: np.ndarray, is_known: np.ndarray) -> np.ndarray:
     centred = _centred(values, is_known)
-    spreads = np.sqrt((centred**2).mean(axis=1, keepdims=True, where=is_known))
+    spreads = np.sqrt(np.einsum("cr,cr->c", centred, centred) / is_known.sum(axis=1))[:, None]
     return np.asarray(centred / np.where(spreads > 0, spreads, 1.0))
 
 

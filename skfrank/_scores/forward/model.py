@@ -8,13 +8,15 @@ LLᵀ = penalty I + BABᵀ, and so takes (YUᵀ)U from R. No rows x rows matrix 
 As in a block, the last axis of every array is the table's rows.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
+from skfrank._scores.forward.trial import LEAST_DIAGONAL, Pick, Trial, try_blocks
 from skfrank._scores.weights import in_safe_range
 from skfrank._table import ClassTarget, Target
 
 PENALTY = 30.0  # less overfits wide tables; more favours columns that repeat each other
-_LEAST_DIAGONAL = 1e-12  # for a row with nearly all the weight, rounding can leave 0 or less
 
 
 class GrowingRidge:
@@ -30,61 +32,52 @@ class GrowingRidge:
         outputs = self._weighted(outputs)
         outputs -= outputs @ self._lines.T * self._lines
         self._set_residuals(outputs)
-        self._n_added, self._newest_lines = 0, self._lines
-        self._remembered: dict[int, tuple[int, np.ndarray]] = {}  # key: (blocks added then, BA)
+        no_lines = np.empty((0, n_rows))
+        self._no_pick = self._last_pick = Pick(no_lines, np.empty((len(outputs), 0)), no_lines)
+        self._n_added = 0
+        self._remembered: dict[int, tuple[int, Trial]] = {}  # by key, with the blocks added then
 
-    def errors_with(self, blocks: np.ndarray, key: int | None = None) -> np.ndarray:
-        """The error if each of `blocks`, (columns, width, rows), alone were added.
+    def errors_with(
+        self, make_blocks: Callable[[], np.ndarray], is_open: np.ndarray, key: int | None = None
+    ) -> np.ndarray:
+        """The error if each open one of some blocks, (columns, width, rows), alone were added.
 
         Blocks with a `key` of their own take as much memory again, and less time at the next pick.
         """
-        lines, effects = self._solve(blocks, key)
-        width, n_outputs = effects.shape[1:]
-        if n_outputs <= width:
-            residuals = self._residuals - np.einsum("cio,cir->cor", effects, lines)
-            squares = _row_products(residuals, residuals)
+        if key in self._remembered and self._remembered[key][0] == self._n_added - 1:
+            trial, pick = self._remembered[key][1], self._last_pick
         else:
-            # The same squares multiplied out, which spares a table of columns x classes x rows.
-            change = effects @ effects.transpose(0, 2, 1) @ lines
-            change -= _times(2 * effects, self._residuals)
-            squares = self._squares + _row_products(lines, change)
-        return _held_out_error(squares, self._diagonal - _row_products(lines, lines))
+            trial, pick = self._trial(self._weighted(make_blocks())), self._no_pick
+        if key is not None:
+            self._remembered[key] = self._n_added, trial
+        return try_blocks(trial, pick, self._residuals, self._diagonal, is_open)
 
     def add(self, block: np.ndarray) -> None:
-        (lines,), (effects,) = self._solve(block[None])
-        self._diagonal = self._diagonal - (lines**2).sum(axis=0)
-        self._set_residuals(self._residuals - effects.T @ lines)
-        self._n_added, self._newest_lines = self._n_added + 1, lines
+        block = self._weighted(block)
+        (unexplained,), (gram,), (crosses,) = self._trial(block[None])
+        whitening = np.linalg.inv(np.linalg.cholesky(gram))
+        lines, effects = whitening @ unexplained, crosses @ whitening.T
+        self._diagonal = self._diagonal - np.einsum("ir,ir->r", lines, lines)
+        self._set_residuals(self._residuals - effects @ lines)
+        self._n_added, self._last_pick = self._n_added + 1, Pick(lines, effects, whitening @ block)
         self._lines = np.concatenate([self._lines, lines])
         if len(self._lines) > 1.5 * block.shape[1]:
             # As many lines as rows give the same QᵀQ, so later picks cost no more.
             self._lines = np.asarray(np.linalg.qr(self._lines, mode="r"))
 
-    def _solve(self, blocks: np.ndarray, key: int | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """U and UYᵀ for each block."""
-        blocks = self._weighted(blocks)
-        unexplained = self._unexplained(blocks, key)
+    def _trial(self, blocks: np.ndarray) -> Trial:
+        unexplained = _times(_times(blocks, self._lines.T), self._lines)
+        np.subtract(blocks, unexplained, out=unexplained)
         grams = unexplained @ blocks.transpose(0, 2, 1) + PENALTY * np.eye(blocks.shape[1])
-        whitening = _inverse_factors(grams)
-        return whitening @ unexplained, whitening @ _times(blocks, self._residuals.T)
-
-    def _unexplained(self, blocks: np.ndarray, key: int | None) -> np.ndarray:
-        """BA. If it is known from before the last pick, only that pick's lines are taken off."""
-        before, lines = blocks, self._lines
-        if key in self._remembered and self._remembered[key][0] == self._n_added - 1:
-            before, lines = self._remembered[key][1], self._newest_lines
-        unexplained = _times(_times(blocks, lines.T), lines)
-        np.subtract(before, unexplained, out=unexplained)
-        if key is not None:
-            self._remembered[key] = self._n_added, unexplained
-        return unexplained
+        crosses = _times(blocks, self._residuals.T).transpose(0, 2, 1)
+        return Trial(unexplained, grams, np.ascontiguousarray(crosses))
 
     def _weighted(self, values: np.ndarray) -> np.ndarray:
         return values if self._roots is None else values * self._roots
 
     def _set_residuals(self, residuals: np.ndarray) -> None:
-        self._residuals, self._squares = residuals, np.einsum("or,or->r", residuals, residuals)
-        self.error = float(_held_out_error(self._squares, self._diagonal))
+        held_out = residuals / np.maximum(self._diagonal, LEAST_DIAGONAL)
+        self._residuals, self.error = np.ascontiguousarray(residuals), float((held_out**2).sum())
 
 
 def _outputs(target: Target) -> np.ndarray:
@@ -98,28 +91,6 @@ def _outputs(target: Target) -> np.ndarray:
     return np.asarray(scaled - scaled.min())[None]
 
 
-def _inverse_factors(grams: np.ndarray) -> np.ndarray:
-    """L⁻¹ for each matrix LLᵀ. For many small ones, calling LAPACK costs more than the sums."""
-    width = grams.shape[1]
-    if len(grams) < 16 * width**2:
-        return np.asarray(np.linalg.inv(np.linalg.cholesky(grams)))
-    # Gaussian elimination that turns LLᵀ into Lᵀ turns the identity beside it into L⁻¹.
-    both = np.zeros((width, 2 * width, len(grams)))
-    both[:, :width], both[:, width:] = grams.transpose(1, 2, 0), np.eye(width)[:, :, None]
-    for line in range(width):
-        both[line] /= np.sqrt(both[line, line])
-        both[line + 1 :] -= both[line, line + 1 : width, None] * both[line]
-    return np.ascontiguousarray(both[:, width:].transpose(2, 0, 1))
-
-
 def _times(stack: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     """`stack @ matrix` as one product, which is much faster than one for each column."""
     return (stack.reshape(-1, stack.shape[2]) @ matrix).reshape(*stack.shape[:2], -1)
-
-
-def _row_products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return np.asarray(np.einsum("cir,cir->cr", first, second))
-
-
-def _held_out_error(squares: np.ndarray, diagonal: np.ndarray) -> np.ndarray:
-    return np.asarray((squares / np.maximum(diagonal, _LEAST_DIAGONAL) ** 2).sum(axis=-1))

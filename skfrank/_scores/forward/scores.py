@@ -31,10 +31,10 @@ def score_forward(
     for column in request.always_keep.tolist():
         picker.take(column)
     _pick_more(picker, limit - request.n_required, n_ranked, n_jobs)
-    relevance = score_f_test(data, request, n_jobs=n_jobs).values
-    rest = np.setdiff1d(np.arange(table.n_columns), picker.picks)
-    rest = rest[best_first(relevance[rest])]
-    rest = rest[np.argsort(_flatness(table)[rest], kind="stable")]
+    rest = np.delete(np.arange(table.n_columns), picker.picks)
+    if len(rest) > 1 and request.reads_beyond(len(picker.picks)):
+        rest = rest[best_first(score_f_test(data, request, n_jobs=n_jobs).values[rest])]
+        rest = rest[np.argsort(table.flatness()[rest], kind="stable")]
     order = np.array([*picker.picks, *rest])
     return Scores(order_scores(order, table.n_columns) - 1, gains=picker.gains)
 
@@ -98,7 +98,8 @@ class _Picker:
 
         def judge(start: int, stop: int) -> None:
             for key, batch in batches[start:stop]:
-                errors[batch.columns] = self._model.errors_with(batch.blocks(), key)
+                is_open = self._is_open[batch.columns]
+                errors[batch.columns] = self._model.errors_with(batch.blocks, is_open, key)
 
         run_chunks(judge, len(batches), 1, self._n_jobs, label=_LABEL)
         return errors / self._first_error
@@ -121,10 +122,3 @@ def _pick_more(picker: _Picker, most: int, n_ranked: int | None, n_jobs: int | N
             n_idle = 0 if picker.gains[column] > NOISE else n_idle + 1
             if n_idle == PATIENCE and n_ranked is None:
                 return
-
-
-def _flatness(table: Table) -> np.ndarray:
-    """0 for a column that varies, 1 for a constant, and 2 for one without any value."""
-    flatness = (table.values.min(axis=1) == table.values.max(axis=1)).astype(np.int64)
-    flatness[table.empty_columns()] = 2
-    return np.asarray(flatness)

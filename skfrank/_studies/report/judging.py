@@ -87,7 +87,7 @@ def score_of(model: Any, setup: CurveSetup, columns: list[np.ndarray]) -> Score:
     if len(columns[0]) == setup.data.table.n_columns and not setup.can_afford_all_columns(model):
         return np.nan, np.nan
     with muted():
-        scores, errors = setup.evaluate(model, columns, np.array([max(map(len, columns))]))
+        scores, errors, _ = setup.evaluate(model, columns, np.array([max(map(len, columns))]))
     return float(scores[0]), float(errors[0])
 
 

@@ -1,0 +1,50 @@
+"""One fit of boosted trees, and each column's importance in it."""
+
+import math
+
+import numpy as np
+
+from skfrank._scores.trees.binning import BinnedTable
+from skfrank._scores.trees.grower import DEPTH, Plan, grow_trees, new_state
+
+N_TREES = 40
+BAG = 0.6  # of the rows
+ALL_TRIED = 12  # with no more columns than this, every level tries all
+_CHUNK_CELLS = 50_000_000  # read between two chances for Ctrl-C
+
+
+def count_tried(n_columns: int) -> int:
+    """Half of the columns; past 200 of them, 100 or a tenth."""
+    half = max(min(n_columns, ALL_TRIED), math.ceil(n_columns / 2))
+    return min(half, max(100, n_columns // 10))
+
+
+def draw_plan(n_rows: int, n_columns: int, n_required: int, random: np.random.Generator) -> Plan:
+    """The first `n_required` columns are tried on every level, and win ties."""
+    n_levels, n_optional = N_TREES * DEPTH, n_columns - n_required
+    n_tried = count_tried(n_optional)
+    # Dealt from shuffled packs, so that every column is tried about equally often.
+    packs = np.tile(np.arange(n_required, n_columns), (-(-n_levels * n_tried // n_optional), 1))
+    dealt = random.permuted(packs, axis=1).ravel()[: n_levels * n_tried].reshape(n_levels, -1)
+    tried = np.hstack([np.tile(np.arange(n_required), (n_levels, 1)), np.sort(dealt, axis=1)])
+    starts = random.permutation(N_TREES) * n_rows // N_TREES
+    least_leaf = min(max(n_rows // 40, 3), 10) if n_rows >= 20 else 1
+    # Just short, since weights that add up to it may fall short by rounding.
+    return Plan(
+        tried.reshape(N_TREES, DEPTH, -1), starts, math.ceil(BAG * n_rows), least_leaf - 1e-6
+    )
+
+
+def fit_gains(table: BinnedTable, plan: Plan) -> np.ndarray:
+    """(2, columns): the gains of each column's splits in the bags, and out of them."""
+    state = new_state(table)
+    step = max(1, _CHUNK_CELLS // (plan.tried[0].size * len(table.weights)))
+    for first in range(0, N_TREES, step):
+        grow_trees(table, plan, state, first, min(first + step, N_TREES))
+    return state.gains
+
+
+def importances(gains: np.ndarray) -> np.ndarray:
+    """Each column's share of the gains in the bags, plus its share of those out of them."""
+    totals = np.abs(gains).sum(axis=1, keepdims=True)
+    return np.asarray((gains / np.where(totals > 0, totals, 1)).sum(axis=0))
