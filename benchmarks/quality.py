@@ -26,7 +26,7 @@ from scipy.io import loadmat
 from sklearn.model_selection import KFold, StratifiedKFold
 from threadpoolctl import threadpool_limits
 
-from skfrank import AURCScorer, SelectByCurve, rank_features
+from skfrank import AURCScorer, rank_features
 from skfrank.datasets import read_table
 
 OURS = ["f_test", "forward", "info_gain", "jmi", "mrmr", "relieff", "tree_gain"]
@@ -100,25 +100,19 @@ def with_copies(X: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
 VARIANTS = {"plain": lambda X, random: X, "noise": with_noise, "copies": with_copies}
 
 
-def timed_rank(table: Table, fold: int, ranker: str, model: str | None, memory: Any) -> Any:
+def timed_rank(table: Table, fold: int, ranker: str) -> tuple[np.ndarray, float]:
     """The order, and its CPU seconds."""
     started = process_time()
-    return rank(table, fold, ranker, model, memory), process_time() - started
+    return rank(table, fold, ranker), process_time() - started
 
 
-def rank(table: Table, fold: int, ranker: str, model: str | None, memory: Any) -> np.ndarray:
+def rank(table: Table, fold: int, ranker: str) -> np.ndarray:
     (X, y, folds), kind = load(table), table[1]
     X, y = X.iloc[folds[fold][0]], y[folds[fold][0]]
     if ranker in PEERS:
         return PEERS[ranker](X, y, kind == "numeric")
-    if ranker != "auto":
-        picks = {"n_ranked": PREFIXES[kind][-1]} if ranker in ("jmi", "mrmr") else {}
-        return rank_features(X, y, ranker, target_type=kind, **picks).order
-    prefixes = sorted({min(k, X.shape[1]) for k in PREFIXES[kind]})
-    selector = SelectByCurve(
-        model, "auto", cv=N_FOLDS, prefixes=prefixes, target_type=kind, memory=memory
-    )
-    return selector.fit(X, y).get_ranking().order
+    picks = {"n_ranked": PREFIXES[kind][-1]} if ranker in ("jmi", "mrmr") else {}
+    return rank_features(X, y, ranker, target_type=kind, **picks).order
 
 
 def judge(table: Table, fold: int, model: str, columns: tuple[int, ...]) -> float:
@@ -133,17 +127,15 @@ def measure(table: Table, judges: list[str], memory: Memory) -> list[dict[str, A
     if load(table) is None:
         return []
     (path, kind, _), results = table, []
-    order_of = cache(memory.cache(timed_rank, ignore=["memory"]))
+    order_of = cache(memory.cache(timed_rank))
     score_of = cache(memory.cache(judge))
     with threadpool_limits(1):
         for name in judges:
             model = MODELS[name][kind]
-            for ranker in [*PEERS, *OURS, "auto"]:
+            for ranker in [*PEERS, *OURS]:
                 scores, times = [], []
                 for fold in range(N_FOLDS):
-                    order, seconds = order_of(
-                        table, fold, ranker, model if ranker == "auto" else None, memory
-                    )
+                    order, seconds = order_of(table, fold, ranker)
                     times.append(seconds)
                     # In the table's order, as a selector gives them.
                     scores += [

@@ -1,6 +1,7 @@
 """What can be typed."""
 
 import argparse
+import math
 from collections.abc import Callable
 from typing import Any, NoReturn, get_args
 
@@ -8,7 +9,7 @@ from skfrank._base import __version__
 from skfrank._base.types import ScoreName
 from skfrank._cli import console
 from skfrank._cli.reading_flags import FORMATS, READER_OPTIONS, add_reading_flags
-from skfrank._cli.values import one_of, several_of, whole_number
+from skfrank._cli.values import number_below, one_of, several_of, whole_number
 from skfrank._models.names import MODEL_RANKERS, MODELS
 
 RANKER_NAMES = [*get_args(ScoreName), *MODEL_RANKERS]
@@ -28,7 +29,7 @@ _EXAMPLES = """examples:
   skfrank report credit --output report.html
   skfrank rank voting
   skfrank compare glass2 --plot curves.png
-  skfrank select patients.csv --target outcome --ranker auto --output kept.csv
+  skfrank select patients.csv --target outcome --n-features fewest --output kept.csv
 
 `skfrank COMMAND --help` lists a command's options."""
 
@@ -72,22 +73,38 @@ def _add_common(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_ranker(
-    parser: argparse.ArgumentParser, names: list[str], default: str = "relieff"
+    parser: argparse.ArgumentParser, names: list[str], default: str | None, about: str = ""
 ) -> None:
     parser.add_argument(
         "--ranker",
         type=one_of(names, or_function=True),
         default=default,
         metavar="NAME",
-        help=f"{', '.join(names)}, or module:function (default: {default})",
+        help=f"{', '.join(names)}, or module:function (default: {default or about})",
     )
 
 
-def _add_groups(add: Callable[..., Any]) -> None:
+def _add_fold_columns(add: Callable[..., Any]) -> None:
     add("--groups", metavar="COLUMN", help="keep rows with the same value here in one fold")
+    add("--time", metavar="COLUMN", help="train on earlier rows, and test on later ones")
 
 
-def _add_judging(add: Callable[..., Any], cv: str) -> None:
+def _add_allowance(add: Callable[..., Any]) -> None:
+    add(
+        "--tolerance",
+        type=number_below(1, "a share from 0 to under 1, such as 0.03"),
+        metavar="SHARE",
+        help="of the lead over chance, that a shorter list may give up (default: 0.03)",
+    )
+    add(
+        "--max-drop",
+        type=number_below(math.inf, "a number of 0 or more"),
+        metavar="DROP",
+        help="the same in the metric's own units",
+    )
+
+
+def _add_judging(add: Callable[..., Any], cv: str, scoring: str) -> None:
     add(
         "--cv",
         type=whole_number("loo or a number of folds, at least 2", lambda n: n > 1, {"loo": None}),
@@ -98,10 +115,10 @@ def _add_judging(add: Callable[..., Any], cv: str) -> None:
     add(
         "--scoring",
         metavar="NAME",
-        help="one of scikit-learn's, such as roc_auc (default: accuracy, or r2 for numbers)",
+        help=f"one of scikit-learn's, such as roc_auc (default: {scoring})",
     )
     add("--shuffle", action="store_true", help="shuffle the rows before they are cut into N folds")
-    _add_groups(add)
+    _add_fold_columns(add)
     add("--prefixes", choices=["log"], help="try about 30 numbers of features, and not every one")
 
 
@@ -125,7 +142,7 @@ def _add_compare(parser: argparse.ArgumentParser) -> None:
         help=f"of {', '.join(MODELS)} (default: c45 nb nn, or ridge nn for numbers)",
     )
     add("--rerank", action="store_true", help="rank inside each fold, for scores that are honest")
-    _add_judging(add, cv="loo")
+    _add_judging(add, cv="loo", scoring="accuracy, or r2 for numbers")
     add("--max-k", type=_POSITIVE, metavar="K", help="take the area over k = 1 to K only")
     add("--baselines", action="store_true", help="also score random rankings and all features")
     add("--plot", metavar="OUT.png", help="draw the curves; also .pdf or .svg")
@@ -141,29 +158,32 @@ def _add_select(parser: argparse.ArgumentParser) -> None:
         metavar="OUT",
         help="ending in .csv, .tsv, .arff, .tab, .xlsx or .parquet",
     )
-    _add_ranker(parser, ["auto", *RANKER_NAMES])
+    _add_ranker(parser, ["auto", *RANKER_NAMES], None, "relieff, or auto for fewest")
+    rules = {"auto": "auto", "fewest": "fewest"}
     add(
         "--n-features",
-        type=whole_number("auto or a number above 0", lambda n: n > 0, {"auto": "auto"}),
+        type=whole_number("fewest, auto or a number above 0", lambda n: n > 0, rules),
         default="auto",
-        metavar="K|auto",
-        help="auto is the fewest that score within a standard error of the best (default: auto)",
+        metavar="K|fewest|auto",
+        help="fewest is the best choice: a steady list that holds the score. auto is the fewest "
+        "within a standard error of the best (default: auto)",
     )
-    add = parser.add_argument_group("for --n-features auto, and for --ranker auto").add_argument
+    _add_allowance(parser.add_argument_group("for --n-features fewest").add_argument)
+    add = parser.add_argument_group("wherever a model chooses: fewest or auto").add_argument
     add(
         "--model",
         "--classifier",
         type=one_of(MODELS),
         metavar="NAME",
-        help=f"{', '.join(MODELS)} (default: nn, or ridge for numbers or weights)",
+        help=f"{', '.join(MODELS)} (default: nn, or ridge for fewest, numbers or weights)",
     )
     add(
         "--max-features",
         type=_POSITIVE,
         metavar="K",
-        help="the most to keep (default: all, or 100 with --ranker auto)",
+        help="the most to keep (default: all; 30 for fewest; 100 with --ranker auto)",
     )
-    _add_judging(add, cv="5")
+    _add_judging(add, cv="5", scoring="accuracy, or r2 for numbers; for fewest as in report")
 
 
 def _add_report(parser: argparse.ArgumentParser) -> None:
@@ -182,13 +202,14 @@ def _add_report(parser: argparse.ArgumentParser) -> None:
     most = "the most to keep (default: 30)"
     add("--max-features", type=_POSITIVE, default=30, metavar="K", help=most)
     folds = whole_number("a number of folds, at least 2", lambda n: n > 1)
+    _add_allowance(add)
     add("--cv", type=folds, default=5, metavar="N", help="shuffled folds (default: 5)")
-    _add_groups(add)
+    _add_fold_columns(add)
 
 
 def _add_rank(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs=1, metavar="FILE", help=_FILE)
-    _add_ranker(parser, RANKER_NAMES)
+    _add_ranker(parser, RANKER_NAMES, "relieff")
     parser.add_argument("--plot", metavar="OUT.png", help="draw the best 30; also .pdf or .svg")
 
 

@@ -20,8 +20,7 @@ def compare(arguments: Namespace) -> None:
                 "--output is JSON, so end its name with .json. For CSV, use --format csv."
             )
     rankers = {name: settings.find_ranker(name) for name in arguments.rankers or ()}
-    inputs = load(arguments)
-    judging = settings.judging(arguments, next(iter(inputs.values())).target_type)
+    judging, inputs = settings.judging(arguments), load(arguments)
     if arguments.max_k and not arguments.prefixes:
         widest = max(len(data.features) for data in inputs.values())
         judging["prefixes"] = range(1, min(arguments.max_k, widest) + 1)
@@ -30,6 +29,7 @@ def compare(arguments: Namespace) -> None:
         rankers or PAPER_RANKERS,
         arguments.models,
         rerank=arguments.rerank,
+        cv={name: settings.folds(arguments, data) for name, data in inputs.items()},
         groups={name: data.groups for name, data in inputs.items()},
         sample_weight={name: data.weights for name, data in inputs.items()},
         always_keep={name: data.always_keep for name, data in inputs.items()},

@@ -4,6 +4,7 @@ from argparse import Namespace
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
@@ -34,11 +35,18 @@ class Input:
     y: pd.Series
     groups: np.ndarray | None
     weights: np.ndarray | None
+    time: pd.Series | None
     always_keep: list[str]
     roles: dict[str, str]  # the columns that hold the groups and the weights, by parameter
     ignored: list[str]  # by a flag
     categorical: list[str]  # the features that a flag made so
     n_unlabelled: int
+
+    def with_time(self) -> tuple[pd.DataFrame, Any]:
+        """X with the column of times, if there is one, and its name."""
+        if self.time is None:
+            return self.X, None
+        return pd.concat([self.X, self.time], axis=1), self.time.name
 
     @property
     def target_word(self) -> str:
@@ -97,7 +105,8 @@ def _prepare(
 
     groups = named("groups", getattr(arguments, "groups", None))
     weights = named("sample_weight", arguments.weights)
-    left_out = ignored | {column.name for column in (groups, weights) if column is not None}
+    time = named("time", getattr(arguments, "time", None))
+    left_out = ignored | {column.name for column in (groups, weights, time) if column is not None}
     for column in columns:
         if column.name in left_out:
             column.role = "meta"
@@ -135,6 +144,7 @@ def _prepare(
         y=pd.Series(labels.array, name=target.name),
         groups=None if groups is None else _group_codes(groups, labelled, reading),
         weights=None if weights is None else weights.parse().take(labelled).array,
+        time=None if time is None else pd.Series(time.parse().take(labelled).array, name=time.name),
         always_keep=always_keep,
         roles={
             role: column.name

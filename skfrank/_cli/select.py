@@ -4,14 +4,15 @@ from argparse import Namespace
 from dataclasses import replace
 
 from skfrank._base import counted, listing
+from skfrank._base.types import ModelName
 from skfrank._cli import console, outputs, results, settings
 from skfrank._cli.inputs import Input, load
 from skfrank._display.plots import short
-from skfrank._display.scales import Scale
+from skfrank._display.scales import Digits, Scale
 from skfrank._io.write import write_table, writer_for
 from skfrank._models.names import default_model
 from skfrank._ranking import Ranking
-from skfrank._selection import SelectBestN, SelectByCurve
+from skfrank._selection import SelectBestN, SelectByCurve, SelectFewest
 from skfrank._table import encode_table
 from skfrank._table.suspects import likely_identifiers
 
@@ -19,12 +20,16 @@ from skfrank._table.suspects import likely_identifiers
 def select(arguments: Namespace) -> None:
     output = outputs.destination("--output", arguments.output, arguments)
     writer_for(output)
+    count, is_plain = arguments.n_features, arguments.ranker is None
+    if count != "fewest" and settings.given(arguments, "tolerance", "max_drop"):
+        raise ValueError("--tolerance and --max-drop are for --n-features fewest. Add that.")
+    arguments.ranker = arguments.ranker or ("auto" if count == "fewest" else "relieff")
     (data,) = load(arguments).values()
-    count, n_features = arguments.n_features, len(data.features)
-    if count == "auto" or count < n_features:  # otherwise every feature was asked for
+    n_features = len(data.features)
+    if isinstance(count, str) or count < n_features:  # otherwise every feature was asked for
         data = _without_identifiers(data)
-    by_curve = "auto" in (count, arguments.ranker)
-    ranking, count, ranker, how = (_by_curve if by_curve else _by_count)(data, arguments)
+    choose = _by_curve if "auto" in (count, arguments.ranker) else _by_count
+    ranking, count, ranker, how = (_fewest if count == "fewest" else choose)(data, arguments)
     best = set(ranking.top(count))
     kept = {name: values for name, values in data.features.items() if name in best}
     write_table(kept | {data.y.name: data.target}, output, data.target_type == "classes")
@@ -36,6 +41,8 @@ def select(arguments: Namespace) -> None:
         "These features were chosen with the target of all rows, so cross-validating on the new "
         "file gives optimistic scores. Test on other rows."
     )
+    if is_plain and arguments.n_features == "auto":
+        console.note("--n-features fewest gives a steadier list, and usually a better one.")
     results.print_ranking(ranking, count, ranker, arguments.format)
 
 
@@ -68,31 +75,59 @@ def _by_curve(data: Input, arguments: Namespace) -> tuple[Ranking, int, str, str
     """The same, where a model's curves choose the number, the ranker or both."""
     model = arguments.model or default_model(data.target_type, data.weights is not None)
     is_fixed = arguments.n_features != "auto"
-    options = (
-        settings.about(data)
-        | settings.running(arguments)
-        | settings.judging(arguments, data.target_type)
-    )
-    options["max_features"] = arguments.n_features if is_fixed else arguments.max_features
-    selector = SelectByCurve(model, settings.find_ranker(arguments.ranker), **options)
-    selector.fit(data.X, data.y, groups=data.groups, sample_weight=data.weights)
-    curve, scale = selector.curve_, Scale.of(selector.curve_.scoring)
-    count = int(curve.k[-1]) if is_fixed else selector.n_features_
-    at = curve.k.tolist().index(count)
+    selector = SelectByCurve(
+        model,
+        settings.find_ranker(arguments.ranker),
+        max_features=arguments.n_features if is_fixed else arguments.max_features,
+        **settings.judging(arguments) | settings.about(data) | settings.running(arguments),
+        cv=settings.folds(arguments, data),
+    ).fit(data.X, data.y, groups=data.groups, sample_weight=data.weights)
+    count = int(selector.curve_.k[-1]) if is_fixed else selector.n_features_
+    metric = Scale.of(selector.curve_.scoring)
     if arguments.ranker == "auto":
         areas = (
-            f"{name} {short(scale.sign * each.aurc())}" for name, each in selector.curves_.items()
+            f"{name} {short(metric.sign * each.aurc())}" for name, each in selector.curves_.items()
         )
         console.tell(f"Chose the ranker {selector.ranker_}, by AURC: {', '.join(areas)}")
-    reached = f"{short(scale.sign * curve.scores[at])} ± {short(curve.std_errors[at])}"
-    whole = (
-        ""
-        if curve.all_columns_score is None
-        else f", and {short(scale.sign * curve.all_columns_score)} with all {data.X.shape[1]:,}"
+    _tell_score(selector, count, data, settings.describe_folds(arguments))
+    how = f", the fewest within a standard error of {model}'s best {metric.name}"
+    return selector.get_ranking(), count, selector.ranker_, "" if is_fixed else how
+
+
+def _fewest(data: Input, arguments: Namespace) -> tuple[Ranking, int, str, str]:
+    """The same by `SelectFewest`."""
+    if settings.judging(arguments)["prefixes"] or arguments.cv is None:
+        raise ValueError(
+            "--n-features fewest chooses its own values of k, on shuffled folds. Leave out "
+            "--prefixes and --cv loo."
+        )
+    X, time = data.with_time()
+    model: ModelName = arguments.model or "ridge"
+    selector = SelectFewest(
+        model,
+        None if arguments.ranker == "auto" else settings.find_ranker(arguments.ranker),
+        time=time,
+        **settings.given(arguments, "tolerance", "max_drop", "max_features", "scoring", "cv"),
+        **settings.about(data) | settings.running(arguments),
     )
-    terms = [scale.label, *settings.describe_folds(arguments), "the best of several tries"]
+    selector.fit(X, data.y, groups=data.groups, sample_weight=data.weights)
+    arguments.shuffle = time is None
+    _tell_score(selector, selector.n_features_, data, settings.describe_folds(arguments))
+    how = f", the fewest that hold {model}'s {Scale.of(selector.curve_.scoring).name}"
+    return selector.get_ranking(), selector.n_features_, selector.ranker_, how
+
+
+def _tell_score(selector: SelectByCurve, count: int, data: Input, folds: list[str]) -> None:
+    curve = selector.curve_
+    metric, at = Scale.of(curve.scoring), curve.k.tolist().index(count)
+    digits = Digits.of(curve.scores[at], curve.std_errors[at])
+    reached = digits.with_error(metric.sign * curve.scores[at], curve.std_errors[at])
+    whole = ""
+    if curve.all_columns_score is not None:
+        whole = (
+            f", and {digits(metric.sign * curve.all_columns_score)} with all {data.X.shape[1]:,}"
+        )
+    terms = ", ".join([metric.label, *folds, "the best of several tries"])
     console.tell(
-        f"{model} scores {reached} with {counted(count, 'feature')}{whole} ({', '.join(terms)})"
+        f"{selector.estimator} scores {reached} with {counted(count, 'feature')}{whole} ({terms})"
     )
-    how = "" if is_fixed else f", the fewest within a standard error of {model}'s best {scale.name}"
-    return selector.get_ranking(), count, selector.ranker_, how

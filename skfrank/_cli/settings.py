@@ -6,8 +6,12 @@ from argparse import Namespace
 from importlib import import_module
 from typing import Any
 
+from skfrank._base import muted
 from skfrank._cli.inputs import Input
-from skfrank._table import ClassTarget, NumericTarget
+from skfrank._curves.dealing import forward_folds
+from skfrank._table import ClassTarget, NumericTarget, encode_dataset
+
+TIME_FOLDS = 5  # in place of leave-one-out
 
 
 def running(arguments: Namespace) -> dict[str, Any]:
@@ -18,20 +22,45 @@ def about(data: Input) -> dict[str, Any]:
     return {"target_type": data.target_type, "always_keep": data.always_keep}
 
 
-def judging(arguments: Namespace, target_type: str) -> dict[str, Any]:
+def folds(arguments: Namespace, data: Input) -> Any:
+    """The value of `cv` for one table."""
     cv = arguments.cv
+    if data.time is not None:
+        with muted():  # whatever is odd in the target will be said when the work starts
+            timed = encode_dataset(
+                data.time.to_frame(),
+                data.y,
+                sample_weight=data.weights,
+                target_type=data.target_type,
+                groups=data.groups,
+                keep_rows=True,
+            )
+        return forward_folds(timed.with_time(0), cv or TIME_FOLDS)
     if arguments.shuffle and cv is not None:
-        kind = NumericTarget if target_type == "numeric" else ClassTarget
+        kind = NumericTarget if data.target_type == "numeric" else ClassTarget
         cv = kind.splitter(cv, grouped=arguments.groups is not None)
         cv.shuffle = True  # with the seed, as any splitter that has none
-    return {"cv": cv, "scoring": arguments.scoring, "prefixes": arguments.prefixes}
+    return cv
+
+
+def judging(arguments: Namespace) -> dict[str, Any]:
+    if arguments.time is not None and arguments.shuffle:
+        raise ValueError("--time keeps the rows in order, so it cannot go with --shuffle.")
+    return {"scoring": arguments.scoring, "prefixes": arguments.prefixes}
+
+
+def given(arguments: Namespace, *names: str) -> dict[str, Any]:
+    """Those of some flags that were typed. The others keep the library's defaults."""
+    return {name: value for name in names if (value := getattr(arguments, name)) is not None}
 
 
 def describe_folds(arguments: Namespace) -> list[str]:
     """The kind of cross-validation, and then anything more that shapes its scores."""
     folds = "leave-one-out" if arguments.cv is None else f"{arguments.cv} folds"
     terms = [folds if arguments.groups is None else f"{folds} by group"]
-    if arguments.cv is not None and arguments.shuffle:
+    if arguments.time is not None:
+        terms = [f"up to {arguments.cv or TIME_FOLDS} folds forward in time"]
+    elif arguments.cv is not None and arguments.shuffle:
         terms.append("shuffled")
     elif arguments.cv is not None and arguments.groups is None:
         terms.append("in the file's order")

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from typing import Any
 
 from skfrank._base import suggest
@@ -48,6 +49,18 @@ def whole_number(
             return words[text.lower()]
         if text.removeprefix("-").isdecimal() and len(text) < 30 and fits(int(text)):
             return int(text)
+        raise argparse.ArgumentTypeError(f"give {wanted}, not {text!r}")
+
+    return parse
+
+
+def number_below(limit: float, wanted: str) -> Callable[[str], float]:
+    """A number from 0 to under `limit`."""
+
+    def parse(text: str) -> float:
+        with suppress(ValueError):
+            if 0 <= float(text) < limit:
+                return float(text)
         raise argparse.ArgumentTypeError(f"give {wanted}, not {text!r}")
 
     return parse

@@ -78,7 +78,7 @@ def compare_rankings(
     rankers: RankerLike | Iterable[RankerLike] | Mapping[str, RankerLike] = PAPER_RANKERS,
     estimators: ModelLike | Iterable[ModelLike] | Mapping[str, ModelLike] | None = None,
     *,
-    cv: CV = None,
+    cv: PerDataSet[CV] = None,
     scoring: Scoring = "accuracy",
     rerank: bool = False,
     prefixes: Prefixes = None,
@@ -107,7 +107,8 @@ def compare_rankings(
         Classifiers, regressors or names. By default "c45", "nb" and "nn" for classes, and "ridge"
         and "nn" for numbers, less "nn" if there are weights.
     cv, scoring, rerank, prefixes, baselines
-        As in `AURCScorer`. A k past a table's last column stands for all of its columns.
+        As in `AURCScorer`. A k past a table's last column stands for all of its columns. `cv`
+        may be a dict by data set.
     groups : array-like, or dict of them by data set, optional
         Rows of one group never stand on both sides of a fold.
     sample_weight, always_keep, target_type : or dict of them by data set
@@ -180,7 +181,7 @@ def compare_rankings(
         return CurveSetup.of(
             encoded,
             request,
-            cv=cv,
+            cv=own("cv", cv),
             scoring=scoring,
             prefixes=fitting,
             n_jobs=inner,

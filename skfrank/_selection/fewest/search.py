@@ -13,8 +13,11 @@ from skfrank._curves.orders import Orders
 from skfrank._curves.result import RankingCurve, aurc
 from skfrank._curves.setup import CurveSetup
 from skfrank._runtime.progress import track_progress
+from skfrank._scores.ordering import best_first
 
 INCUMBENT = "forward"  # or else the first candidate
+# The lead in AURC over the incumbent, in corrected standard errors, that a challenger needs:
+TO_GO_ON, TO_WIN = 0.5, 1.5  # after the first repeat, and at the end
 # For a model that must be fitted for every k:
 N_POINTS = 8  # of the curve
 N_CONTESTED = 3  # of those, at which the candidates are compared
@@ -93,33 +96,28 @@ def hold_contest(
             k = first.prefixes_of(found)
             traces[name] = Trace(model, first, found, k if is_cheap else _contested(k))
             progress.step()
-        leads = _leads(traces, incumbent)
+        going_on = traces
         if len(rest.folds):
-            going_on = {name: traces[name] for name in names if name == incumbent or name in leads}
+            ahead = [incumbent, *_ahead(traces, incumbent, TO_GO_ON)]
+            going_on = {name: traces[name] for name in ahead}
             for name, trace in going_on.items():
                 trace.add_folds(setup, rest, find_orders(name, rest))
-            leads = _leads(going_on, incumbent)
             progress.step()
-    best = max(leads, key=lambda name: leads[name].mean(), default=incumbent)
-    is_clear = best != incumbent and leads[best].mean() > _error(leads[best], traces[best])
-    return (best if is_clear else incumbent), traces
+    return next(iter(_ahead(going_on, incumbent, TO_WIN)), incumbent), traces
 
 
-def _leads(traces: dict[str, Trace], incumbent: str) -> dict[str, np.ndarray]:
-    """For those that are ahead of the incumbent, their lead in AURC in each fold."""
+def _ahead(traces: dict[str, Trace], incumbent: str, n_errors: float) -> list[str]:
+    """Those that lead the incumbent by so many standard errors, with the highest AURC first."""
     last = min(trace.k[-1] for trace in traces.values())  # as far as all of the curves go
-    own = traces[incumbent].areas(last)
-    leads = {name: trace.areas(last) - own for name, trace in traces.items()}
-    return {name: lead for name, lead in leads.items() if lead.mean() > NOISE * np.abs(own).max()}
-
-
-def _error(lead: np.ndarray, trace: Trace) -> float:
-    if trace.measured.by_fold is None:
-        return float(trace.measured.errors.mean())
-    setup = trace.setup
-    return float(
-        np.nan_to_num(corrected_error(lead, setup.judged_folds, setup.judged.table.n_rows))
-    )
+    own, setup, leads = traces[incumbent].areas(last), traces[incumbent].setup, {}
+    for name, trace in traces.items():
+        lead = trace.areas(last) - own
+        error = trace.measured.errors.mean()
+        if trace.measured.by_fold is not None:
+            error = corrected_error(lead, setup.judged_folds, setup.judged.table.n_rows)
+        if lead.mean() > n_errors * np.nan_to_num(error) + NOISE * np.abs(own).max():
+            leads[name] = lead.mean()
+    return [list(leads)[place] for place in best_first(np.array(list(leads.values())))]
 
 
 def _spread_out(every: np.ndarray) -> np.ndarray:
