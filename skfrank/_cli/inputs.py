@@ -39,7 +39,7 @@ class Input:
     always_keep: list[str]
     roles: dict[str, str]  # the columns that hold the groups and the weights, by parameter
     ignored: list[str]  # by a flag
-    categorical: list[str]  # the features that a flag made so
+    categorical: list[str]  # the columns that a flag made so
     n_unlabelled: int
 
     def with_time(self) -> tuple[pd.DataFrame, Any]:
@@ -152,7 +152,7 @@ def _prepare(
             if column is not None
         },
         ignored=[column.name for column in columns if column.name in ignored],
-        categorical=[name for name in values if name in categorical],
+        categorical=[name for name in [*values, target.name] if name in categorical],
         n_unlabelled=n_rows - len(labelled),
     )
     console.tell(f"{reading.name}: {_summary(found)}")

@@ -20,16 +20,19 @@ def report(arguments: Namespace) -> None:
         )
     page.check_installed()
     (data,) = load(arguments).values()
+    X, time = data.with_time()
     found = feature_report(
-        data.X,
+        X,
         data.y,
         arguments.model,
         ranker=settings.find_ranker(arguments.ranker),
         scoring=arguments.scoring,
         cv=arguments.cv,
         max_features=arguments.max_features,
+        time=time,
         groups=data.groups,
         sample_weight=data.weights,
+        **settings.given(arguments, "tolerance", "max_drop"),
         **settings.about(data),
         **settings.running(arguments),
     )
@@ -55,9 +58,11 @@ def _print(found: Report, form: str) -> None:
                 "scoring": summary.scoring,
                 "score": found.score,
                 "std_error": found.std_error,
+                "interval": list(found.interval),
                 "all_columns_score": found.all_columns_score,
                 "chance_score": found.chance_score,
                 "beats_chance": wording.beats_chance(summary),
+                "verdict": summary.verdict,
                 "boosting_score": summary.boosting_kept[0],
                 "boosting_all_columns_score": summary.boosting_all[0],
                 "columns": columns,
@@ -72,8 +77,13 @@ def _reading_code(data: Input, arguments: Namespace) -> list[str]:
         lines = [f"from skfrank.datasets import load_{file}", "", f"X, y = load_{file}()"]
         if arguments.target is not None or data.ignored:
             lines += ["X = X.join(y)", f"y = X.pop({data.y.name!r})"]
+        if features := [name for name in data.categorical if name in data.features]:
+            lines.append(f"X = X.astype(dict.fromkeys({features!r}, 'category'))")
     else:
         options = "".join(f", {name}={given[name]!r}" for name in READER_OPTIONS if name in given)
+        grouping = [name for role, name in data.roles.items() if role == "groups"]
+        if as_written := list(dict.fromkeys([*data.categorical, *grouping])):
+            options += f", categorical={as_written!r}"
         call = f"read_table({file!r}, target={data.y.name!r}{options})"
         lines = ["from skfrank.datasets import read_table", "", f"X, y = {call}"]
     if data.n_unlabelled:
@@ -81,8 +91,6 @@ def _reading_code(data: Input, arguments: Namespace) -> list[str]:
     lines += [f"{role} = X[{name!r}]" for role, name in data.roles.items()]
     if dropped := list(dict.fromkeys([*data.ignored, *data.roles.values()])):
         lines.append(f"X = X.drop(columns={dropped!r}, errors='ignore')")
-    if data.categorical:
-        lines.append(f"X = X.astype(dict.fromkeys({data.categorical!r}, 'category'))")
     if ":" in arguments.ranker:
         module, _, name = arguments.ranker.partition(":")
         lines.insert(1, f"from {module} import {name} as ranker")

@@ -120,7 +120,7 @@ def _fewest(data: Input, arguments: Namespace) -> tuple[Ranking, int, str, str]:
 def _tell_score(selector: SelectByCurve, count: int, data: Input, folds: list[str]) -> None:
     curve = selector.curve_
     metric, at = Scale.of(curve.scoring), curve.k.tolist().index(count)
-    digits = Digits.of(curve.scores[at], curve.std_errors[at])
+    digits = Digits.of(curve.scores[at], curve.std_errors[at], metric)
     reached = digits.with_error(metric.sign * curve.scores[at], curve.std_errors[at])
     whole = ""
     if curve.all_columns_score is not None:

@@ -62,7 +62,7 @@ def shuffled_folds(data: Dataset, n_folds: int, random: np.random.Generator) -> 
     fold_of_unit[in_order] = rounds.ravel()[: len(in_order)]
     folds = fold_of_unit[units]
     pairs = [(rows[folds != fold], rows[folds == fold]) for fold in range(n_folds)]
-    return [pair for pair in pairs if _can_be_scored(data, *pair)] or pairs
+    return [pair for pair in pairs if can_be_scored(data, *pair)] or pairs
 
 
 def forward_folds(data: Dataset, n_folds: int) -> Pairs:
@@ -80,7 +80,7 @@ def forward_folds(data: Dataset, n_folds: int) -> Pairs:
         train, test = rows[times < start], rows[(times >= start) & (times < end)]
         if groups is not None:
             test = test[~np.isin(groups[test], groups[train])]
-        if _can_be_scored(data, train, test):
+        if can_be_scored(data, train, test):
             pairs.append((train, test))
     if not pairs:
         raise ValueError(
@@ -101,8 +101,10 @@ def _weighted_rows(data: Dataset) -> np.ndarray:
     return np.arange(data.table.n_rows) if data.weights is None else np.flatnonzero(data.weights)
 
 
-def _can_be_scored(data: Dataset, train: np.ndarray, test: np.ndarray) -> bool:
+def can_be_scored(data: Dataset, train: np.ndarray, test: np.ndarray) -> bool:
     """ROC AUC and R² need a test fold whose target varies. Metrics of many classes do not."""
+    if data.weights is not None:
+        train, test = train[data.weights[train] > 0], test[data.weights[test] > 0]
     has_many = not data.is_numeric and np.count_nonzero(data.classes.counts) > 2
     can_test = len(test) > 0 if has_many else data.target.take_rows(test).varies
     return can_test and data.target.take_rows(train).varies

@@ -6,15 +6,13 @@ from importlib import resources
 from io import BytesIO
 from typing import Any, NamedTuple
 
-import pandas as pd
-
 from skfrank._base import import_optional
 from skfrank._display import plots
 from skfrank._display.scales import Scale
 
-OPEN_ROWS = 50  # of the columns' table; the rest are folded away
+OPEN_ROWS = 50  # of the table of dropped columns; the rest are folded away
 FOLDED_ROWS = 500  # in each folded part
-WIDE, NARROW = (8.4, 3.9), (3.9, 3.8)  # inches, for a desktop and for a phone
+WIDE, NARROW = (8.4, 3.3), (3.9, 3.4)  # inches, for a desktop and for a phone
 
 
 class Curves(NamedTuple):
@@ -30,26 +28,28 @@ def check_installed() -> None:
         import_optional(module, "plot", "The report's page")
 
 
-def render(curves: Curves, columns: pd.DataFrame, **facts: Any) -> str:
-    """`columns` has a row for each, best first. The template names the `facts`."""
+def render(curves: Curves, dropped: list[dict[str, Any]], **facts: Any) -> str:
+    """`dropped` has a record for each column that is out. The template names the `facts`."""
     check_installed()
     import jinja2
 
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    source = resources.files(__package__).joinpath("templates", "report.html").read_text("utf-8")
-    rows = columns.to_dict("records")
-    n_open = max(OPEN_ROWS, int(columns["kept"].sum()))
-    if len(rows) < 1.5 * n_open:  # a few more are not worth a click
-        n_open = len(rows)
-    html = environment.from_string(source).render(
+    folder = resources.files(__package__).joinpath("templates")
+    n_open = len(dropped) if len(dropped) < 1.5 * OPEN_ROWS else OPEN_ROWS  # a few need no click
+    own = curves._replace(by_ranker={curves.chosen: curves.by_ranker[curves.chosen]})
+    html = environment.from_string(folder.joinpath("report.html").read_text("utf-8")).render(
+        style=folder.joinpath("report.css").read_text("utf-8"),
         curves=curves,
-        wide_picture=_picture(curves, WIDE),
-        narrow_picture=_picture(curves, NARROW),
-        open_rows=rows[:n_open],
+        own_pictures=[_picture(own, size) for size in (WIDE, NARROW)],
+        all_pictures=[
+            _picture(curves, size) for size in (WIDE, NARROW) if len(curves.by_ranker) > 1
+        ],
+        open_rows=dropped[:n_open],
         folded=[
-            rows[first : first + FOLDED_ROWS] for first in range(n_open, len(rows), FOLDED_ROWS)
+            dropped[first : first + FOLDED_ROWS]
+            for first in range(n_open, len(dropped), FOLDED_ROWS)
         ],
         **facts,
     )

@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+_UNITLESS = "r2", "explained_variance", "matthews", "d2_"  # which may lie near 0, or far below
+
 
 class Scale(NamedTuple):
     name: str
@@ -30,26 +32,27 @@ class Digits(NamedTuple):
     """One precision for all the scores in a text, which the main score's error sets."""
 
     place: int  # of the last digit shown: -2 is hundredths
-    exponent: int = 0  # a power of ten that is written out, for very small or large units
 
     @classmethod
-    def of(cls, score: float, error: float) -> "Digits":
+    def of(cls, score: float, error: float, scale: Scale) -> "Digits":
         """The last digit is the first one of twice the error, but two to four are shown."""
         largest = max(abs(score), 0.0 if math.isnan(error) else error)
         size = math.floor(math.log10(largest)) if 0 < largest < math.inf else 0
-        place = size - 2
-        if 0 < error < math.inf:
-            place = min(max(math.floor(math.log10(2 * error)), size - 3), size - 1)
-        return cls(place, 0 if -5 < size < 9 else size)
+        if not scale.is_loss and (scale.name.startswith(_UNITLESS) or 0.05 <= largest < 10):
+            return cls(-3 if 0 < error < 0.005 else -2)
+        if not 0 < error < math.inf:
+            return cls(size - 2)
+        return cls(min(max(math.floor(math.log10(2 * error)), size - 3), size - 1))
 
     def __call__(self, value: float) -> str:
         if math.isnan(value):
             return "unknown"
         if self.place > -2 and 0 < abs(value) < 10.0**self.place:  # it would read as 0
-            return f"{value:z,.{max(1 - math.floor(math.log10(abs(value))), 0)}f}"
-        scaled, decimals = value / 10.0**self.exponent, self.exponent - self.place
-        text = f"{round(scaled, decimals):z,.{max(decimals, 0)}f}"
-        return f"{text}e{self.exponent}" if self.exponent else text
+            return Digits(math.floor(math.log10(abs(value))) - 1)(value)
+        rounded = round(value, -self.place)
+        if not -7 < self.place < 9:
+            return f"{rounded:z.6g}"
+        return f"{rounded:z,.{max(-self.place, 0)}f}"
 
     def with_error(self, value: float, error: float) -> str:
         return self(value) if math.isnan(error) else f"{self(value)} ± {self(error)}"

@@ -19,7 +19,7 @@ def shown(value: str) -> str:
     return repr(str(value) if len(value) <= 40 else value[:37] + "...")
 
 
-def _as_list(given: Any) -> list[str]:
+def as_list(given: Any) -> list[str]:
     is_one = isinstance(given, str) or not isinstance(given, Iterable)
     return [str(given)] if is_one else list(map(str, given))
 
@@ -64,8 +64,8 @@ class Reading:
                     f"'tab' or 'space'; got {self.delimiter!r}."
                 )
         if self.missing is not None:
-            self.missing = [word.strip() for word in _as_list(self.missing)]
-        self.numeric = [] if self.numeric is None else _as_list(self.numeric)
+            self.missing = [word.strip() for word in as_list(self.missing)]
+        self.numeric = [] if self.numeric is None else as_list(self.numeric)
         if self.transpose not in (True, False):
             raise ValueError(f"transpose must be True or False; got {self.transpose!r}.")
         if self.encoding is not None:

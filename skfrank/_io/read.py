@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -16,7 +17,7 @@ from skfrank._io.columns import Column
 from skfrank._io.delimited import read_delimited
 from skfrank._io.inference import as_numeric
 from skfrank._io.libsvm import is_libsvm, read_libsvm
-from skfrank._io.options import MAX_BYTES, MAX_CELL_LENGTH, MAX_CELLS, Reading
+from skfrank._io.options import MAX_BYTES, MAX_CELL_LENGTH, MAX_CELLS, Reading, as_list
 from skfrank._io.parquet import read_parquet
 from skfrank._io.source import decode, read_bytes, suffix_of
 from skfrank._io.statistical import program_of, read_statistical
@@ -35,6 +36,7 @@ def read_table(
     encoding: str | None = None,
     sheet: str | None = None,
     numeric: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
     transpose: bool = False,
     max_bytes: int = MAX_BYTES,
     max_cells: int = MAX_CELLS,
@@ -72,6 +74,8 @@ def read_table(
     numeric : list of str, optional
         Columns to read as numbers, even with leading zeros. Any other cell in them is a missing
         value.
+    categorical : list of str, optional
+        Columns to read as categories, as they are written: 1.1 and 1.10 then stay apart.
     transpose : bool, default=False
         Whether each row of the file is a feature, with its name in the first cell.
     max_bytes : int, default=1_000_000_000
@@ -122,10 +126,18 @@ def read_table(
         max_cells=max_cells,
         max_cell_length=max_cell_length,
     )
-    features, classes = split_target(read_columns(Path(path), reading), target, reading)
+    columns = read_columns(Path(path), reading)
+    for name in [] if categorical is None else as_list(categorical):
+        column = find_column(columns, name, "categorical", reading)
+        column.parse = replace(column).labels
+    features, classes = split_target(columns, target, reading)
     arrays = {column.name: _writable(column.parse().array) for column in features}
     y = pd.Series(classes.parse().array, name=classes.name, copy=True)
-    del features, classes  # they hold the file's text, and the frame is about to need the room
+    del (
+        columns,
+        features,
+        classes,
+    )  # they hold the file's text, and the frame is about to need the room
     # Copying joins the columns into a few blocks, which pays only if there are many.
     return pd.DataFrame(arrays, copy=len(arrays) > 50), y
 

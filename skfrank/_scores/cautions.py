@@ -1,6 +1,6 @@
 """Warnings that the scores in use would be misled by this table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,9 @@ from skfrank._base import DataWarning, listing, on_command_line, option, suggest
 from skfrank._scores.method import Method
 from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset, suspects
+from skfrank._table.odd_values import Oddity, odd_numbers, stray_labels
 
+MOST_ODDITIES = 3  # that get a warning each
 MOST_INFLATION = 1.25  # of a test statistic by weights; at 1.25, 8% of noise has p < 0.05
 
 
@@ -28,6 +30,7 @@ def warn_of_suspects(
             return ""
         return f"{'Columns' if len(names) > 1 else 'Column'} {listing(names, 10)}"
 
+    warn_of_oddities(data, [*odd_numbers(data), *stray_labels(data)], request.leave_out)
     identifiers = suspects.likely_identifiers(table)
     if subject := named(identifiers):
         drop, keep = "Drop it", f"the {option('always_keep')} of a selector"
@@ -59,6 +62,15 @@ def warn_of_suspects(
             f"forward{remedy}.",
             DataWarning,
         )
+
+
+def warn_of_oddities(data: Dataset, found: list[Oddity], left_out: Collection[int] = ()) -> None:
+    found = [each for each in found if each.column not in left_out]
+    for each in found[:MOST_ODDITIES]:
+        warn(each.message(data), DataWarning)
+    if more := [each.column for each in found[MOST_ODDITIES:] if each.column is not None]:
+        names = listing(data.table.names[more], 10)
+        warn(f"There are stray cells or codes for missing in {names} too.", DataWarning)
 
 
 def warn_of_weights(data: Dataset, method: Method) -> None:

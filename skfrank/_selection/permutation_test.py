@@ -6,6 +6,7 @@ rule accepts a column on the bounds, going on could not change what is accepted.
 """
 
 from dataclasses import replace
+from functools import partial
 from time import perf_counter
 
 import numpy as np
@@ -28,30 +29,43 @@ TASK_CELLS = 2_000_000  # in a task's permutations, and in its columns
 _LABEL = "The permutation test"
 
 
+class Tally:
+    """The permutations made so far, and how many of them reached each column's own score."""
+
+    def __init__(
+        self, ranker: Ranker, data: Dataset, columns: np.ndarray, seed: int, n_jobs: int | None
+    ) -> None:
+        self._run = partial(_run_round, ranker, data, seed=seed, n_jobs=n_jobs)
+        self.going, self.made = columns, 0
+        self.reached = np.zeros(data.table.n_columns, np.int64)
+
+    def run_round(self, count: int) -> np.ndarray:
+        """The p-values of the columns that were going. Those that still are have only a bound."""
+        going, before = self.going, self.made
+        hits = self._run(going, range(before, before + count))
+        running = self.reached[going] + hits.cumsum(axis=0, dtype=np.int32)
+        is_final, ended_at = running[-1] >= ENOUGH, before + 1 + (running >= ENOUGH).argmax(axis=0)
+        self.reached[going], self.made, self.going = running[-1], before + count, going[~is_final]
+        return np.asarray(ENOUGH / np.where(is_final, ended_at, self.made + ENOUGH - running[-1]))
+
+
 def permutation_pvalues(
     ranker: Ranker, data: Dataset, alpha: float, seed: int, n_jobs: int | None
 ) -> np.ndarray:
     """Each column's p-value, or where it was accepted at `alpha`, a bound on it."""
     n_columns = data.table.n_columns
-    pvalues, reached = np.ones(n_columns), np.zeros(n_columns, np.int64)
-    going, made = np.arange(n_columns), 0
+    pvalues, tally = np.ones(n_columns), Tally(ranker, data, np.arange(n_columns), seed, n_jobs)
     advice = [suggestion("alpha", phrase="a larger {}"), "fewer columns", more_cores(n_jobs)]
     with track_progress([1], _LABEL, advice):
-        while len(going):
-            count, started = max(FIRST_ROUND, made // 2), perf_counter()
-            hits = _run_round(ranker, data, going, range(made, made + count), seed, n_jobs)
-            running = reached[going] + hits.cumsum(axis=0, dtype=np.int32)
-            is_final, ended_at = (
-                running[-1] >= ENOUGH,
-                made + 1 + (running >= ENOUGH).argmax(axis=0),
-            )
-            reached[going], made = running[-1], made + count
-            pvalues[going] = ENOUGH / np.where(is_final, ended_at, made + ENOUGH - reached[going])
+        while len(going := tally.going):
+            count, started = max(FIRST_ROUND, tally.made // 2), perf_counter()
+            pvalues[going] = tally.run_round(count)
             is_accepted = qvalues_of(pvalues) <= alpha
-            going = going[~is_final & ~is_accepted[going]]
-            if len(going) and made > 10 * FIRST_ROUND:  # by now most of the noise has dropped out
+            going = tally.going = tally.going[~is_accepted[tally.going]]
+            if len(going) and tally.made > 10 * FIRST_ROUND:  # by now most noise has dropped out
                 needed = ENOUGH * n_columns / (alpha * (is_accepted.sum() + len(going)))
-                if (seconds := (perf_counter() - started) / count * (needed - made)) > SLOW_SECONDS:
+                seconds = (perf_counter() - started) / count * (needed - tally.made)
+                if seconds > SLOW_SECONDS:
                     warn_of_time(_LABEL, seconds, advice)
     return pvalues
 

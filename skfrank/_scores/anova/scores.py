@@ -24,7 +24,7 @@ def score_f_test(data: Dataset, request: RankRequest, *, n_jobs: int | None = No
     count_threads(n_jobs)
     response, logs = read_response(data), np.zeros(data.table.n_columns)
     if response.width:  # a fold's target can be constant
-        fit = _fit_columns(data.table, response, n_jobs)
+        fit = fit_columns(data.table, response, n_jobs)
         logs = log_pvalues(fit, response.weights.sum(), response.width)
     return Scores(np.abs(logs) / math.log(10), np.exp(logs))
 
@@ -34,7 +34,7 @@ def rough_order(data: Dataset, n_jobs: int | None) -> np.ndarray:
     response = read_response(data)
     if not response.width:
         return np.arange(data.table.n_columns)
-    fit = _fit_columns(data.table, response, n_jobs)
+    fit = fit_columns(data.table, response, n_jobs)
     return best_first(-log_pvalues(fit, response.weights.sum(), response.width, rough_log_tail))
 
 
@@ -43,7 +43,7 @@ def fewest_for_a_value(n_rows: float) -> float:
     return 0.0 if n_rows < SMALL_TABLE * (1 - NOISE) else FEWEST_ROWS * (1 - NOISE)
 
 
-def _fit_columns(table: Table, response: Response, n_jobs: int | None) -> Fit:
+def fit_columns(table: Table, response: Response, n_jobs: int | None) -> Fit:
     fewest = fewest_for_a_value(response.weights.sum())
     n_categories, fits = table.n_categories, np.zeros((len(Fit._fields), table.n_columns))
 

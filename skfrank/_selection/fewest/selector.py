@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._base import DataWarning, check_count, check_number, listing, option, warn
+from skfrank._base import DataWarning, check_count, check_number, option, warn
 from skfrank._base.types import (
     CV,
     CategoricalFeatures,
@@ -26,15 +26,18 @@ from skfrank._curves.smoothing import fewest_k
 from skfrank._display.scales import Scale
 from skfrank._ranking import Ranker
 from skfrank._ranking.provenance import origin_of
+from skfrank._scores.cautions import warn_of_oddities
 from skfrank._scores.request import RankRequest
 from skfrank._selection.base import Cut, documented_selector
 from skfrank._selection.by_curve import SelectByCurve, rankers_to_judge
 from skfrank._selection.fewest.candidates import own_candidates
-from skfrank._selection.fewest.folds import deal_folds
+from skfrank._selection.fewest.folds import N_FOLDS, deal_folds, is_count, time_order_text
+from skfrank._selection.fewest.left_out import time_column, without_identifiers, without_time
 from skfrank._selection.fewest.search import Trace, find_count, hold_contest
 from skfrank._selection.sampling import draw_seeds
-from skfrank._table import Dataset, frames
-from skfrank._table.suspects import likely_identifiers
+from skfrank._table import Dataset
+from skfrank._table.odd_values import stray_labels
+from skfrank._table.time_order import ordering_date
 
 SURE = 0.975  # that the kept columns beat chance. Their score is the best of several.
 
@@ -152,11 +155,22 @@ class SelectFewest(SelectByCurve):
         cut = super()._cut_columns_in_use(ranker, data, request)
 
         def store() -> None:
+            self._warn_of_folds(data)
             cut.store()
             shares, self.chosen_ = self.chosen_, np.zeros(data.table.n_columns)
             self.chosen_[request.columns_in_use(data.table.n_columns)] = shares
 
         return cut._replace(store=store)
+
+    def _warn_of_folds(self, data: Dataset) -> None:
+        """Where the folds that it deals itself would mislead."""
+        if not is_count(self.cv):
+            return
+        misspelt = stray_labels(data)  # any fit has warned of those
+        small = stray_labels(data, self.cv or N_FOLDS)  # type: ignore[arg-type]
+        warn_of_oddities(data, [each for each in small if each not in misspelt])
+        if self.time is None and (column := ordering_date(data)) is not None:
+            warn(f"Time order: {time_order_text(data.table.names[column])}", DataWarning)
 
     def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
         check_allowance(self.tolerance, self.max_drop)
@@ -243,40 +257,3 @@ def check_allowance(tolerance: Any, max_drop: Any) -> None:
             f"{option('max_drop')} is how much of the score may be given up, so 0 or more; got "
             f"{max_drop!r}."
         )
-
-
-def time_column(data: Dataset, time: Any) -> int:
-    if not isinstance(time, str | int | np.integer):
-        raise ValueError(
-            f"time must be the name or the position of one column of X; got {time!r:.60}."
-        )
-    return int(frames.find_columns([time], data.table.names, option("time"))[0])
-
-
-def without_time(data: Dataset, request: RankRequest, time: Any) -> RankRequest:
-    if time is None:
-        return request
-    column = time_column(data, time)
-    if column in request.always_keep:
-        raise ValueError(
-            f"{listing(data.table.names[[column]])} is given as {option('time')}, so it is no "
-            f"feature. Take it out of {option('always_keep')}, or add a copy under another name."
-        )
-    return request.adding(data.table.names, leave_out=[column])
-
-
-def without_identifiers(data: Dataset, request: RankRequest) -> RankRequest:
-    found = request.optional(np.setdiff1d(likely_identifiers(data.table), request.leave_out))
-    if not len(found):
-        return request
-    names, keep = data.table.names, option("always_keep")
-    if len(found) + len(request.leave_out) == len(names):
-        raise ValueError(
-            f"Every column is likely an identifier ({listing(names[found])}), so there is nothing "
-            f"to choose. If one is meant, name it in {keep}."
-        )
-    warn(
-        f"Left out, as likely identifiers: {listing(names[found], 10)}. {keep} brings one back.",
-        DataWarning,
-    )
-    return request.adding(names, leave_out=found.tolist())

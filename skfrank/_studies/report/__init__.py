@@ -1,7 +1,12 @@
 """The one-page report: which columns to keep, why, and what that costs in score.
 
-`build` runs it. `judging` measures the scores; `findings`, `leaks` and `copies` look at the
-columns. They fill a `Summary` of plain data, which `wording` puts in sentences and `Report` shows.
+`build` takes the arguments, and `folds` draws the folds. `run` then fills a `Summary` of plain
+data, which `wording` puts in sentences and `Report` shows.
+
+- `judging` measures the scores, and gives the verdict.
+- `qvalues`, `findings`, `leaks` and `copies` look at every column.
+- `effects` and `stand_ins` explain the kept ones.
+- `recipe` writes the settings and the code.
 """
 
 from skfrank._studies.report.build import feature_report

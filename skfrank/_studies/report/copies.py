@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import sparse, stats
+from scipy import sparse
 
+from skfrank._scores.binning.ranks import rank_values
 from skfrank._table import Table
 
 NEAR = 0.95  # rank correlation, or Cramér's V
 MOST_ROWS = 5000  # evenly spaced; they give either measure to about 0.005
-MOST_CELLS = 200_000_000  # originals x columns x rows, unless more columns than that are kept
+FEWEST_ROWS = 1000  # to which a very wide table is thinned
+MOST_CELLS = 100_000_000  # originals x columns x rows, unless more columns than that are kept
 FEW_VALUES = 20  # a number with no more may be a category's code
+N_BINS = 7  # of any other number, to compare it with a category
 BLOCK_CELLS = 1_000_000
 
 
@@ -22,27 +25,27 @@ def dense_blocks(table: Table) -> Iterator[Table]:
         yield table.take_columns(columns).dense("The report")
 
 
-def find_originals(table: Table, order: np.ndarray, n_kept: int) -> np.ndarray:
-    """For each column, the first in `order` of which it is a near copy, or -1.
-
-    On a wide table, only the start of `order` is searched for originals.
-    """
-    if table.n_rows > MOST_ROWS:
-        table = table.take_rows(np.linspace(0, table.n_rows - 1, MOST_ROWS).astype(np.int64))
+def likeness_to_leading(table: Table, order: np.ndarray, n_kept: int) -> np.ndarray:
+    """(the first of `order`, all columns). On a narrow table, the first are all of them."""
+    most = min(MOST_ROWS, max(FEWEST_ROWS, MOST_CELLS // (10 * table.n_columns)))
+    if table.n_rows > most:
+        table = table.take_rows(np.linspace(0, table.n_rows - 1, most).astype(np.int64))
     leading = order[: max(n_kept, MOST_CELLS // (table.n_columns * table.n_rows))]
     originals = table.take_columns(leading).dense("The report")
-    is_near = np.hstack([_likeness(originals, block) >= NEAR for block in dense_blocks(table)])
-    places = np.full(table.n_columns, -1)
-    places[order] = np.arange(len(order))
-    is_near &= np.arange(len(leading))[:, None] < places
-    return np.where(is_near.any(axis=0), leading[is_near.argmax(axis=0)], -1)
+    return np.hstack([_likeness(originals, block) for block in dense_blocks(table)])
+
+
+def find_originals(likeness: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """For each column, the first in `order` of which it is a near copy, or -1."""
+    is_near = (likeness >= NEAR) & (np.arange(len(likeness))[:, None] < np.argsort(order))
+    return np.where(is_near.any(axis=0), order[is_near.argmax(axis=0)], -1)
 
 
 def unit_ranks(values: np.ndarray) -> np.ndarray:
     """Each line's ranks, centred and of length 1 or 0. A missing value stands in the middle."""
     is_known = ~np.isnan(values)
-    ranks = stats.rankdata(np.where(is_known, values, np.inf), axis=1)
-    ranks = (ranks - (is_known.sum(axis=1, keepdims=True) + 1) / 2) * is_known
+    middles = (is_known.sum(axis=1, keepdims=True) - 1) / 2
+    ranks = np.where(is_known, rank_values(values)[0] - middles, 0.0)
     lengths = np.linalg.norm(ranks, axis=1, keepdims=True)
     return np.asarray(ranks / np.where(lengths > 0, lengths, 1))
 
@@ -73,9 +76,10 @@ def _cramers_v(first: Table, second: Table) -> np.ndarray:
 
 def _indicators(table: Table) -> tuple[sparse.csr_array, sparse.csr_array]:
     """A line of length 1 for each value, NaN too; and (columns, lines), which are whose."""
-    codes = stats.rankdata(np.where(np.isnan(table.values), np.inf, table.values), "dense", axis=1)
-    codes = codes.astype(np.int64) - 1
-    codes[(table.n_categories == 0) & (codes.max(axis=1) >= FEW_VALUES)] = 0
+    ranks, codes = rank_values(np.fmin(table.values, np.inf))
+    has_many = (table.n_categories == 0) & (codes.max(axis=1) >= FEW_VALUES)
+    codes[has_many] = rank_values(np.floor(ranks[has_many] * N_BINS / table.n_rows))[1]
+    codes = codes.astype(np.int64)
     counts = codes.max(axis=1) + 1
     starts = np.append(0, np.cumsum(counts))
     values = (codes + starts[:-1, None]).ravel()

@@ -1,4 +1,4 @@
-"""What the report says of each column, apart from the choice: its q-value and notes."""
+"""What the report says of each column, apart from the choice: its notes, and what it resembles."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -6,25 +6,19 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from skfrank._ranking import as_ranker
-from skfrank._ranking.record import qvalues_of
 from skfrank._scores.request import RankRequest
-from skfrank._scores.run import score_dataset
-from skfrank._selection.permutation_test import permutation_pvalues
-from skfrank._selection.sampling import Units
-from skfrank._studies.report.copies import find_originals
+from skfrank._studies.report.copies import find_originals, likeness_to_leading
 from skfrank._studies.report.leaks import decided_by_values, leak_share
 from skfrank._table import Dataset, Table
 from skfrank._table.suspects import TELLING_SHARE, explained_by_missing
-
-RARE = 0.05  # a class's share, under which the F distribution's tail is too thin
-ALPHA = 0.05
 
 
 class Findings(NamedTuple):
     notes: list[list[str]]  # for each column
     leaks: np.ndarray  # bool
     telling_gaps: np.ndarray  # bool; none of them is among the leaks
+    is_flat: np.ndarray  # bool: constant or empty
+    likeness: np.ndarray  # (kept columns, all columns), from 0 to 1
 
 
 def look_over(data: Dataset, request: RankRequest, order: np.ndarray, n_kept: int) -> Findings:
@@ -33,7 +27,8 @@ def look_over(data: Dataset, request: RankRequest, order: np.ndarray, n_kept: in
     table, missing_shares = data.table, explained_by_missing(data)
     by_missing, by_values = missing_shares >= leak_share(data), decided_by_values(data)
     telling = (missing_shares >= TELLING_SHARE) & ~by_missing & ~by_values
-    originals, is_empty = find_originals(table, order, n_kept), missing_shares_of(table) == 1
+    likeness = likeness_to_leading(table, order, n_kept)
+    originals, is_empty = find_originals(likeness, order), missing_shares_of(table) == 1
     notes: list[list[str]] = [[] for _ in table.names]
     for found, text in (
         (order[: request.n_required], "always kept"),
@@ -53,7 +48,8 @@ def look_over(data: Dataset, request: RankRequest, order: np.ndarray, n_kept: in
             notes[column].append(text)
     for column in np.flatnonzero(originals >= 0):
         notes[column].append(f"near copy of {table.names[originals[column]]}")
-    return Findings(notes, by_missing | by_values, telling)
+    is_flat = is_empty | _is_constant(table)
+    return Findings(notes, by_missing | by_values, telling, is_flat, likeness[:n_kept])
 
 
 def missing_shares_of(table: Table) -> np.ndarray:
@@ -67,27 +63,3 @@ def missing_shares_of(table: Table) -> np.ndarray:
 def _is_constant(table: Table) -> np.ndarray:
     spans = table.values.max(axis=1) - table.values.min(axis=1)
     return np.ravel(spans.toarray() if table.is_sparse else spans) == 0
-
-
-class QValues(NamedTuple):
-    values: np.ndarray
-    test: str  # a sentence on how they came about
-    bounded_to: float = 0.0  # those up to it are only upper bounds
-
-
-def find_qvalues(data: Dataset, seed: int, n_jobs: int | None) -> QValues:
-    """Where the F distribution would flatter, it permutes."""
-    data = data.without_weightless_rows()
-    if data.groups is not None and Units(data).mixed_row(data) is not None:
-        why = "the rows of a group are not independent, and do not share one target to permute"
-        return QValues(
-            np.full(data.table.n_columns, np.nan), f"There are no q-values, because {why}."
-        )
-    has_rare_class = not data.is_numeric and (data.classes.counts.min() < RARE * data.table.n_rows)
-    if data.groups is None and data.weights is None and not has_rare_class:
-        pvalues = score_dataset("f_test", data, n_jobs=n_jobs).pvalues
-        assert pvalues is not None
-        return QValues(qvalues_of(pvalues), "They come from an F-test of each column by itself.")
-    pvalues = permutation_pvalues(as_ranker("f_test"), data, ALPHA, seed, n_jobs)
-    test = f"They come from a permutation test of each column by itself, which stops at {ALPHA}."
-    return QValues(qvalues_of(pvalues), test, ALPHA)

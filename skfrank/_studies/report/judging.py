@@ -1,65 +1,76 @@
-"""The report's scores, all on the same outer folds: of the choice, of chance, and of boosting."""
+"""The report's scores, all on the same outer folds, and the verdict that they allow."""
 
-from numbers import Integral
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn import metrics, model_selection
+from scipy import special
+from sklearn import ensemble, metrics
 from sklearn.base import clone
-from sklearn.dummy import DummyClassifier, DummyRegressor
-from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
+from threadpoolctl import threadpool_limits
 
-from skfrank._base import muted
+from skfrank._curves.chance import (
+    LUCK,
+    Estimate,
+    beats_chance,
+    estimate,
+    estimate_if_possible,
+    guesser_spread,
+    leads,
+    measure_chance,
+)
 from skfrank._curves.folds import Fold, Folds
+from skfrank._curves.metrics.errors import corrected_error
 from skfrank._curves.setup import CurveSetup
 from skfrank._models.encoder import with_encoder
 from skfrank._runtime.progress import Progress, run_tasks
 from skfrank._scores.request import RankRequest
-from skfrank._selection import SelectByCurve
+from skfrank._selection import SelectFewest
+from skfrank._selection.fewest.candidates import FOLD_SAMPLE, sample_rows
 from skfrank._selection.resampling import select_on_rows
-from skfrank._studies.report.summary import Score
+from skfrank._studies.report.summary import Verdict
 from skfrank._table import Dataset
 
-INNER_FOLDS = 5  # where the user's `cv` cannot split a part of the rows
-WIDE, COLUMNS_PER_SPLIT = 1000, 200
-N_GUESSERS = 10  # that guess classes at random
-_CHANCE = {metrics.roc_auc_score: 0.5, metrics.r2_score: 0.0, metrics.explained_variance_score: 0.0}
+SURE = 0.95
+SURER = 0.99  # for the other scores on the page, each of which is one more try
+# The share of its lead over chance by which a score must be better, to be worth a sentence:
+MORE_COLUMNS_WORTH, OTHER_MODEL_WORTH = 0.05, 0.1
+FEW_UNITS = 30  # rows or groups, under which finding nothing says little
+N_TREES, RATE, N_LEAVES = 50, 0.2, 12  # of the second opinion
+WIDE, COLUMNS_PER_SPLIT = 500, 200
+_SHARES = {
+    metrics.accuracy_score, metrics.average_precision_score, metrics.balanced_accuracy_score,
+    metrics.f1_score, metrics.jaccard_score, metrics.precision_score, metrics.recall_score,
+    metrics.roc_auc_score,
+}  # fmt: skip
+_UP_TO_ONE = {
+    metrics.r2_score, metrics.explained_variance_score, metrics.d2_absolute_error_score,
+    metrics.matthews_corrcoef,
+}  # fmt: skip
 
 
-def default_scoring(data: Dataset) -> str:
-    if data.is_numeric:
-        return "r2"
-    return "roc_auc" if data.classes.n_classes == 2 else "balanced_accuracy"
+class Judged(NamedTuple):
+    """The way of choosing, on some folds."""
+
+    setup: CurveSetup
+    lists: list[np.ndarray]  # the columns that each fold kept
+    score: Estimate
+    chance: Estimate
+
+    def beats_chance(self, other: Estimate | None = None, level: float = SURE) -> bool:
+        return beats_chance(other or self.score, self.chance, self.setup, level)
 
 
-def shuffled_folds(n_folds: int, data: Dataset, seed: int) -> Any:
-    splitter = data.target.splitter(n_folds, grouped=data.groups is not None)
-    splitter.shuffle, splitter.random_state = True, seed
-    return splitter
+def judge(selector: SelectFewest, setup: CurveSetup, progress: Progress) -> Judged:
+    lists, model = _choose_in_folds(selector, setup, progress), selector.estimator
+    return Judged(setup, lists, estimate(model, setup, lists), measure_chance(setup, model))
 
 
-def inner_splitter(cv: Any, data: Dataset, outer: Folds, seed: int) -> Any:
-    """What splits each outer fold's training rows, and all rows for the final model."""
-    fixed = model_selection.PredefinedSplit, model_selection.LeaveOneOut
-    if hasattr(cv, "split") and not isinstance(cv, fixed):
-        return cv
-    n_folds = int(cv) if isinstance(cv, Integral) else INNER_FOLDS
-    groups = data.group_codes
-    for fold in outer:  # each inner fold needs a group, and of two classes both
-        train = fold.train(data.table.n_rows)
-        units = train if groups is None else groups[train]
-        sides = [units]
-        if not data.is_numeric and data.classes.n_classes == 2:
-            sides = [units[data.classes.codes[train] == code] for code in (0, 1)]
-        n_folds = min(n_folds, *(len(np.unique(side)) for side in sides))
-    return shuffled_folds(max(2, n_folds), data, seed)
-
-
-def choose_in_folds(
-    selector: SelectByCurve, setup: CurveSetup, progress: Progress
+def _choose_in_folds(
+    selector: SelectFewest, setup: CurveSetup, progress: Progress
 ) -> list[np.ndarray]:
     """The columns that `selector` keeps on each outer fold's training rows."""
-    fresh = clone(selector).set_params(n_jobs=None, leave_out=None)
+    fresh = clone(selector).set_params(n_jobs=None, leave_out=None, time=None)
 
     def count(_: int, kept: np.ndarray) -> np.ndarray:
         progress.step()
@@ -70,7 +81,7 @@ def choose_in_folds(
 
 
 def _choose(
-    selector: SelectByCurve, data: Dataset, request: RankRequest, fold: Fold, seed: int
+    selector: SelectFewest, data: Dataset, request: RankRequest, fold: Fold, seed: int
 ) -> np.ndarray:
     # Quiet, since the fit on all rows has given its warnings.
     mask = select_on_rows(selector, data, request, fold.train(data.table.n_rows), seed, quiet=True)
@@ -82,71 +93,85 @@ def _choose(
     return np.flatnonzero(mask)
 
 
-def score_of(model: Any, setup: CurveSetup, columns: list[np.ndarray]) -> Score:
-    """`columns` are the same for every fold, or each fold's own."""
-    if len(columns[0]) == setup.data.table.n_columns and not setup.can_afford_all_columns(model):
-        return np.nan, np.nan
-    with muted():
-        scores, errors, _ = setup.evaluate(model, columns, np.array([max(map(len, columns))]))
-    return float(scores[0]), float(errors[0])
+def interval_of(judged: Judged) -> tuple[float, float]:
+    """For the score of the final model on new rows, at 95%."""
+    setup, (score, error, by_fold) = judged.setup, judged.score
+    folds, metric = setup.judged_folds, setup.metric
+    if by_fold is None:
+        half = special.ndtri(0.975) * np.sqrt(2) * error
+    else:
+        error = corrected_error(by_fold, folds, setup.judged.table.n_rows)
+        half = special.stdtrit(len(folds) - 1, 0.975) * error
+    low, high = -np.inf, 0.0 if metric.name.startswith("neg_") else np.inf
+    if metric.sign > 0 and metric.function in _SHARES:
+        low, high = 0.0, 1.0
+        if half < 1e-9:  # folds that agree exactly still tested only so many rows: the rule of 3
+            half = 3 * folds.repeats / len(folds.tested_rows)
+    elif metric.sign > 0 and metric.function in _UP_TO_ONE:
+        low, high = -1.0 if metric.function is metrics.matthews_corrcoef else low, 1.0
+    return float(np.maximum(score - half, low)), float(np.minimum(score + half, high))
+
+
+def has_too_few_rows(judged: Judged) -> bool:
+    """Whether even a good score could not have been told from luck."""
+    data = judged.setup.judged
+    n_units = data.table.n_rows if data.groups is None else len(set(data.groups.tolist()))
+    if spread := guesser_spread(judged.setup):
+        return bool(LUCK * spread > 0.6 * (1 - judged.chance.score))
+    return n_units < FEW_UNITS
+
+
+def verdict_of(judged: Judged, has_other_signs: bool) -> Verdict:
+    """`has_other_signs` says that some column is related, or another score beats chance."""
+    if np.isnan(judged.chance.score + judged.score.error):
+        return "unknown"
+    if judged.beats_chance():
+        return "beats chance"
+    return "not confirmed" if has_other_signs or has_too_few_rows(judged) else "nothing found"
+
+
+def is_clearly_better(other: Estimate, than: Estimate, judged: Judged, worth: float) -> bool:
+    """By a lead that is both sure and large enough to matter."""
+    least = worth * (other.score - judged.chance.score)
+    if not (judged.beats_chance(other) and other.score - than.score > least):
+        return False
+    if leads(other, than, judged.setup, SURE):
+        return True
+    # One wild fold can hide a lead from the t-test, though every fold shows it.
+    if other.by_fold is None or than.by_fold is None or len(than.by_fold) < 5:
+        return False
+    return bool((other.by_fold - than.by_fold > least).all())
+
+
+def with_fewer_training_rows(setup: CurveSetup) -> CurveSetup:
+    """For the page's side remarks, which need not learn from every row of a long table."""
+    data, folds = setup.judged, setup.judged_folds
+    if folds.fewest_training_rows(data.table.n_rows) <= FOLD_SAMPLE:
+        return setup
+    narrow, trains = data.take_columns(np.arange(1)), []
+    for fold in folds:
+        train = fold.train(data.table.n_rows)
+        trains.append(train[sample_rows(narrow.take_rows(train), FOLD_SAMPLE, setup.seed)])
+    return replace(setup, judged_folds=Folds(folds.tests, trains))
 
 
 def second_opinion(data: Dataset) -> Any:
-    """Boosting. On a wide table, the named model would spend most of the report's time binning."""
-    if data.table.n_columns <= WIDE:
-        return "boosting"
-    kind = GradientBoostingRegressor if data.is_numeric else GradientBoostingClassifier
-    return with_encoder(kind(max_features=COLUMNS_PER_SPLIT))
+    """A small booster. On a wide table, the one with histograms would spend its time binning."""
+    job = "Regressor" if data.is_numeric else "Classifier"
+    common = {"learning_rate": RATE, "min_samples_leaf": min(max(data.table.n_rows // 30, 2), 20)}
+    if data.table.n_columns > WIDE:
+        kind = getattr(ensemble, f"GradientBoosting{job}")
+        return with_encoder(kind(n_estimators=N_TREES, max_features=COLUMNS_PER_SPLIT, **common))
+    kind = getattr(ensemble, f"HistGradientBoosting{job}")
+    return with_encoder(
+        kind(max_iter=N_TREES, max_leaf_nodes=N_LEAVES, max_bins=63, early_stopping=False, **common)
+    )
 
 
-def score_if_possible(model: Any, setup: CurveSetup, columns: list[np.ndarray]) -> Score:
-    """For a model that is not the user's, which their scorer or sparse table need not suit."""
-    try:
-        return score_of(model, setup, columns)
-    except (AttributeError, TypeError, ValueError):
-        return np.nan, np.nan
-
-
-def chance_score(setup: CurveSetup, model: Any) -> float:
-    """The best that guessing reaches without any column; NaN if the scorer needs a real model."""
-    data, metric = setup.data.with_plain_labels(), setup.metric
-    if metric.function in _CHANCE:
-        return _CHANCE[metric.function]
-
-    def mean_score(*guessers: Any) -> float:
-        return float(
-            np.mean([score_if_possible(each, setup, [np.arange(1)])[0] for each in guessers])
-        )
-
-    if data.is_numeric:
-        scores = [mean_score(DummyRegressor(strategy=each)) for each in ("mean", "median")]
-        return float(np.fmax.reduce(scores))
-    # Always the commonest class; and of two, always the other, which suits recall and F1.
-    target = data.classes
-    commonest = int(np.bincount(target.codes, data.weights).argmax())
-    codes = [0, 1] if target.n_classes == 2 else [commonest]
-    scores = [mean_score(DummyClassifier())]
-    if setup.methods_read(model) == ["predict"]:
-        scores += [
-            mean_score(DummyClassifier(strategy="constant", constant=target.classes[[code]]))
-            for code in codes
-        ]
-        if metric.function not in (metrics.accuracy_score, metrics.balanced_accuracy_score):
-            at_random = (
-                DummyClassifier(strategy="stratified", random_state=seed)
-                for seed in range(N_GUESSERS)
-            )
-            scores.append(mean_score(*at_random))
-    return float(np.fmax.reduce(scores))
-
-
-def chance_error(setup: CurveSetup) -> float:
-    """The standard deviation of a guesser's score on the tested rows; 0 where it is not known."""
-    if setup.metric.function not in (metrics.roc_auc_score, metrics.balanced_accuracy_score):
-        return 0.0
-    counts = np.bincount(setup.data.classes.codes[np.unique(setup.folds.tested_rows)])
-    counts = counts[counts > 0].astype(float)
-    if setup.metric.function is metrics.balanced_accuracy_score:
-        share = 1 / len(counts)
-        return float(share * np.sqrt((share * (1 - share) / counts).sum()))
-    return float(np.sqrt((counts.sum() + 1) / (12 * counts.prod()))) if len(counts) == 2 else 0.0
+def score_booster(booster: Any, judged: Judged) -> tuple[Estimate, Estimate]:
+    """On each fold's kept columns, and on all."""
+    setup = with_fewer_training_rows(judged.setup)
+    every = [np.arange(setup.data.table.n_columns)]
+    with threadpool_limits(1, "openmp"):  # on tables of this size, threads cost more than they save
+        kept, whole = (estimate_if_possible(booster, setup, each) for each in (judged.lists, every))
+    return kept, whole

@@ -1,19 +1,63 @@
-"""The lines of Python that rebuild a report's model."""
+"""What it takes to repeat a report: its settings, and the lines of Python for its model."""
 
 from typing import Any
 
-from skfrank._selection import SelectByCurve
+import numpy as np
+import pandas as pd
+import sklearn
+
+from skfrank._base import __version__, counted
+from skfrank._curves.setup import CurveSetup
+from skfrank._models.coercion import model_for
+from skfrank._models.estimators import has_method
+from skfrank._models.metadata import fit_metadata
+from skfrank._selection import FilteredLearner, SelectBestN, SelectFewest
+from skfrank._selection.fewest.folds import N_FOLDS, is_count
 from skfrank._table import Dataset
 
 _OPTIONS = (
-    "cv", "scoring", "max_features", "leave_out", "always_keep", "target_type",
-    "categorical_features", "random_state",
+    "ranker", "tolerance", "max_drop", "max_features", "scoring", "cv", "leave_out", "time",
+    "always_keep", "target_type", "categorical_features", "random_state",
 )  # fmt: skip
 
 
-def rebuilding_code(selector: SelectByCurve, data: Dataset, fit_arguments: list[str]) -> list[str]:
+def describe_settings(
+    selector: SelectFewest, setup: CurveSetup, data: Dataset, target: Any, boosting: Any
+) -> dict[str, str]:
+    if data.is_numeric:
+        kind = f"numbers from {data.target.as_numbers.min():g} to {data.target.as_numbers.max():g}"
+    else:
+        counts = data.classes.counts
+        kind = f"{len(counts):,} classes of {counts.min():,} to {counts.max():,} rows"
+        if len(counts) <= 4:
+            kind = ", ".join(map("{} ({:,} rows)".format, data.classes.classes, counts))
+    inside = f"{selector.cv or N_FOLDS} folds" if is_count(selector.cv) else describe(selector.cv)
+    if is_count(selector.cv) and selector.time is None:
+        inside += ", shuffled and repeated"
+    folds = f"{len(setup.folds):,}; inside each, {inside}"
+    settings = {
+        "table": f"{counted(data.table.n_rows, 'row')}, {counted(data.table.n_columns, 'column')}",
+        "target": kind if target is None else f"{target}: {kind}",
+        "groups": "" if data.groups is None else f"{len(set(data.groups.tolist())):,}, kept whole",
+        "weights": "" if data.weights is None else "for the rankers, the models and the score",
+        "time": "" if selector.time is None else f"{selector.time}: each fold tests later rows",
+        "model": describe(selector.estimator),
+        "ranker": "forward, f_test or tree_gain"
+        if selector.ranker is None
+        else describe(selector.ranker),
+        "boosting": "" if boosting is None else describe(boosting["model"]),
+        "score": setup.metric.name,
+        "folds": folds,
+        "most columns": "" if selector.max_features is None else str(selector.max_features),
+        "seed": str(setup.seed),
+        "versions": f"skfrank {__version__}, scikit-learn {sklearn.__version__}",
+    }
+    return {name: text for name, text in settings.items() if text}
+
+
+def rebuilding_code(selector: SelectFewest, data: Dataset, fit_arguments: list[str]) -> list[str]:
     """They start from X and y. What cannot be spelled out is left as a variable, with a comment."""
-    imports, comments = ["from skfrank import FilteredLearner, SelectByCurve"], []
+    imports, comments = ["from skfrank import FilteredLearner, SelectBestN, SelectFewest"], []
 
     def spelled(name: str) -> str:
         value = getattr(selector, name)
@@ -28,21 +72,64 @@ def rebuilding_code(selector: SelectByCurve, data: Dataset, fit_arguments: list[
         comments.append(f"# {name} is what you passed: {describe(value)}")
         return name
 
-    estimator = spelled("estimator")
-    defaults = SelectByCurve("ridge").get_params()
-    arguments = [estimator, spelled("ranker")] + [
-        f"{name}={spelled(name)}" for name in _OPTIONS if getattr(selector, name) != defaults[name]
-    ]
-    metadata = "".join(f", {key}={key.rpartition('__')[2]}" for key in fit_arguments)
+    estimator, defaults = spelled("estimator"), SelectFewest().get_params()
+    options = [name for name in _OPTIONS if getattr(selector, name) != defaults[name]]
+    arguments = [estimator, *(f"{name}={spelled(name)}" for name in options)]
+    short_model = _short_model_code(selector, data, estimator)
     return [
         *imports,
         "",
         *comments,
-        "selector = SelectByCurve(",
+        *short_model,
+        "",
+        "# The report's own model, which makes the choice again. It takes the whole table.",
+        "selector = SelectFewest(",
         *(f"    {argument}," for argument in arguments),
         ")",
-        f"model = FilteredLearner({estimator}, selector).fit(X, y{metadata})",
+        f"model = FilteredLearner({estimator}, selector).fit(X, y{_keywords(fit_arguments)})",
     ]
+
+
+def _short_model_code(selector: SelectFewest, data: Dataset, estimator: str) -> list[str]:
+    """The kept columns, and a model of those alone."""
+    kept = np.argsort(selector.ranking_)[: selector.n_features_]
+    columns, short, order = data.table.names[kept].tolist(), "X[columns]", "columns"
+    if not data.named:
+        is_pandas = isinstance(data.source.given, pd.DataFrame)
+        columns, order = kept.tolist(), "range(len(columns))"
+        short = "X.iloc[:, columns]" if is_pandas else "X[:, columns]"
+    options = f"target_type={data.target.type!r}"
+    if marked := [place for place, column in enumerate(kept) if column in data.source.marked]:
+        options += f", categorical_features={marked}"
+    model, remark = selector.estimator, ""
+    if not data.is_numeric and not has_method(model_for(model, data, 0), "predict_proba"):
+        model, estimator = "logistic", "'logistic'"
+        remark = " Logistic regression gives probabilities."
+    keys = fit_metadata(FilteredLearner(model, SelectBestN()), None, data.weights)
+    return [
+        "columns = [",
+        *_filled([f"{column!r}," for column in columns]),
+        "]",
+        "",
+        f"# A model that needs only those columns.{remark}",
+        f"every_one = SelectBestN({order}, 1.0, {options})",
+        f"short_model = FilteredLearner({estimator}, every_one).fit({short}, y{_keywords(keys)})",
+        f"short_model.{'predict' if data.is_numeric else 'predict_proba'}({short})",
+    ]
+
+
+def _filled(items: list[str]) -> list[str]:
+    """Indented lines, none of which breaks an item."""
+    lines = ["   "]
+    for item in items:
+        if lines[-1].strip() and len(lines[-1]) + len(item) > 88:
+            lines.append("   ")
+        lines[-1] += f" {item}"
+    return lines
+
+
+def _keywords(keys: Any) -> str:
+    return "".join(f", {key}={key.rpartition('__')[2]}" for key in keys)
 
 
 def describe(value: Any) -> str:

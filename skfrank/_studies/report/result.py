@@ -1,5 +1,6 @@
 """`Report`, as users see it."""
 
+import math
 import os
 from collections.abc import Sequence
 from dataclasses import fields
@@ -11,9 +12,9 @@ from sklearn.pipeline import Pipeline
 
 from skfrank._base import VersionedPickle, atomic_write, listing
 from skfrank._display import page
-from skfrank._display.plots import short
 from skfrank._display.scales import Scale
 from skfrank._studies.report import wording
+from skfrank._studies.report.migration import from_format_2
 from skfrank._studies.report.summary import Summary
 
 
@@ -29,13 +30,16 @@ class Report(VersionedPickle):
     score, std_error : float
         On held-out rows, with the whole choice made again in each fold. As in scikit-learn, a loss
         is negative.
+    interval : (float, float)
+        A 95% interval for the score of `model` on new rows.
     all_columns_score : float
         The same model's, on the same folds, with every column but likely identifiers.
     chance_score : float
-        The best that guessing reaches without any column.
+        The best score of a guess that is fitted on the training rows, and reads no column.
     columns : pandas.DataFrame
         By name, best first: `kept`, `rank`, `chosen` (share of the folds), `qvalue`, `gaps`
-        (share of the rows) and `note`.
+        (share of missing values) and `note`. A kept column also has its `effect` in a few words,
+        the score's `loss_without` it, and the name of its `stand_in`, or "".
 
     Examples
     --------
@@ -49,6 +53,9 @@ class Report(VersionedPickle):
     def __init__(self, model: Pipeline, summary: Summary) -> None:
         self.model = model
         self._fields = {field.name: getattr(summary, field.name) for field in fields(summary)}
+
+    def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
+        return state | {"_fields": from_format_2(state["_fields"])}
 
     @property
     def _summary(self) -> Summary:
@@ -72,6 +79,10 @@ class Report(VersionedPickle):
         return self._summary.score[1]
 
     @property
+    def interval(self) -> tuple[float, float]:
+        return self._summary.interval
+
+    @property
     def all_columns_score(self) -> float:
         return self._summary.all_columns[0]
 
@@ -84,6 +95,8 @@ class Report(VersionedPickle):
         found = self._summary
         cells = {"kept": found.kept, "rank": found.ranks, "chosen": found.chosen}
         cells |= {"qvalue": found.qvalues, "gaps": found.gaps, "note": found.notes}
+        cells |= {"effect": found.effects, "loss_without": found.losses}
+        cells |= {"stand_in": found.stand_ins}
         return pd.DataFrame(cells, pd.Index(found.names, name="feature")).sort_values("rank")
 
     def to_html(self, path: str | os.PathLike[str]) -> None:
@@ -106,12 +119,17 @@ def summary_of(report: Report) -> Summary:
 
 def lines_of(report: Report) -> list[str]:
     found = summary_of(report)
+    checks = [
+        f"{check.title}: {listing(check.names, 10)}. {check.advice}"
+        if check.names
+        else f"{check.title}: {check.advice}"
+        for check in wording.checks(found)
+    ]
     return [
         wording.answer(found),
-        wording.meaning(found),
+        *checks,
         f"Kept, by {found.ranker}: {listing(report.kept, 30)}",
-        *(f"{check.title}: {listing(check.names, 10)}" for check in wording.checks(found)),
-        wording.on_boosting(found),
+        wording.meaning(found),
     ]
 
 
@@ -127,28 +145,39 @@ def write_page(
 def _render(report: Report, source: str = "", reading: Sequence[str] = ()) -> str:
     found = summary_of(report)
     scale, n_kept = Scale.of(found.scoring), int(found.kept.sum())
-
-    def shown(score: Any) -> str:
-        return wording.with_error(score, found)
-
-    scores = {"boosting": (shown(found.boosting_kept), shown(found.boosting_all))}
+    more = {"reason": found.reasons, "is_bound": found.q_is_bound}
+    rows = report.columns.join(pd.DataFrame(more, found.names)).rename_axis("feature")
+    columns = rows.reset_index().to_dict("records")
+    for column in columns[:n_kept]:
+        loss = column["loss_without"]
+        column["loss"] = "" if math.isnan(loss) else wording.difference(max(loss, 0), found)
+        column["steadiness"] = wording.steadiness(column["chosen"], found)
+        column["picture"] = found.pictures.get(column["feature"])
+    scores = {
+        "boosting": (found.boosting_kept, found.boosting_all),
+        found.model_name: (found.score, found.all_columns),
+    }
     return page.render(
         page.Curves(found.curves, found.ranker, n_kept, found.curve_all_columns, scale),
-        report.columns.reset_index().assign(
-            left_out=lambda rows: rows.feature.isin(found.identifiers)
-        ),
+        kept=columns[:n_kept],
+        dropped=columns[n_kept:],
         source=source,
-        answer=wording.answer(found),
+        headline=wording.headline(found),
+        first_check=wording.first_check(found),
+        figures=wording.figures(found),
+        better=wording.what_does_better(found),
         is_doubtful=wording.beats_chance(found) is False,
         meaning=wording.meaning(found),
-        kept=report.kept,
         checks=wording.checks(found),
-        areas={name: short(scale.sign * curve["aurc"]) for name, curve in found.curves.items()},
+        rule=found.rule,
+        shorter=wording.shorter_lists(found),
+        areas={name: wording.figure(curve["aurc"], found) for name, curve in found.curves.items()},
         n_folds=len(found.fold_sizes),
         test=found.test,
-        bounded_to=found.bounded_to,
-        scores={found.model_name: (shown(found.score), shown(found.all_columns))} | scores,
-        on_boosting=wording.on_boosting(found),
+        scores={
+            model: [wording.with_error(score, found) for score in scores[model]]
+            for model in reversed(scores)
+        },
         settings=found.settings,
         code="\n".join([*reading, *found.code]),
     )

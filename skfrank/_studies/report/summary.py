@@ -1,11 +1,12 @@
-"""All that a report knows. Pickles hold these fields, so a new one needs a default."""
+"""All that a report knows. Pickles hold these fields, so a new one needs a migration."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 Score = tuple[float, float]  # a mean and its standard error, with a loss negative; NaN if unknown
+Verdict = Literal["beats chance", "not confirmed", "nothing found", "unknown"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,10 +17,17 @@ class Summary:
     ranks: np.ndarray  # from 1; those that were left out come last
     chosen: np.ndarray  # share of the outer folds
     qvalues: np.ndarray
-    gaps: np.ndarray  # share of the rows
+    q_is_bound: np.ndarray  # bool
+    gaps: np.ndarray  # share of missing values
     notes: np.ndarray
+    reasons: np.ndarray  # why it is out; "" if it is kept
+    effects: np.ndarray  # this and the next two are for the kept ones only
+    losses: np.ndarray
+    stand_ins: np.ndarray
+    pictures: dict[str, dict[str, Any]]  # by name, from `picture_of`
 
-    # Names.
+    # What to check first.
+    suspects: list[tuple[str, list[str], str]]  # a title, the columns, and what to do
     leaks: list[str]
     identifiers: list[str]
     telling_gaps: list[str]
@@ -27,21 +35,24 @@ class Summary:
     # On the outer folds.
     scoring: str
     score: Score
+    interval: tuple[float, float]
+    verdict: Verdict
+    doubt: str  # why the score is not confirmed: "rows", "time", "model", or "" for related columns
     all_columns: Score
     chance: float
-    chance_error: float
     boosting_kept: Score
     boosting_all: Score
+    better: list[str]  # of "all columns", "boosting" and "boosting on all", those that clearly are
+    forward: tuple[float, float] | None  # the score and chance forward in time, if that was tried
     fold_sizes: list[int]  # how many columns each kept
-    n_distinct_folds: float  # without repeats
 
     # On all rows.
     model_name: str
     ranker: str
+    rule: str  # a sentence on how the number of columns was chosen
     curves: dict[str, dict[str, Any]]  # by ranker: k, scores, std_errors and aurc
     curve_all_columns: float | None
 
     test: str  # how the q-values came about
-    bounded_to: float  # q-values up to it are only upper bounds
     settings: dict[str, str]
     code: list[str]

@@ -3,17 +3,14 @@
 import math
 from typing import NamedTuple
 
-from scipy import stats
+import numpy as np
 
-from skfrank._base import counted
-from skfrank._display.plots import short
-from skfrank._display.scales import Scale
+from skfrank._base import counted, listing
+from skfrank._display.scales import Digits, Scale
+from skfrank._studies.report.qvalues import RELATED
 from skfrank._studies.report.summary import Score, Summary
 
-SURE = 0.95
-SURER = 0.99  # for the other scores on the page, each of which is one more try
-# The normal's top 1%, for twice a guesser's variance, which cross-validating on noise reaches.
-LUCK = 2.33 * math.sqrt(2)
+NEARLY_EVERY = 0.8  # of the folds
 
 
 class Check(NamedTuple):
@@ -22,76 +19,137 @@ class Check(NamedTuple):
     advice: str
 
 
-def is_above_chance(score: Score, summary: Summary, level: float) -> bool:
-    """By a one-sided t-test. Folds share training rows, so Nadeau and Bengio widen the error.
-
-    A few folds can agree by luck, so the lead must also be rare for a guesser on as many rows.
-    """
-    (mean, error), n_folds = score, max(2.0, summary.n_distinct_folds)
-    widened = error * math.sqrt(1 + n_folds / (n_folds - 1))
-    needed = stats.t.ppf(level, n_folds - 1) * widened
-    return bool(mean - summary.chance > max(needed, LUCK * summary.chance_error) + 1e-9)
-
-
-def beats_chance(summary: Summary) -> bool | None:
-    """None if that cannot be told."""
-    if math.isnan(summary.chance) or math.isnan(summary.score[1]):
-        return None
-    return is_above_chance(summary.score, summary, SURE)
+def _digits(summary: Summary) -> Digits:
+    return Digits.of(*summary.score, Scale.of(summary.scoring))
 
 
 def figure(value: float, summary: Summary) -> str:
     """A score as people read it: a loss as a loss, and with the digits that its error allows."""
-    value = Scale.of(summary.scoring).sign * value + 0.0
-    return "unknown" if math.isnan(value) else _digits(value, summary)
+    return _digits(summary)(Scale.of(summary.scoring).sign * value)
 
 
-def _digits(value: float, summary: Summary) -> str:
-    mean, error = summary.score
-    if not 0.05 <= abs(mean) < 10 and Scale.of(summary.scoring).is_loss:
-        return short(value)
-    return f"{value:z,.{3 if 0 < error < 0.005 else 2}f}"
+def difference(value: float, summary: Summary) -> str:
+    """Between two scores on the same folds, which is known to one more digit."""
+    digits = _digits(summary)
+    return digits._replace(place=digits.place - 1)(value)
 
 
 def with_error(score: Score, summary: Summary) -> str:
-    error = "" if math.isnan(score[1]) else f" ± {_digits(score[1], summary)}"
-    return figure(score[0], summary) + error
+    digits = _digits(summary)
+    return digits.with_error(Scale.of(summary.scoring).sign * score[0], score[1])
+
+
+def beats_chance(summary: Summary) -> bool | None:
+    """None if that cannot be told."""
+    return None if summary.verdict == "unknown" else summary.verdict == "beats chance"
+
+
+def headline(summary: Summary) -> str:
+    """The verdict."""
+    kept = f"{int(summary.kept.sum()):,} of {counted(len(summary.names), 'column')}"
+    if summary.verdict == "beats chance":
+        return f"Keep {kept}: the score beats chance."
+    if summary.verdict == "nothing found":
+        return f"Nothing beats chance, so do not rely on the list of {kept}."
+    if summary.verdict == "unknown":
+        return f"Keep {kept}. These folds or this scorer allow no test against chance."
+    n_related = int((summary.qvalues <= RELATED).sum())
+    related = (
+        "1 column is related to the target by itself"
+        if n_related == 1
+        else f"{n_related:,} columns are related to the target by themselves"
+    )
+    why = {
+        "time": ": forward in time it is not clearly above chance",
+        "model": f" with {summary.model_name} on {kept}, but there is something to find",
+        "rows": ": there are too few rows, cases or groups to tell",
+    }.get(summary.doubt, "")
+    but = f"{'; still,' if why else ', but'} {related}" if n_related else ""
+    return f"The score is not confirmed{why}{but}."
+
+
+def first_check(summary: Summary) -> str:
+    """What could overturn the whole answer."""
+    if not summary.suspects and not summary.leaks:
+        return ""
+    title, names, _ = checks(summary)[0]
+    return f"Check first: {title.lower()}{f' in {listing(names, 3)}' if names else ''}."
+
+
+def figures(summary: Summary) -> str:
+    def shown(value: float) -> str:
+        return figure(value, summary)
+
+    text = f"This way of choosing scores {shown(summary.score[0])} on held-out rows"
+    if not math.isnan(summary.interval[0]):
+        low, high = summary.interval[:: Scale.of(summary.scoring).sign]
+        text += f" (95% interval {shown(low)} to {shown(high)})"
+    others = {"all columns score": summary.all_columns[0], "chance is": summary.chance}
+    known = [f"{name} {shown(value)}" for name, value in others.items() if not math.isnan(value)]
+    text += f"; {', and '.join(known)}." if known else "."
+    if summary.forward is not None:
+        score, chance = map(shown, summary.forward)
+        text += f" Forward in time it scores {score}, where chance is {chance}."
+    return text
+
+
+def what_does_better(summary: Summary) -> list[str]:
+    def against(score: Score, other: Score) -> str:
+        lead = _digits(summary)(score[0] - other[0])
+        return f"by {lead} ({figure(score[0], summary)} against {figure(other[0], summary)})"
+
+    said = []
+    if "boosting on all" in summary.better:
+        said.append(
+            "The choice has missed something, perhaps an interaction: boosting does clearly better "
+            "on all columns than on the kept ones, "
+            f"{against(summary.boosting_all, summary.boosting_kept)}. Try boosting as the model."
+        )
+    elif "boosting" in summary.better:
+        best = max(summary.boosting_kept, summary.boosting_all)
+        said.append(
+            f"The model has missed something: boosting does clearly better, "
+            f"{against(best, summary.score)}. Try boosting as the model."
+        )
+    if "all columns" in summary.better:
+        said.append(
+            f"All columns do clearly better than the kept ones, "
+            f"{against(summary.all_columns, summary.score)}. Allow a longer list."
+        )
+    return said
 
 
 def answer(summary: Summary) -> str:
-    n_kept = int(summary.kept.sum())
-    figures = (
-        f"{n_kept:,} of {counted(len(summary.names), 'column')} "
-        f"{'scores' if n_kept == 1 else 'score'} {with_error(summary.score, summary)} on held-out "
-        f"rows; all columns score {figure(summary.all_columns[0], summary)}"
-    )
-    if math.isnan(summary.chance):
-        return f"{figures}."
-    figures += f", and chance {figure(summary.chance, summary)}."
-    if beats_chance(summary) is not False:
-        return figures
-    others = summary.all_columns, summary.boosting_all, summary.boosting_kept
-    if any(is_above_chance(score, summary, SURER) for score in others):
-        return f"The kept columns do not clearly beat chance with this model: {figures}"
-    return f"Nothing beats chance: {figures}"
+    sentences = [headline(summary), first_check(summary), figures(summary)]
+    return " ".join(filter(None, [*sentences, *what_does_better(summary)]))
 
 
 def meaning(summary: Summary) -> str:
     """What the figures are, and how far to trust them."""
     fewest, most = min(summary.fold_sizes), max(summary.fold_sizes)
     sizes = counted(most, "column") if fewest == most else f"{fewest:,} to {most:,} columns"
-    text = (
-        f"The model is {summary.model_name}, and the score is {Scale.of(summary.scoring).label}, "
-        f"± one standard error. Each of {counted(len(summary.fold_sizes), 'fold')} chose its own "
-        f"columns without its held-out rows, and kept {sizes}."
+    return (
+        f"The model is {summary.model_name}, and the score is {Scale.of(summary.scoring).label}. "
+        "It is the score of the way of choosing, and not of this one list: each of "
+        f"{counted(len(summary.fold_sizes), 'fold')} chose its own list without its held-out rows, "
+        f"and kept {sizes}."
     )
-    if beats_chance(summary) is False:
-        text += " Any lead over chance is within the noise, so do not rely on this choice."
-    return text
+
+
+def steadiness(share: float, summary: Summary) -> str:
+    n_folds = len(summary.fold_sizes)
+    count = f"{round(share * n_folds):,} of {n_folds:,}"
+    if share == 1:
+        return "in every fold's list"
+    if share >= NEARLY_EVERY - 1e-9:
+        return f"in nearly every fold's list ({count})"
+    if share == 0:
+        return "could be swapped: in no fold's list"
+    return f"could be swapped: in only {count} folds' lists"
 
 
 def checks(summary: Summary) -> list[Check]:
-    every = [
+    columns = [
         Check(
             "Possible leaks",
             summary.leaks,
@@ -110,23 +168,17 @@ def checks(summary: Summary) -> list[Check]:
             "new rows too.",
         ),
     ]
-    return [check for check in every if check.names]
+    return [*map(Check._make, summary.suspects), *(check for check in columns if check.names)]
 
 
-def on_boosting(summary: Summary) -> str:
-    kept, whole = summary.boosting_kept, summary.boosting_all
-    if math.isnan(kept[0]) or math.isnan(whole[0]):
-        return "Boosting cannot be judged on all of this table, or by this scorer."
-
-    def leads(first: Score, second: Score) -> bool:
-        error = math.hypot(first[1], second[1])
-        return first[0] - second[0] > 1.5 * error + 1e-9 and is_above_chance(first, summary, SURE)
-
-    if leads(whole, kept) and leads(whole, summary.score):
-        return (
-            "Boosting does better on all columns than on the kept ones, so the choice has missed "
-            "something, perhaps an interaction. Run the report again with boosting as the model."
-        )
-    if leads(kept, summary.score):
-        return f"Boosting gets more out of the same columns than {summary.model_name} does."
-    return "Boosting finds nothing clear that the choice has missed."
+def shorter_lists(summary: Summary) -> list[tuple[int, str, str]]:
+    """Some numbers of columns up to the kept one: k, the curve's score, and what that costs."""
+    curve, n_kept = summary.curves[summary.ranker], int(summary.kept.sum())
+    places = np.flatnonzero(curve["k"] <= n_kept)
+    if len(places) > 6:
+        places = places[np.unique(np.geomspace(1, len(places), 6).round().astype(int)) - 1]
+    scores = curve["scores"][places]
+    return [
+        (int(k), figure(score, summary), difference(scores[-1] - score, summary))
+        for k, score in zip(curve["k"][places], scores, strict=True)
+    ]

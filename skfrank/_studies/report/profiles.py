@@ -1,0 +1,123 @@
+"""The target by the bins or categories of one column: the data of its picture."""
+
+import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from skfrank._scores.binning.ranks import rank_values
+from skfrank._table import Dataset, Table
+
+MOST_BARS = 8  # for a column's values, besides "missing"
+MOST_BINS, ROWS_PER_BIN = 6, 15
+MOST_CLASSES = 10  # with a colour of their own
+MISSING = "missing"
+
+
+class Outcomes(NamedTuple):
+    """The target as lines of numbers to average: itself, or 0 and 1 for a class."""
+
+    lines: np.ndarray  # (outcomes, rows)
+    names: list[str]  # of the classes; none for a numeric target
+
+    @classmethod
+    def of(cls, data: Dataset) -> "Outcomes":
+        """Of two classes only the rarer, which is mostly the one of interest."""
+        if data.is_numeric:
+            return cls(data.target.as_numbers[None], [])
+        target = data.classes
+        shown = np.argsort(-target.counts, kind="stable")[: np.count_nonzero(target.counts)]
+        if len(shown) == 2:
+            shown = shown[1:]
+        elif len(shown) > MOST_CLASSES:
+            shown = shown[: MOST_CLASSES - 1]
+        shown = np.sort(shown)
+        lines, names = target.codes == shown[:, None], list(map(str, target.classes[shown]))
+        if len(shown) > 1 and not lines.any(axis=0).all():
+            lines, names = np.vstack([lines, ~lines.any(axis=0)]), [*names, "other classes"]
+        return cls(lines, names)
+
+
+class Bins(NamedTuple):
+    of_row: np.ndarray  # each row's bin
+    labels: list[str]
+    n_ordered: int  # the first so many rise with a number; 0 for categories
+
+
+def cut_column(table: Table) -> Bins:
+    """`table` is dense, and has one column. Missing values are the last bin."""
+    values = table.values[0]
+    is_known, of_row = ~np.isnan(values), np.zeros(len(values), np.int64)
+    if table.categories:
+        of_row[is_known], labels = _categories(values[is_known].astype(int), table.categories[0])
+    else:
+        of_row[is_known], labels = _ranges(values[is_known], table.times.get(0))
+    n_ordered = 0 if table.categories else len(labels)
+    of_row[~is_known] = len(labels)
+    return Bins(of_row, labels if is_known.all() else [*labels, MISSING], n_ordered)
+
+
+def _categories(codes: np.ndarray, categories: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    counts = np.bincount(codes)
+    shown = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    n_others = len(shown) - MOST_BARS if len(shown) > MOST_BARS + 2 else 0
+    shown = np.sort(shown[: len(shown) - n_others])
+    places = np.full(len(counts), len(shown))
+    places[shown] = np.arange(len(shown))
+    labels = list(map(str, categories[shown]))
+    return places[codes], [*labels, f"{n_others:,} others"] if n_others else labels
+
+
+def _ranges(values: np.ndarray, kind: str | None) -> tuple[np.ndarray, list[str]]:
+    if not len(values):
+        return values, []
+    (ranks,), (codes,) = rank_values(values[None])
+    if codes.max() >= MOST_BARS:
+        n_bins = min(max(len(values) // ROWS_PER_BIN, 3), MOST_BINS)
+        codes = np.unique(np.floor(ranks * n_bins / len(values)), return_inverse=True)[1]
+    members = [values[codes == code] for code in np.unique(codes)]
+    ends = np.array([(each.min(), each.max()) for each in members])
+    texts = spell(ends.ravel(), kind)
+    pairs = zip(texts[::2], texts[1::2], strict=True)
+    return codes, [low if low == high else f"{low} to {high}" for low, high in pairs]
+
+
+def spell(values: np.ndarray, kind: str | None = None) -> list[str]:
+    """With the fewest digits that keep different values apart. `kind` is as in `Table.times`."""
+    if kind == "dates":
+        unit = "D" if np.ptp(values) > 30 * 86400 or not (values % 86400).any() else "m"
+        moments = values.astype(np.int64).astype("datetime64[s]").astype(f"datetime64[{unit}]")
+        return [str(moment).replace("T", " ") for moment in moments]
+    if kind is not None:
+        return [str(datetime.timedelta(seconds=round(value))) for value in values]
+    if (values == np.floor(values)).all() and np.abs(values).max() < 1e15:
+        return [f"{value:z,.0f}" if abs(value) >= 1e4 else f"{value:z.0f}" for value in values]
+    for digits in range(3, 18):
+        rounded = [float(f"{value:.{digits}g}") for value in values]
+        if len(set(rounded)) == len(set(values.tolist())):
+            break
+    return [f"{value:z,.15g}" for value in rounded]
+
+
+class Profile(NamedTuple):
+    bins: Bins
+    counts: np.ndarray  # rows, (bins,)
+    sizes: np.ndarray  # (bins,): as many rows of equal weight would be as informative
+    means: np.ndarray  # (outcomes, bins)
+    overall: np.ndarray  # (outcomes,)
+    variances: np.ndarray  # (outcomes,), of the rows about the overall mean
+
+
+def profile_of(data: Dataset, column: int, outcomes: Outcomes) -> Profile:
+    """`data` has no row of weight 0."""
+    bins = cut_column(data.table.take_columns(np.array([column])).dense("The report"))
+    weights = np.ones(len(bins.of_row)) if data.weights is None else data.weights
+    weights = weights / weights.sum()
+    totals = np.bincount(bins.of_row, weights)
+    means = np.array([np.bincount(bins.of_row, weights * line) for line in outcomes.lines]) / totals
+    overall = means @ totals
+    variances = np.array(
+        [weights @ (line - mean) ** 2 for line, mean in zip(outcomes.lines, overall, strict=True)]
+    )
+    sizes = totals**2 / np.bincount(bins.of_row, weights**2)
+    return Profile(bins, np.bincount(bins.of_row), sizes, means, overall, variances)

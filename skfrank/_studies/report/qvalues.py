@@ -1,0 +1,120 @@
+"""q-values that hold their level on skewed, mostly-zero and rare data too.
+
+Numbers are replaced by their normal scores. The F formula is then right wherever one side, the
+column or the target, is continuous. Where both are discrete, its tail can be too thin, which
+`cautious_tail` allows for. Where the two disagree, and with groups or weights, the target is
+permuted.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from skfrank._curves.setup import MOST_DENSE_CELLS
+from skfrank._ranking import as_ranker
+from skfrank._ranking.record import qvalues_of
+from skfrank._scores.binning.ranks import rank_values
+from skfrank._selection.permutation_test import FIRST_ROUND, Tally
+from skfrank._selection.sampling import Units
+from skfrank._studies.report.cautious_tail import formula_pvalues
+from skfrank._studies.report.copies import BLOCK_CELLS
+from skfrank._table import Dataset, NumericTarget
+from skfrank._table.time_order import serial_correlation
+
+RELATED = 0.05  # the q-value up to which a column counts as related
+SMALLEST = 1e-4  # q-value that is worth more permutations
+UNREMARKABLE = 0.1  # a p-value above which any formula will do
+FORMULA_ROWS = 50  # with fewer, no formula's tail is trusted
+PERMUTED_ROWS = 20_000_000  # rows x permutations, which take about a second
+FEWEST_PERMUTATIONS = 500
+WEIGHTED_COST = 20  # of a permutation with weights, against one without
+DEPENDENT = 3.0  # standard errors of serial correlation, from which rows are not independent
+
+
+class QValues(NamedTuple):
+    values: np.ndarray
+    is_bound: np.ndarray  # bool: whether the true one may be smaller
+    test: str  # a sentence on how they came about
+
+
+def find_qvalues(data: Dataset, seed: int, n_jobs: int | None) -> QValues:
+    """`data.time` gives the rows' order in time, if they have one."""
+    data, n_columns = data.without_weightless_rows(), data.table.n_columns
+    if why := _why_untestable(data):
+        nothing = np.full(n_columns, np.nan)
+        return QValues(nothing, np.zeros(n_columns, bool), f"There are no q-values, because {why}.")
+    data = _as_normal_scores(data)
+    pvalues, doubted = np.ones(n_columns), np.arange(n_columns)
+    test = "They come from permuting the target, for an F-test of each column's ranks by itself."
+    has_formula = data.groups is None and data.weights is None and data.table.n_rows >= FORMULA_ROWS
+    if has_formula:
+        plain, pvalues = formula_pvalues(data, n_jobs)
+        matters = (plain < UNREMARKABLE) & (pvalues * n_columns > SMALLEST)
+        doubted = np.flatnonzero(matters & (pvalues > 1.5 * plain))
+        test = "They come from an F-test of each column's ranks by itself"
+        test += ", by permutation where a value is rare." if len(doubted) else "."
+    is_bound = _permute(data, pvalues, doubted, has_formula, seed, n_jobs)
+    return QValues(qvalues_of(pvalues), is_bound, test)
+
+
+def _why_untestable(data: Dataset) -> str:
+    if data.groups is not None and Units(data).mixed_row(data) is not None:
+        return "the rows of a group are not independent, and do not share one target to permute"
+    if data.time is not None and serial_correlation(data, data.time)[1] > DEPENDENT:
+        return "the target follows its own previous value, so any two trends would look related"
+    return ""
+
+
+def normal_scores(values: np.ndarray) -> np.ndarray:
+    """Each line's ranks as quantiles of the normal distribution (van der Waerden 1952)."""
+    n_known = np.count_nonzero(~np.isnan(values), axis=1, keepdims=True)
+    return np.asarray(special.ndtri((rank_values(values)[0] + 1) / (n_known + 1)))
+
+
+def _as_normal_scores(data: Dataset) -> Dataset:
+    """A large sparse table keeps its values, and so its zeros. It is then permuted more."""
+    table = data.table
+    if not table.is_sparse or table.n_rows * table.n_columns <= MOST_DENSE_CELLS:
+        table = table.dense("The report")
+        values, numeric = table.values.copy(), np.flatnonzero(table.n_categories == 0)
+        step = max(1, BLOCK_CELLS // table.n_rows)
+        for block in np.split(numeric, range(step, len(numeric), step)):
+            values[block] = normal_scores(values[block])
+        data = replace(data, table=replace(table, values=values))
+    if data.is_numeric:
+        data = replace(data, target=NumericTarget(normal_scores(data.target.as_numbers[None])[0]))
+    return data
+
+
+def _permute(
+    data: Dataset,
+    pvalues: np.ndarray,
+    columns: np.ndarray,
+    has_formula: bool,
+    seed: int,
+    n_jobs: int | None,
+) -> np.ndarray:
+    """Replace the `pvalues` of `columns`. Returns which of all are only upper bounds."""
+    n_rows, n_columns = data.table.n_rows, data.table.n_columns
+    cost = n_rows * (1 if data.weights is None else WEIGHTED_COST)
+    # Without a formula to go further, one column alone must be able to reach a q-value of 0.02.
+    most = max(PERMUTED_ROWS // cost, FEWEST_PERMUTATIONS if has_formula else 50 * n_columns)
+    formula, tally = pvalues.copy(), Tally(as_ranker("f_test"), data, columns, seed, n_jobs)
+    is_bound = np.zeros(n_columns, bool)
+    is_bound[columns] = True
+    while len(tally.going) and tally.made < most:
+        going = tally.going
+        pvalues[going] = tally.run_round(min(max(FIRST_ROUND, tally.made // 2), most - tally.made))
+        is_bound[np.setdiff1d(going, tally.going)] = False
+        # Many columns that pass share the correction, so they need far fewer permutations.
+        work = tally.made * cost * max(1, len(tally.going) / 20)
+        enough = SMALLEST if work < PERMUTED_ROWS else RELATED / 5
+        tally.going = tally.going[qvalues_of(pvalues)[tally.going] > enough]
+    if tally.made == most:  # the number was fixed beforehand, so the plain share is valid
+        pvalues[tally.going] = (tally.reached[tally.going] + 1) / (most + 1)
+        is_bound[tally.going] = tally.reached[tally.going] == 0
+    unreached = is_bound & (tally.reached == 0)
+    pvalues[unreached] = np.minimum(pvalues, formula)[unreached]
+    return is_bound
