@@ -26,10 +26,8 @@ from skfrank._table import encode_dataset
 
 SHAPES = [(100, 200), (1000, 20)]
 STRENGTHS = {"noise": 0.0, "a weak signal": 0.4, "a strong signal": 1.0, "a numeric target": 0.7}
-NULLS = [
-    "normal", "log-normal", "mostly zero", "a skewed target", "a rare class", "weights", "20 groups",
-    "time",
-]  # fmt: skip
+NULLS = ["normal", "log-normal", "mostly zero", "a skewed target", "a rare class", "weights"]
+NULLS += ["20 groups", "time"]
 NEW_ROWS = 5000  # on which the final model's true score is measured
 LEAST_COVERAGE, MOST_VERDICTS, MOST_FINDINGS = 0.88, 0.07, 0.09
 
@@ -104,7 +102,7 @@ PARTS = {
         "the interval holds the true score",
         (LEAST_COVERAGE, 1),
     ),
-    "noise": (beats_chance, [(null, 10) for null in NULLS], "beats chance", (0, MOST_VERDICTS)),
+    "noise": (beats_chance, [(null, 6) for null in NULLS], "beats chance", (0, MOST_VERDICTS)),
     "qvalues": (
         finds_a_column,
         [(null, width) for null in NULLS for width in (10, 200)],

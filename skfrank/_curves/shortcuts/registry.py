@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
+from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import Ridge, RidgeClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
 
-from skfrank._curves.shortcuts import gaussian, knn, own, pipeline, ridge
+from skfrank._curves.shortcuts import gaussian, guess, knn, own, pipeline, ridge
 from skfrank._curves.shortcuts.protocol import Shortcut, ShortcutQuery
 from skfrank._models.bayes.estimator import NaiveBayesClassifier
 from skfrank._models.c45 import C45Classifier
@@ -22,11 +23,14 @@ SHORTCUTS: dict[type, Callable[[Any, ShortcutQuery], Shortcut | None]] = {
     NearestNeighborRegressor: own.nearest_mean,
     GaussianNB: gaussian.gaussian_nb,
     KNeighborsClassifier: knn.k_neighbors,
+    DummyClassifier: guess.guesser,
+    DummyRegressor: guess.guesser,
     Ridge: ridge.ridge_model,
     RidgeClassifier: ridge.ridge_model,
     Pipeline: lambda model, query: pipeline.pipeline(shortcut_for, model, query),
 }
-_WEIGHTED = (Ridge, RidgeClassifier, Pipeline)  # the shortcuts that take weights
+# The shortcuts that take weights.
+_WEIGHTED = Ridge, RidgeClassifier, DummyClassifier, DummyRegressor, Pipeline
 
 
 def shortcut_for(model: Any, query: ShortcutQuery) -> Shortcut | None:

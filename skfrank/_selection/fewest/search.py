@@ -81,13 +81,15 @@ def hold_contest(
     n_first: int,
     names: list[str],
     find_orders: FindOrders,
-    is_cheap: bool,
+    least_lead: Callable[[float], float],
 ) -> tuple[str, dict[str, Trace]]:
     """The winner, and every candidate's curve.
 
-    Only those that lead the incumbent on the first `n_first` folds go on to the others.
+    Only those that lead the incumbent on the first `n_first` folds go on to the others. A lead
+    counts from `least_lead` of the challenger's AURC, however sure it is.
     """
     incumbent = INCUMBENT if INCUMBENT in names else names[0]
+    is_cheap = setup.has_one_pass(model)
     first, rest = setup.on_folds(slice(n_first)), setup.on_folds(slice(n_first, None))
     n_steps, traces = len(names) + bool(len(rest.folds)), {}
     with track_progress([1] * n_steps, "Choosing the columns", setup.advice()) as progress:
@@ -98,15 +100,17 @@ def hold_contest(
             progress.step()
         going_on = traces
         if len(rest.folds):
-            ahead = [incumbent, *_ahead(traces, incumbent, TO_GO_ON)]
+            ahead = [incumbent, *_ahead(traces, incumbent, TO_GO_ON, least_lead)]
             going_on = {name: traces[name] for name in ahead}
             for name, trace in going_on.items():
                 trace.add_folds(setup, rest, find_orders(name, rest))
             progress.step()
-    return next(iter(_ahead(going_on, incumbent, TO_WIN)), incumbent), traces
+    return next(iter(_ahead(going_on, incumbent, TO_WIN, least_lead)), incumbent), traces
 
 
-def _ahead(traces: dict[str, Trace], incumbent: str, n_errors: float) -> list[str]:
+def _ahead(
+    traces: dict[str, Trace], incumbent: str, n_errors: float, least_lead: Callable[[float], float]
+) -> list[str]:
     """Those that lead the incumbent by so many standard errors, with the highest AURC first."""
     last = min(trace.k[-1] for trace in traces.values())  # as far as all of the curves go
     own, setup, leads = traces[incumbent].areas(last), traces[incumbent].setup, {}
@@ -115,7 +119,8 @@ def _ahead(traces: dict[str, Trace], incumbent: str, n_errors: float) -> list[st
         error = trace.measured.errors.mean()
         if trace.measured.by_fold is not None:
             error = corrected_error(lead, setup.judged_folds, setup.judged.table.n_rows)
-        if lead.mean() > n_errors * np.nan_to_num(error) + NOISE * np.abs(own).max():
+        needed = max(n_errors * np.nan_to_num(error), least_lead(float((own + lead).mean())))
+        if lead.mean() > needed + NOISE * np.abs(own).max():
             leads[name] = lead.mean()
     return [list(leads)[place] for place in best_first(np.array(list(leads.values())))]
 

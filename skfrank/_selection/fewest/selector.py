@@ -22,7 +22,7 @@ from skfrank._curves.chance import Estimate, beats_chance, measure_chance
 from skfrank._curves.metrics.metric import balanced_scoring
 from skfrank._curves.orders import Orders
 from skfrank._curves.setup import CurveSetup
-from skfrank._curves.smoothing import fewest_k
+from skfrank._curves.smoothing import allowed_drop, fewest_k
 from skfrank._display.scales import Scale
 from skfrank._ranking import Ranker
 from skfrank._ranking.provenance import origin_of
@@ -176,16 +176,22 @@ class SelectFewest(SelectByCurve):
         check_allowance(self.tolerance, self.max_drop)
         rankers, (seed,) = rankers_to_judge(ranker, data), draw_seeds(self.random_state, 1)
         setup, n_first = self._draw_folds(data, request, seed)
-        is_cheap = setup.has_one_pass(self.estimator)
-        setup = setup if is_cheap else setup.on_folds(slice(n_first))
+        if not setup.has_one_pass(self.estimator):
+            setup = setup.on_folds(slice(n_first))
+        chance = measure_chance(setup, self.estimator)
 
         def find_orders(name: str, part: CurveSetup) -> Orders:
             return part.cached_orders(rankers[name], self.memory)
 
+        def least_lead(area: float) -> float:
+            """A third of what may be given up anyway is no reason to swap the whole list."""
+            return (
+                np.nan_to_num(allowed_drop(area, chance.score, self.tolerance, self.max_drop)) / 3
+            )
+
         winner, traces = hold_contest(
-            self.estimator, setup, n_first, list(rankers), find_orders, is_cheap
+            self.estimator, setup, n_first, list(rankers), find_orders, least_lead
         )
-        chance = measure_chance(setup, self.estimator)
         count = find_count(
             traces[winner],
             partial(
