@@ -45,7 +45,7 @@ def report():
     X, y = table(len(AWKWARD))
     y = pd.Series(np.array(AWKWARD)[y], name=AWKWARD[3])
     rankers = {AWKWARD[0]: "f_test", AWKWARD[5]: "soap"}
-    X = X.set_axis(AWKWARD, axis=1)
+    X = X.assign(c0=np.resize(AWKWARD, 60)).set_axis(AWKWARD, axis=1)
     return feature_report(X, y, ranker=rankers, cv=3, always_keep=AWKWARD[:1])
 
 
@@ -58,7 +58,7 @@ def test_users_text_stays_text(report, tmp_path):
     page = Page(written(report, tmp_path))
     assert set(AWKWARD) <= set(page.texts)
     tags = [tag for tag, _ in page.tags]
-    assert "script" not in tags and tags.count("img") == 1
+    assert "script" not in tags and tags.count("img") == 2
 
 
 def test_it_refers_to_no_other_file(report, tmp_path):
@@ -69,16 +69,20 @@ def test_it_refers_to_no_other_file(report, tmp_path):
         for name, value in attributes.items()
         if name in ("src", "srcset", "href")
     ]
-    assert len(links) == 3 and all(link.startswith("data:") for link in links)
+    assert len(links) == 5 and all(link.startswith("data:") for link in links)
     assert not re.search(r"url\(|@import", html)
 
 
 def test_the_answer_comes_first_and_the_file_is_always_the_same(report, tmp_path):
     html = written(report, tmp_path)
-    answer = (
-        f"{len(report.kept)} of 6 columns score {report.score:.2f} ± {report.std_error:.2f} on "
-        f"held-out rows; all columns score {report.all_columns_score:.2f}, and chance 0.50."
-    )
+    answer = f"This way of choosing scores {report.score:.2f} on held-out rows (95% interval"
+    assert re.findall("<h2>(.*)</h2>", html) == [
+        "What to check first",
+        "The kept columns",
+        "What a shorter list would cost",
+        "Every other column",
+        "How it was found",
+    ]
     assert html.index(answer) < html.index("<h2>")
     assert written(report, tmp_path) == html
 
@@ -87,7 +91,10 @@ def test_a_wide_table_is_whole_but_folded(tmp_path):
     X, y = table(700)
     html = written(feature_report(X, y, ranker="f_test", cv=2), tmp_path)
     assert set(X.columns) <= set(Page(html).texts)
-    assert html.partition("<details>")[0].count("<tr") == 51 and html.count("<details>") == 2
+    assert (
+        html.partition("<details>")[0].partition("Every other")[2].count("<tr") == 51
+        and html.count("<details>") == 2
+    )
 
 
 def test_a_notebook_gets_the_page_in_a_frame(report, tmp_path):

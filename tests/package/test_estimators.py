@@ -9,6 +9,7 @@ from numpy.testing import assert_array_equal
 from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_selection import SelectorMixin
+from sklearn.model_selection import KFold
 from sklearn.utils import estimator_checks as checks
 from sklearn.utils.validation import check_is_fitted
 from support import mixed_frame
@@ -19,6 +20,8 @@ import skfrank
 def build(kind):
     if kind is skfrank.SelectByStability:
         return kind(skfrank.SelectBestN("f_test", 2), 0.3, n_resamples=4)
+    if kind is skfrank.SelectFewest:
+        return kind(cv=KFold(2, shuffle=True, random_state=0), scoring="accuracy", max_features=3)
     if kind is skfrank.SelectAboveNoise:
         return kind(n_rounds=12)
     return kind(skfrank.NaiveBayesClassifier(), cv=2) if kind is skfrank.SelectByCurve else kind()
@@ -35,7 +38,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
 def test_all_are_found():
-    assert (len(ESTIMATORS), len(SELECTORS)) == (16, 11)
+    assert (len(ESTIMATORS), len(SELECTORS)) == (17, 12)
 
 
 def weight_rules(estimator):

@@ -1,16 +1,17 @@
 """`feature_report`: its figures against plain scikit-learn, and what it finds."""
 
 import pickle
+import re
 import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy import sparse
+from scipy import sparse, stats
 from sklearn.base import clone
+from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from sklearn.model_selection import KFold, StratifiedKFold, TimeSeriesSplit, cross_val_score
 from support import mixed_frame
 
@@ -71,6 +72,8 @@ def test_its_code_rebuilds_the_model(planted):
     names = {"X": X, "y": y}
     exec("\n".join(summary_of(report).code), names)
     assert_allclose(names["model"].decision_function(X), report.model.decision_function(X))
+    assert names["columns"] == report.kept
+    assert names["short_model"].predict_proba(X[report.kept]).shape == (1000, 2)
 
 
 @pytest.mark.parametrize(
@@ -83,6 +86,8 @@ def test_its_score_is_that_of_cross_validating_its_model(n_classes, scoring, cha
     scores = cross_val_score(clone(report.model), X, y, cv=folds, scoring=scoring)
     assert report.score == pytest.approx(scores.mean())
     assert report.std_error == pytest.approx(scores.std(ddof=1) / 3**0.5)
+    half = stats.t.ppf(0.975, 2) * scores.std(ddof=1) * np.sqrt(1 / 3 + 1 / 2)
+    assert_allclose(report.interval, np.clip([report.score - half, report.score + half], 0, 1))
     whole = cross_val_score(clone(report.model[-1]), X, y, cv=folds, scoring=scoring)
     assert report.all_columns_score == pytest.approx(whole.mean())
     assert report.chance_score == pytest.approx(chance)
@@ -96,13 +101,16 @@ def test_its_score_is_that_of_cross_validating_its_model(n_classes, scoring, cha
 def test_a_numeric_target():
     X, _ = signal()
     y = X.c2 - X.c3 + np.random.default_rng(1).normal(size=120) / 2
-    report = quick(X, y)
-    scores = cross_val_score(clone(report.model), X, y, cv=KFold(3, shuffle=True, random_state=0))
-    assert (report.score, report.chance_score) == (pytest.approx(scores.mean()), 0)
-    assert sorted(report.kept) == ["c2", "c3"]
-    assert_allclose(
-        report.columns["qvalue"], rank_features(X, y, "f_test").qvalues[report.columns.index]
+    report, folds = quick(X, y), KFold(3, shuffle=True, random_state=0)
+    assert report.score == pytest.approx(
+        cross_val_score(clone(report.model), X, y, cv=folds).mean()
     )
+    guess = cross_val_score(DummyRegressor(), X, y, cv=folds).mean()
+    assert report.chance_score == pytest.approx(guess)
+    assert sorted(report.kept) == ["c2", "c3"]
+    scores = stats.norm.ppf(X.assign(y=y).rank() / 121)
+    expected = rank_features(scores[:, :-1], scores[:, -1], "f_test").qvalues
+    assert_allclose(report.columns["qvalue"][X.columns], expected[[f"x{at}" for at in range(8)]])
 
 
 @pytest.mark.parametrize(
@@ -118,7 +126,7 @@ def test_a_loss_is_shown_as_a_loss():
     X, _ = signal()
     report = quick(X, 100 * X.c2, scoring="neg_mean_absolute_error")
     assert report.chance_score < report.score < 0
-    assert "-" not in repr(report).partition("held")[0]
+    assert not re.search(r"-\d", repr(report)) and report.interval[1] <= 0
 
 
 def test_nothing_that_chooses_sees_an_outer_folds_held_out_rows():
@@ -159,23 +167,12 @@ def test_on_noise_it_says_so():
     assert repr(report).startswith("Nothing beats chance")
 
 
-@pytest.mark.parametrize(
-    ("n_classes", "metric"), [(2, roc_auc_score), (3, balanced_accuracy_score)]
-)
-def test_the_spread_of_chance_is_that_of_guesses(n_classes, metric):
-    X, y = signal(n_classes=4)
-    y, random = y.clip(max=n_classes - 1), np.random.default_rng(0)
-    guesses = random.random((400, 120)) if n_classes == 2 else random.integers(3, size=(400, 120))
-    spread = np.std([metric(y, guess) for guess in guesses])
-    assert summary_of(quick(X, y)).chance_error == pytest.approx(spread, rel=0.1)
-
-
 def test_boosting_shows_what_a_linear_model_missed():
     X, _ = signal(n_rows=600)
     report = quick(X, X.c2 * X.c3 > 0, max_features=1)
     text = " ".join(repr(report).split())
-    assert text.startswith("The kept columns do not clearly beat chance")
-    assert "the choice has missed something" in text
+    assert text.startswith("The score is not confirmed")
+    assert "The choice has missed something" in text
 
 
 def test_on_a_wide_table_boosting_still_sees_every_column():

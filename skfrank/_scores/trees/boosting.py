@@ -20,7 +20,10 @@ def count_tried(n_columns: int) -> int:
 
 
 def draw_plan(n_rows: int, n_columns: int, n_required: int, random: np.random.Generator) -> Plan:
-    """The first `n_required` columns are tried on every level, and win ties."""
+    """The first `n_required` columns are tried on every level.
+
+    They also get some trees of their own first, so that the others earn only what they add.
+    """
     n_levels, n_optional = N_TREES * DEPTH, n_columns - n_required
     n_tried = count_tried(n_optional)
     # Dealt from shuffled packs, so that every column is tried about equally often.
@@ -28,10 +31,14 @@ def draw_plan(n_rows: int, n_columns: int, n_required: int, random: np.random.Ge
     dealt = random.permuted(packs, axis=1).ravel()[: n_levels * n_tried].reshape(n_levels, -1)
     tried = np.hstack([np.tile(np.arange(n_required), (n_levels, 1)), np.sort(dealt, axis=1)])
     starts = random.permutation(N_TREES) * n_rows // N_TREES
+    if n_required:
+        alone = np.arange(tried.shape[1]) % n_required
+        tried = np.vstack([np.tile(alone, (N_TREES // 2 * DEPTH, 1)), tried])
+        starts = np.append(starts[: N_TREES // 2], starts)
     least_leaf = min(max(n_rows // 40, 3), 10) if n_rows >= 20 else 1
     # Just short, since weights that add up to it may fall short by rounding.
     return Plan(
-        tried.reshape(N_TREES, DEPTH, -1), starts, math.ceil(BAG * n_rows), least_leaf - 1e-6
+        tried.reshape(len(starts), DEPTH, -1), starts, math.ceil(BAG * n_rows), least_leaf - 1e-6
     )
 
 
@@ -39,8 +46,8 @@ def fit_gains(table: BinnedTable, plan: Plan) -> np.ndarray:
     """(2, columns): the gains of each column's splits in the bags, and out of them."""
     state = new_state(table)
     step = max(1, _CHUNK_CELLS // (plan.tried[0].size * len(table.weights)))
-    for first in range(0, N_TREES, step):
-        grow_trees(table, plan, state, first, min(first + step, N_TREES))
+    for first in range(0, len(plan.starts), step):
+        grow_trees(table, plan, state, first, min(first + step, len(plan.starts)))
     return state.gains
 
 

@@ -18,7 +18,9 @@ DEPTH = 4
 N_LEAVES = 2**DEPTH
 RATE = 0.15
 PENALTY = 1.0  # on a leaf's value, as so much weight or curvature
-REUSE = 0.8  # of its gain counts, when a column that no tree has used competes for a split
+# A split's gain counts in full for the column that has gained most so far, and by this share for
+# one that has gained nothing. So of two near copies, one takes it all.
+REUSE = 0.8
 _MARGIN = 1 + 1e-9  # by which a later split must win, so that rounding cannot decide
 _LEAST_GAIN = 1e-20
 
@@ -71,6 +73,9 @@ def grow_trees(table: BinnedTable, plan: Plan, state: State, first: int, stop: i
         for row in range(n_rows):
             state.gradients[row] = weights[row] * (target[row] - fitted[row])
             state.nodes[row] = 0
+        most = _LEAST_GAIN
+        for gain in state.gains[0]:
+            most = max(most, gain)
         start = plan.starts[tree]
         end = min(start + plan.n_bag, n_rows)
         bag = start, end, start + plan.n_bag - end  # the rows from start to end, and the first few
@@ -82,7 +87,8 @@ def grow_trees(table: BinnedTable, plan: Plan, state: State, first: int, stop: i
             for column in plan.tried[tree, level]:
                 _count(bins[column], weights, state, start, end)
                 _count(bins[column], weights, state, 0, bag[2])
-                _find_splits(column, n_nodes, plan.least_leaf, state)
+                discount = REUSE + (1 - REUSE) * math.sqrt(state.gains[0, column] / most)
+                _find_splits(column, discount, n_nodes, plan.least_leaf, state)
             _descend(bins, n_nodes, state)
         _add_gains(weights, bag, state)
         _update(targets, weights, bag, state)
@@ -99,10 +105,11 @@ def _count(bins: np.ndarray, weights: np.ndarray, state: State, start: int, stop
 
 
 @helper
-def _find_splits(column: int, n_nodes: int, least_leaf: float, state: State) -> None:
+def _find_splits(
+    column: int, discount: float, n_nodes: int, least_leaf: float, state: State
+) -> None:
     """Keep each node's best cut of one column, if it is the best so far. Clears the histogram."""
     histogram = state.histogram
-    discount = 1.0 if state.gains[0, column] > 0 else REUSE
     for node in range(n_nodes):
         first, place = uint64(node * N_BINS), n_nodes + node
         gradient = weight = 0.0
