@@ -107,6 +107,7 @@ def test_smoothing_does_not_spread_a_late_jump():
     ("model", "y", "scoring"),
     [
         (DummyRegressor(), S, "r2"),
+        (DummyClassifier(strategy="stratified"), S > 0, "f1"),
         (DummyClassifier(), pd.qcut(S, 3, labels=list("cab")), "balanced_accuracy"),
     ],
 )

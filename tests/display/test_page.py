@@ -75,7 +75,7 @@ def test_it_refers_to_no_other_file(report, tmp_path):
 
 def test_the_answer_comes_first_and_the_file_is_always_the_same(report, tmp_path):
     html = written(report, tmp_path)
-    answer = f"This way of choosing scores {report.score:.2f} on held-out rows (95% interval"
+    answer = f"This way of choosing scores {report.score:.2f} on held-out rows (roc_auc; 95%"
     assert re.findall("<h2>(.*)</h2>", html) == [
         "What to check first",
         "The kept columns",

@@ -164,7 +164,8 @@ def test_on_noise_it_says_so():
     X = np.random.default_rng(0).normal(size=(100, 300))
     report = quick(X, np.arange(100) % 2, cv=5)
     assert report.score - 0.5 > 3 * report.std_error  # its five folds agree by luck
-    assert repr(report).startswith("Nothing beats chance")
+    assert summary_of(report).verdict == "not confirmed"  # and one q-value is 0.05 by luck
+    assert repr(quick(X[:, :10], np.arange(100) // 50)).startswith("Nothing beats chance")
 
 
 def test_boosting_shows_what_a_linear_model_missed():

@@ -1,31 +1,31 @@
-"""The shortcut for scikit-learn's plain guessers, by which every `SelectFewest` measures chance."""
+"""The shortcut for scikit-learn's guessers, by which every `SelectFewest` measures chance."""
 
 from typing import Any
 
 import numpy as np
 
-from skfrank._curves.shortcuts.protocol import Shortcut, ShortcutQuery, blank_outputs
-from skfrank._models.metadata import request_of
+from skfrank._curves.refit import fit_and_respond
+from skfrank._curves.shortcuts.near_ties import checked_outputs
+from skfrank._curves.shortcuts.protocol import Shortcut, ShortcutQuery
 from skfrank._table import Dataset
 
 
 class _Guess(Shortcut):
+    """A guess reads no column, so one fit on zeros serves every k."""
+
     holds_out_rows = False
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
 
     def split(
         self, data: Dataset, train: np.ndarray, test: np.ndarray, prefixes: np.ndarray
     ) -> np.ndarray:
-        outputs = blank_outputs("predict", data, len(prefixes), len(test))
-        seen, weights = data.target.as_numbers[train], data.weights
-        weights = None if weights is None else weights[train]
-        if data.is_numeric:
-            outputs[:] = np.average(seen, weights=weights)
-        else:
-            outputs[:] = np.bincount(seen, weights).argmax()
-        return outputs
+        seen, asked = np.zeros((len(train), 1)), np.zeros((len(test), 1))
+        y = data.target.take_rows(train).labels
+        (guesses,) = fit_and_respond(self.model, data, train, seen, y, asked, ["predict"]).values()
+        return np.tile(checked_outputs(guesses, "predict", data), (len(prefixes), 1))
 
 
 def guesser(model: Any, query: ShortcutQuery) -> Shortcut | None:
-    """For the mean, or the commonest class."""
-    is_plain = model.strategy in ("mean", "prior") and request_of(model, "sample_weight") is None
-    return _Guess() if is_plain and query.method == "predict" else None
+    return _Guess(model) if query.method == "predict" else None

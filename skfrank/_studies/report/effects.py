@@ -32,9 +32,8 @@ def describe_effect(profile: Profile, outcomes: Outcomes, target: str, is_date: 
 
     # A small bin counts for less, or its luck would decide which is named.
     shrunk = (means - profile.overall[line]) * sizes / (sizes + min(20, sizes.sum() / 20))
-    extremes = (
-        f"{most} at {bins.labels[shrunk.argmax()]}; {least} at {bins.labels[shrunk.argmin()]}"
-    )
+    labels = bins.labels if bins.n_ordered else list(map(repr, bins.labels))
+    extremes = f"{most} at {labels[shrunk.argmax()]}; {least} at {labels[shrunk.argmin()]}"
     if not bins.n_ordered:
         return extremes if differ(means, sizes) else "little effect by itself"
     ordered, weights, parts = means[: bins.n_ordered], sizes[: bins.n_ordered], []

@@ -31,7 +31,7 @@ from skfrank._selection.resampling import select_on_rows
 from skfrank._studies.report.summary import Verdict
 from skfrank._table import Dataset
 
-SURE = 0.95
+LIKELY, SURE = 0.8, 0.95
 SURER = 0.99  # for the other scores on the page, each of which is one more try
 # The share of its lead over chance by which a score must be better, to be worth a sentence:
 MORE_COLUMNS_WORTH, OTHER_MODEL_WORTH = 0.05, 0.1
@@ -121,13 +121,13 @@ def has_too_few_rows(judged: Judged) -> bool:
     return n_units < FEW_UNITS
 
 
-def verdict_of(judged: Judged, has_other_signs: bool) -> Verdict:
-    """`has_other_signs` says that some column is related, or another score beats chance."""
+def verdict_of(judged: Judged, is_in_doubt: bool) -> Verdict:
+    """`is_in_doubt` if a column is related, another score beats chance, or the rows are too few."""
     if np.isnan(judged.chance.score + judged.score.error):
         return "unknown"
     if judged.beats_chance():
         return "beats chance"
-    return "not confirmed" if has_other_signs or has_too_few_rows(judged) else "nothing found"
+    return "not confirmed" if is_in_doubt else "nothing found"
 
 
 def is_clearly_better(other: Estimate, than: Estimate, judged: Judged, worth: float) -> bool:

@@ -91,7 +91,8 @@ def spell(values: np.ndarray, kind: str | None = None) -> list[str]:
     if kind is not None:
         return [str(datetime.timedelta(seconds=round(value))) for value in values]
     if (values == np.floor(values)).all() and np.abs(values).max() < 1e15:
-        return [f"{value:z,.0f}" if abs(value) >= 1e4 else f"{value:z.0f}" for value in values]
+        comma = "," if np.abs(values).max() >= 1e4 else ""  # but not in years
+        return [f"{value:z{comma}.0f}" for value in values]
     for digits in range(3, 18):
         rounded = [float(f"{value:.{digits}g}") for value in values]
         if len(set(rounded)) == len(set(values.tolist())):

@@ -170,6 +170,7 @@ def _render(report: Report, source: str = "", reading: Sequence[str] = ()) -> st
         meaning=wording.meaning(found),
         checks=wording.checks(found),
         rule=found.rule,
+        rest_adds="all columns" in found.better,
         shorter=wording.shorter_lists(found),
         areas={name: wording.figure(curve["aurc"], found) for name, curve in found.curves.items()},
         n_folds=len(found.fold_sizes),

@@ -83,8 +83,7 @@ def run_report(
         booster = (
             None if name_of(selector.estimator) == "boosting" else judging.second_opinion(data)
         )
-        is_related = bool((columns["qvalues"] <= RELATED).any())
-        scores = _about_scores(selector.estimator, booster, judged, order, is_related)
+        scores = _about_scores(selector.estimator, booster, judged, order, columns["qvalues"])
         progress.step()
     fitted = model["selector"]
     summary = Summary(
@@ -173,7 +172,7 @@ def _check_time_order(
 
 
 def _about_scores(
-    model: Any, booster: Any, judged: Judged, order: TimeOrder | None, is_related: bool
+    model: Any, booster: Any, judged: Judged, order: TimeOrder | None, qvalues: np.ndarray
 ) -> Fields:
     setup, score = judged.setup, judged.score
     all_columns = estimate(model, setup, [np.arange(setup.data.table.n_columns)])
@@ -190,13 +189,18 @@ def _about_scores(
         )
     }
     if booster is not None:
-        better["boosting"] = is_better(kept, score) or is_better(whole, score)
-        better["boosting on all"] = is_better(whole, kept) and whole.score > score.score
+        # Where more columns alone explain boosting's lead, that has been said.
+        adds = is_better(whole, all_columns) if better["all columns"] else whole.score > score.score
+        better["boosting"] = is_better(kept, score) or (adds and is_better(whole, score))
+        better["boosting on all"] = adds and is_better(whole, kept)
     others_beat_chance = any(
         judged.beats_chance(each, judging.SURER) for each in (all_columns, kept, whole)
     )
-    verdict = judging.verdict_of(judged, is_related or others_beat_chance)
-    doubt = "model" if others_beat_chance else "rows" if judging.has_too_few_rows(judged) else ""
+    # Without q-values, a lead that falls short is all that there is to go by.
+    may_be_real = np.isnan(qvalues).all() and judged.beats_chance(level=judging.LIKELY)
+    lacks_rows = may_be_real or judging.has_too_few_rows(judged)
+    doubt = "model" if others_beat_chance else "rows" if lacks_rows else ""
+    verdict = judging.verdict_of(judged, bool(doubt or (qvalues <= RELATED).any()))
     forward = order and order.forward
     if forward and verdict != "nothing found" and not forward.beats_chance():
         verdict, doubt = "not confirmed", "time"
@@ -285,10 +289,9 @@ def _about_columns(
 
 def _rule(fitted: SelectFewest) -> str:
     allowance = f"{100 * fitted.tolerance:g}% of the lead over chance"
-    text = (
-        "It is the fewest at which a smoothed curve is within "
-        f"{allowance if fitted.max_drop is None else f'{fitted.max_drop:g}'} of its top."
-    )
+    if fitted.max_drop is not None:
+        allowance = f"{fitted.max_drop:g}"
+    text = f"On the smoothed curve, that is the fewest that give up at most {allowance}."
     last = int(fitted.curve_.k[-1])
     if last == fitted.max_features and last < fitted.n_features_in_:
         text += f" No more than {last:,} were tried ({option('max_features')})."

@@ -80,13 +80,16 @@ def figures(summary: Summary) -> str:
     def shown(value: float) -> str:
         return figure(value, summary)
 
-    text = f"This way of choosing scores {shown(summary.score[0])} on held-out rows"
+    scale = Scale.of(summary.scoring)
+    text = f"This way of choosing scores {shown(summary.score[0])} on held-out rows ({scale.label}"
     if not math.isnan(summary.interval[0]):
-        low, high = summary.interval[:: Scale.of(summary.scoring).sign]
-        text += f" (95% interval {shown(low)} to {shown(high)})"
-    others = {"all columns score": summary.all_columns[0], "chance is": summary.chance}
-    known = [f"{name} {shown(value)}" for name, value in others.items() if not math.isnan(value)]
-    text += f"; {', and '.join(known)}." if known else "."
+        low, high = summary.interval[:: scale.sign]
+        text += f"; 95% interval {shown(low)} to {shown(high)}"
+    text += ")."
+    if not math.isnan(summary.all_columns[0]):
+        text += f" All columns score {shown(summary.all_columns[0])}."
+    if not math.isnan(summary.chance):
+        text += f" Chance is {shown(summary.chance)}."
     if summary.forward is not None:
         score, chance = map(shown, summary.forward)
         text += f" Forward in time it scores {score}, where chance is {chance}."
@@ -129,8 +132,8 @@ def meaning(summary: Summary) -> str:
     fewest, most = min(summary.fold_sizes), max(summary.fold_sizes)
     sizes = counted(most, "column") if fewest == most else f"{fewest:,} to {most:,} columns"
     return (
-        f"The model is {summary.model_name}, and the score is {Scale.of(summary.scoring).label}. "
-        "It is the score of the way of choosing, and not of this one list: each of "
+        f"The model is {summary.model_name}. "
+        "The score is that of the way of choosing, and not of this one list: each of "
         f"{counted(len(summary.fold_sizes), 'fold')} chose its own list without its held-out rows, "
         f"and kept {sizes}."
     )
