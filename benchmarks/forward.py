@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from harness import once, peak_megabytes, print_header, print_row
+from harness import cpu_seconds, peak_megabytes, print_header, print_row
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 import skfrank
@@ -72,16 +72,6 @@ CASES = {
     "100,000 x 20, one of 5,000 categories": Case(partial(many_categories, 100_000, 20)),
     "100,000 x 20, 200 classes": Case(partial(classes, 100_000, 20, 200)),
 }
-
-
-def cpu_seconds(work: Callable[[], Any]) -> float:
-    """The least of up to five runs, or of those begun in three seconds."""
-    times: list[float] = []
-    while len(times) < 5 and sum(times) < 3:
-        started = process_time()
-        once(work)
-        times.append(process_time() - started)
-    return min(times)
 
 
 def with_longest_wait(work: Callable[[], float]) -> tuple[float, float]:

@@ -3,7 +3,7 @@
 import resource
 import sys
 from collections.abc import Callable, Iterable
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,16 @@ def best(work: Callable[[], Any], warm_up: Callable[[], Any] | None = None) -> t
         result, seconds = once(work)
         times.append(seconds)
     return result, min(times)
+
+
+def cpu_seconds(work: Callable[[], Any], most_runs: int = 5) -> float:
+    """The least of some runs, or of those begun in three seconds."""
+    times: list[float] = []
+    while len(times) < most_runs and sum(times) < 3:
+        started = process_time()
+        once(work)
+        times.append(process_time() - started)
+    return min(times)
 
 
 def agreement(ours: np.ndarray, theirs: np.ndarray, tolerance: float = 1e-9) -> str:

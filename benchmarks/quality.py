@@ -121,7 +121,9 @@ def judge(table: Table, fold: int, model: str, columns: tuple[int, ...]) -> floa
     return scorer(columns, X, y)
 
 
-def measure(table: Table, judges: list[str], memory: Memory) -> list[dict[str, Any]]:
+def measure(
+    table: Table, judges: list[str], rankers: list[str], memory: Memory
+) -> list[dict[str, Any]]:
     """The mean held-out score of every ranker with each model."""
     warnings.simplefilter("ignore")
     if load(table) is None:
@@ -132,7 +134,7 @@ def measure(table: Table, judges: list[str], memory: Memory) -> list[dict[str, A
     with threadpool_limits(1):
         for name in judges:
             model = MODELS[name][kind]
-            for ranker in [*PEERS, *OURS]:
+            for ranker in rankers:
                 scores, times = [], []
                 for fold in range(N_FOLDS):
                     order, seconds = order_of(table, fold, ranker)
@@ -181,6 +183,7 @@ def main() -> None:
     parser.add_argument(
         "--cache", help="a folder, from which a run resumes; clear it after a change"
     )
+    parser.add_argument("--rankers", nargs="+", choices=[*PEERS, *OURS], default=[*PEERS, *OURS])
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--by-table", action="store_true", help="also print each table's scores")
     parser.add_argument("--seeds", action="store_true", help="compare the selectors' lists instead")
@@ -200,7 +203,7 @@ def main() -> None:
             if load(table) is not None
         ]
     else:
-        tasks = [delayed(measure)(table, given.models, memory) for table in tables]
+        tasks = [delayed(measure)(table, given.models, given.rankers, memory) for table in tables]
     found, show = Parallel(given.jobs)(tasks), report_seeds if given.seeds else report
     show(pd.DataFrame([result for results in found for result in results]), given.by_table)
 

@@ -1,4 +1,4 @@
-"""The report beside RFECV, and on noise: python benchmarks/report.py PROSTATE_GE.mat
+"""The report beside RFECV: python benchmarks/report.py PROSTATE_GE.mat
 
 Each report runs in a process of its own, whose peak memory is then the report's.
 """
@@ -10,7 +10,6 @@ from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 from harness import once, peak_megabytes, print_header, print_row
 from scipy.io import loadmat
 from sklearn.datasets import make_classification
@@ -38,35 +37,24 @@ def measure_peer(X, y):
     return once(lambda: search.fit(codes, y))[1]
 
 
-def beside_rfecv(prostate):
+def three_tables(prostate):
     genes = loadmat(prostate)
-    tables = {
+    return {
         "credit": load_credit(),
         "Prostate-GE": (genes["X"], genes["Y"].ravel()),
         "10,000 x 50": make_classification(10_000, 50, n_informative=10, random_state=0),
     }
+
+
+def beside_rfecv(prostate):
     print_header("table", "report, s", "`RFECV`, s", "ratio", "report's peak MB")
-    for name, table in tables.items():
+    for name, table in three_tables(prostate).items():
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
             ours, megabytes = process.submit(measure_report, *table).result()
         theirs = measure_peer(*table)
         print_row(name, f"{ours:.1f}", f"{theirs:.1f}", f"{ours / theirs:.2f}", f"{megabytes:.0f}")
 
 
-def on_noise():
-    reports = []
-    for seed in range(10):
-        X = np.random.default_rng(seed).normal(size=(100, 5000))
-        reports.append(feature_report(X, np.arange(100) % 2, random_state=seed, n_jobs=-1))
-        print(repr(reports[-1]).partition("\n")[0], flush=True)
-    n_said = sum(repr(report).startswith("Nothing beats chance") for report in reports)
-    mean = np.mean([report.score for report in reports])
-    print(
-        f"On 100 x 5,000 noise the mean score is {mean:.3f}; {n_said} of 10 say that it is chance."
-    )
-
-
 if __name__ == "__main__":
     warnings.simplefilter("ignore", UserWarning)
     beside_rfecv(sys.argv[1])
-    on_noise()

@@ -133,7 +133,8 @@ def _blocks(table: Array, y: Array, widths: Array, options: Options) -> Iterator
             kernel = centred.T @ centred + (0.0 if kernel is None else kernel)
             continue
         if kernel is None:
-            weighed, dual, condition = centred / alpha, y / alpha, np.zeros(len(columns))
+            weighed = centred if alpha == 1 else centred / alpha  # a copy can be gigabytes
+            dual, condition = y / alpha, np.zeros(len(columns))
             diagonal = (1 - options.fit_intercept * options.shares(n_rows)) / alpha
         else:
             inverse, smallest, largest = _inverse(kernel, options)

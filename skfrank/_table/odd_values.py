@@ -12,7 +12,7 @@ MOST_STRAYS = 5
 STRAY_DISTANCE = 20  # from the other values, in units of their whole range
 STRAY_SHARE = 0.95  # of the variance
 FEWEST_CODES = 3  # cells, from which an extreme value counts as recurring
-_GLANCE = 64  # rows that rule out most columns
+_GLANCE = 32  # rows that rule out most columns
 
 
 class Oddity(NamedTuple):

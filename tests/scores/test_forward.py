@@ -229,7 +229,7 @@ def test_threads_change_no_gain(monkeypatch):
     assert_array_equal(run(*planted(), n_jobs=2)[1], run(*planted())[1])
 
 
-@pytest.mark.parametrize("width", [1, 2, 4, 7])
+@pytest.mark.parametrize("width", [2, 3, 4, 7])
 def test_small_factors_equal_lapacks(width):
     block, crosses = np.random.default_rng(width).normal(size=(2, width, 9))
     gram = block @ block.T + np.eye(width)

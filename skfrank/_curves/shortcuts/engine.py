@@ -127,7 +127,8 @@ def _passes(
                 outputs = _predict_by_orders(task, shortcut, folds, prefixes)
             else:
                 if ranked is None or not np.array_equal(order, ranked[0]):
-                    ranked = order, task.data.take_columns(order)
+                    is_whole = np.array_equal(order, np.arange(task.data.table.n_columns))
+                    ranked = order, task.data if is_whole else task.data.take_columns(order)
                 outputs = _predict(task, shortcut, ranked[1], folds, prefixes)
             yield folds, outputs if len(prefixes) == len(spread) else outputs[spread]
             progress.step()

@@ -40,8 +40,8 @@ class _Ridge(Shortcut):
         values = as_plain_numbers(data.table)
         solve = partial(
             ridge.predict_split,
-            values.take(train, axis=1),
-            test=values.take(test, axis=1),
+            _rows_of(values, train),
+            test=_rows_of(values, test),
             widths=prefixes,
             options=self._options(data, train),
         )
@@ -86,6 +86,13 @@ class _Ridge(Shortcut):
                 outputs[at] = read(answer)
                 progress.step()
         return outputs
+
+
+def _rows_of(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Without a copy if they follow each other, as behind a Pipeline's steps."""
+    if (np.diff(rows) == 1).all():
+        return values[:, rows[0] : rows[-1] + 1]
+    return values.take(rows, axis=1)
 
 
 def _numbers(answer: ridge.Answer) -> np.ndarray:

@@ -88,11 +88,7 @@ def _try_blocks(
                     left[row] -= line[row] * line[row]
             for output in range(len(residuals)):
                 before = residuals[output, start : start + size]
-                for row in range(size):
-                    changed[row] = before[row]
-                _subtract(changed, factor[width + output], lines, 0)
-                for row in range(size):
-                    squares[row] += changed[row] * changed[row]
+                _add_squares(squares, before, factor[width + output], lines, changed)
             errors[column] += _held_out_error(squares, left)
 
 
@@ -154,6 +150,26 @@ def _subtract(values: np.ndarray, amounts: np.ndarray, lines: np.ndarray, start:
         a, p = amounts[first], lines[first, start:]
         for row in range(size):
             values[row] -= a * p[row]
+
+
+@summing_helper
+def _add_squares(
+    squares: np.ndarray,
+    values: np.ndarray,
+    amounts: np.ndarray,
+    lines: np.ndarray,
+    spare: np.ndarray,
+) -> None:
+    """squares += (values - amounts @ lines)². Every block has at least two lines."""
+    if len(amounts) > 2:
+        for row in range(len(values)):
+            spare[row] = values[row]
+        _subtract(spare, amounts[2:], lines[2:], 0)
+        values = spare
+    a, b, p, q = amounts[0], amounts[1], lines[0], lines[1]
+    for row in range(len(values)):
+        left = values[row] - (a * p[row] + b * q[row])
+        squares[row] += left * left
 
 
 @summing_helper

@@ -99,5 +99,5 @@ def picture_of(profile: Profile, outcomes: Outcomes, target: str) -> dict[str, A
 def _spell_means(means: np.ndarray, width: float) -> list[str]:
     decimals = 1 - int(np.floor(np.log10(width)))
     if not -12 < decimals < 8:
-        return spell(means)
+        return spell(means, None, means)
     return [f"{round(mean, decimals + 1):z,.{max(decimals, 0)}f}" for mean in means]

@@ -36,7 +36,7 @@ SURER = 0.99  # for the other scores on the page, each of which is one more try
 # The share of its lead over chance by which a score must be better, to be worth a sentence:
 MORE_COLUMNS_WORTH, OTHER_MODEL_WORTH = 0.05, 0.1
 FEW_UNITS = 30  # rows or groups, under which finding nothing says little
-N_TREES, RATE, N_LEAVES = 50, 0.2, 12  # of the second opinion
+N_TREES, RATE, N_LEAVES = 40, 0.25, 12  # of the second opinion
 WIDE, COLUMNS_PER_SPLIT = 500, 200
 _SHARES = {
     metrics.accuracy_score, metrics.average_precision_score, metrics.balanced_accuracy_score,

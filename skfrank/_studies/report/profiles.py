@@ -77,13 +77,13 @@ def _ranges(values: np.ndarray, kind: str | None) -> tuple[np.ndarray, list[str]
         codes = np.unique(np.floor(ranks * n_bins / len(values)), return_inverse=True)[1]
     members = [values[codes == code] for code in np.unique(codes)]
     ends = np.array([(each.min(), each.max()) for each in members])
-    texts = spell(ends.ravel(), kind)
+    texts = spell(ends.ravel(), kind, np.append(ends[:, 0], ends[-1, 1]))
     pairs = zip(texts[::2], texts[1::2], strict=True)
     return codes, [low if low == high else f"{low} to {high}" for low, high in pairs]
 
 
-def spell(values: np.ndarray, kind: str | None = None) -> list[str]:
-    """With the fewest digits that keep different values apart. `kind` is as in `Table.times`."""
+def spell(values: np.ndarray, kind: str | None, apart: np.ndarray) -> list[str]:
+    """With the fewest digits that keep some values `apart`. `kind` is as in `Table.times`."""
     if kind == "dates":
         unit = "D" if np.ptp(values) > 30 * 86400 or not (values % 86400).any() else "m"
         moments = values.astype(np.int64).astype("datetime64[s]").astype(f"datetime64[{unit}]")
@@ -94,10 +94,9 @@ def spell(values: np.ndarray, kind: str | None = None) -> list[str]:
         comma = "," if np.abs(values).max() >= 1e4 else ""  # but not in years
         return [f"{value:z{comma}.0f}" for value in values]
     for digits in range(3, 18):
-        rounded = [float(f"{value:.{digits}g}") for value in values]
-        if len(set(rounded)) == len(set(values.tolist())):
+        if len({f"{value:.{digits}g}" for value in apart}) == len(set(apart.tolist())):
             break
-    return [f"{value:z,.15g}" for value in rounded]
+    return [f"{float(f'{value:.{digits}g}'):z,.15g}" for value in values]
 
 
 class Profile(NamedTuple):
