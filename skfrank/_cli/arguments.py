@@ -162,7 +162,7 @@ def _add_select(parser: argparse.ArgumentParser) -> None:
     rules = {"auto": "auto", "fewest": "fewest"}
     add(
         "--n-features",
-        type=whole_number("fewest, auto or a number above 0", lambda n: n > 0, rules),
+        type=whole_number("auto or fewest, or a number above 0", lambda n: n > 0, rules),
         default="auto",
         metavar="K|fewest|auto",
         help="fewest is the best choice: a steady list that holds the score. auto is the fewest "

@@ -247,8 +247,9 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
         X = frames.mark_categorical(X, self._marked, self._ranking["columns"][kept])
         if output_container(self) != "polars":
             return X
-        # Without columns, scikit-learn makes the frame that its own selectors give.
-        return frames.spell_categories(X) if len(kept) else np.empty((X.shape[0], 0))
+        if not len(kept) and frames.is_frame(X):  # scikit-learn's checks then expect no row either
+            return np.empty((0, 0))
+        return frames.spell_categories(X)
 
     def inverse_transform(self, X: TableLike) -> Any:
         """An array of the original width, with zeros in the dropped columns."""

@@ -6,7 +6,6 @@ rule accepts a column on the bounds, going on could not change what is accepted.
 """
 
 from dataclasses import replace
-from functools import partial
 from time import perf_counter
 
 import numpy as np
@@ -35,14 +34,15 @@ class Tally:
     def __init__(
         self, ranker: Ranker, data: Dataset, columns: np.ndarray, seed: int, n_jobs: int | None
     ) -> None:
-        self._run = partial(_run_round, ranker, data, seed=seed, n_jobs=n_jobs)
+        self._ranker, self._data, self._seed, self._n_jobs = ranker, data, seed, n_jobs
         self.going, self.made = columns, 0
         self.reached = np.zeros(data.table.n_columns, np.int64)
 
     def run_round(self, count: int) -> np.ndarray:
         """The p-values of the columns that were going. Those that still are have only a bound."""
         going, before = self.going, self.made
-        hits = self._run(going, range(before, before + count))
+        numbers = range(before, before + count)
+        hits = _run_round(self._ranker, self._data, going, numbers, self._seed, self._n_jobs)
         running = self.reached[going] + hits.cumsum(axis=0, dtype=np.int32)
         is_final, ended_at = running[-1] >= ENOUGH, before + 1 + (running >= ENOUGH).argmax(axis=0)
         self.reached[going], self.made, self.going = running[-1], before + count, going[~is_final]

@@ -14,7 +14,8 @@ def pairs(result):
 
 
 def test_the_help_keeps_step_with_the_library(run):
-    assert list(READER_OPTIONS) == list(read_table.__kwdefaults__)
+    # Every command has --categorical among its flags for columns.
+    assert {*READER_OPTIONS, "categorical"} == set(read_table.__kwdefaults__)
     page = (Path(__file__).parents[2] / "docs" / "files.md").read_text()
     usage = run("rank --help").out
     assert all(name in usage for name in RANKERS)

@@ -52,6 +52,8 @@ def weight_rules(estimator):
         getattr(estimator, "ranker", "") == "relieff" or type(estimator) is skfrank.ReliefFSelector
     ):
         why = "Relief weighs reference rows, but a repeated row would also be its own neighbour"
+    elif type(estimator) is skfrank.SelectFewest and estimator.cv is None:
+        why = "forward and tree_gain leave a row out whole, but would part its copies"
     else:
         return {}
     return {f"check_sample_weight_equivalence_on_{kind}_data": why for kind in ("dense", "sparse")}
@@ -63,7 +65,9 @@ BY_INFO_GAIN = [
 ]
 
 
-@checks.parametrize_with_checks(ESTIMATORS + BY_INFO_GAIN, expected_failed_checks=weight_rules)
+@checks.parametrize_with_checks(
+    [*ESTIMATORS, *BY_INFO_GAIN, skfrank.SelectFewest()], expected_failed_checks=weight_rules
+)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
