@@ -105,7 +105,11 @@ _EXPORTS = {
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_HOMES)
 # Not for users to make, but their pickles name them.
-_HOMES |= {"ModelByName": "_models.by_name", "FilteredPipeline": "_selection.learner"}
+_HOMES |= {
+    "AdaptedModel": "_models.adapted",
+    "ModelByName": "_models.by_name",
+    "FilteredPipeline": "_selection.learner",
+}
 
 
 def __getattr__(name: str) -> Any:

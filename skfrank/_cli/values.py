@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from skfrank._base import suggest
+from skfrank._models.names import SHAP_ADVICE
 
 
 def one_of(names: Collection[str], or_function: bool = False) -> Callable[[str], str]:
@@ -14,6 +15,8 @@ def one_of(names: Collection[str], or_function: bool = False) -> Callable[[str],
     def parse(text: str) -> str:
         if or_function and ":" in text:
             return text
+        if or_function and text.lower() == "shap":
+            raise argparse.ArgumentTypeError(SHAP_ADVICE)
         if (name := text.lower().replace("-", "_")) not in names:
             raise argparse.ArgumentTypeError(
                 f"{text!r} is not one of {', '.join(names)}.{suggest(text, names)}"

@@ -68,6 +68,10 @@ class Folds:
             return n_rows - 1
         return min(n_rows - len(test) if train is None else len(train) for test, train in self)
 
+    def runs_forward(self, n_rows: int) -> bool:
+        """Whether there are several, and each trains only on rows before those that it tests."""
+        return len(self) > 1 and all(fold.train(n_rows).max() < fold.test.min() for fold in self)
+
     def among(self, stays: np.ndarray) -> Folds:
         """The same folds of a table that has only the rows where `stays` is true."""
         places = np.cumsum(stays) - 1

@@ -14,7 +14,7 @@ from skfrank._curves.metrics import Metric, Responses
 from skfrank._curves.metrics.errors import Measured, over_folds, pooled_by_formula, pooled_by_scorer
 from skfrank._curves.task import CurveTask
 from skfrank._models.base import TableClassifier
-from skfrank._models.coercion import model_inputs, name_of
+from skfrank._models.coercion import for_columns_of, model_inputs, name_of
 from skfrank._models.metadata import fit_metadata, passing
 from skfrank._runtime.progress import run_tasks
 from skfrank._table import Dataset, frames
@@ -86,11 +86,12 @@ def _score_in_folds(
     model: Any, data: Dataset, columns: np.ndarray, folds: list[Fold], metric: Metric
 ) -> np.ndarray:
     data = data.take_columns(columns)
+    model = for_columns_of(model, data)
     X, y = model_inputs(model, data)
     pairs = [(fold.train(data.table.n_rows), fold.test) for fold in folds]
 
     def score(used: Any, cv: list[tuple[np.ndarray, np.ndarray]], scorer: Any) -> np.ndarray:
-        metadata = fit_metadata(used, data.groups, data.weights)
+        metadata = fit_metadata(used, data.groups, data.weights, data.time)
         with explaining_failure(name_of(model), data), passing(metadata):
             return np.asarray(
                 cross_val_score(
@@ -125,6 +126,7 @@ def _respond_in_folds(
 ) -> Responses:
     """What refitted models say of their test rows."""
     data = data.take_columns(columns)
+    model = for_columns_of(model, data)
     X, y = model_inputs(model, data)
     parts = [
         respond_in_fold(model, data, X, y, fold.train(data.table.n_rows), fold.test, methods)
@@ -151,7 +153,7 @@ def fit_and_respond(
 ) -> Responses:
     """Fit a clone on X and y, which stand for the `train` rows of `data`; then ask it."""
     fitted = clone(_stand_in(model, data, train))
-    metadata = fit_metadata(fitted, data.groups, data.weights)
+    metadata = fit_metadata(fitted, data.groups, data.weights, data.time)
     with explaining_failure(name_of(model), data), passing(metadata):
         fitted.fit(X, y, **{name: values[train] for name, values in metadata.items()})
         return {method: _respond(fitted, method, asked, data) for method in methods}

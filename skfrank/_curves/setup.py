@@ -22,7 +22,13 @@ from skfrank._curves.result import DeferredRanking, RankingCurve
 from skfrank._curves.shortcuts.engine import find_shortcut, float32_advice, run_shortcut
 from skfrank._curves.shortcuts.near_ties import UnusualResponseError
 from skfrank._curves.task import CurveTask
-from skfrank._models.coercion import model_for, name_of, table_reader, takes_sparse
+from skfrank._models.coercion import (
+    check_can_follow,
+    model_for,
+    name_of,
+    table_reader,
+    takes_sparse,
+)
 from skfrank._models.metadata import fit_metadata
 from skfrank._ranking import Ranker, Ranking, as_ranking
 from skfrank._ranking.cache import Cache
@@ -78,7 +84,7 @@ class CurveSetup:
         count_threads(n_jobs)
         prefixes = check_prefixes(prefixes, data.table.n_columns)
         folds = draw_folds(cv, data, seed)
-        judged, judged_folds = _as_judged(data, folds)
+        judged, judged_folds = _as_judged(in_time(data, folds), folds)
         metric = Metric(scoring, judged)
         if folds.single_rows is not None:
             metric.warn_if_biased_when_pooled()
@@ -117,7 +123,9 @@ class CurveSetup:
     def check_model(self, model: Any) -> None:
         """Refuse a model that does not suit the target or the weights, before any work is done."""
         data = self.judged
-        fit_metadata(model_for(model, data, self.seed), data.groups, data.weights)
+        model = model_for(model, data, self.seed)
+        fit_metadata(model, data.groups, data.weights)
+        check_can_follow(model, data)
 
     def rank_depth(self, ranker: Ranker, rerank: bool = False) -> int | None:
         """How far down a ranking a curve can see, where that spares work; otherwise None."""
@@ -131,8 +139,9 @@ class CurveSetup:
     def orders(self, ranker: Ranker, rerank: bool) -> Orders:
         request = self.request.with_rank_depth(self.rank_depth(ranker, rerank))
         if rerank:
+            data = in_time(self.data, self.folds) if ranker.validates else self.data
             return rank_in_folds(
-                ranker, self.data, request, self.folds, self.n_jobs, self.progress, self.advice()
+                ranker, data, request, self.folds, self.n_jobs, self.progress, self.advice()
             )
         return rank_once(ranker, self.data, request)
 
@@ -288,6 +297,13 @@ class CurveSetup:
                 ]
             )
         )
+
+
+def in_time(data: Dataset, folds: Folds) -> Dataset:
+    """Folds that run forward say that the rows stand in order of time."""
+    if data.time is None and folds.runs_forward(data.table.n_rows):
+        return replace(data, time=np.arange(float(data.table.n_rows)))
+    return data
 
 
 def _as_judged(data: Dataset, folds: Folds) -> tuple[Dataset, Folds]:

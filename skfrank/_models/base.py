@@ -20,7 +20,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
+from sklearn.utils import ClassifierTags, RegressorTags, Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skfrank._base import VersionedPickle, documented, option
@@ -215,3 +215,11 @@ class WeightedClassifier(TableClassifier):
         self
         """
         return self._fit(X, y, sample_weight)
+
+
+def with_target_type(tags: Tags, target_type: str) -> Tags:
+    is_numeric = target_type == "numeric"
+    tags.estimator_type = "regressor" if is_numeric else "classifier"
+    tags.regressor_tags = RegressorTags() if is_numeric else None
+    tags.classifier_tags = None if is_numeric else ClassifierTags()
+    return tags

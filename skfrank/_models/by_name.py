@@ -5,13 +5,13 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.dummy import DummyClassifier, DummyRegressor
-from sklearn.utils import ClassifierTags, RegressorTags, Tags
+from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from skfrank._base import VersionedPickle, check_choice
-from skfrank._models.base import accuracy_of
-from skfrank._models.estimators import seeded
+from skfrank._models.adapted import seeded
+from skfrank._models.base import accuracy_of, with_target_type
 from skfrank._models.metadata import fit_metadata, passing
 from skfrank._models.names import MODELS, make_model
 from skfrank._table import ClassTarget, frames, per_row
@@ -40,13 +40,13 @@ class ModelByName(VersionedPickle, BaseEstimator):
 
     Until then it counts as a classifier, unless `target_type` says otherwise. So cross-validation
     stratifies its folds exactly where y is classes. It takes any labels, leaves out rows of weight
-    0, and without columns predicts the prior or the mean. `name` may also be an estimator.
+    0, and without columns predicts the prior or the mean.
     """
 
     __metadata_request__fit: ClassVar[dict[str, Any]] = {"sample_weight": True}
     __metadata_request__score: ClassVar[dict[str, Any]] = {"sample_weight": True}
 
-    def __init__(self, name: Any, *, target_type: str = "auto", random_state: Any = 0) -> None:
+    def __init__(self, name: str, *, target_type: str = "auto", random_state: Any = 0) -> None:
         self.name = name
         self.target_type = target_type
         self.random_state = random_state
@@ -56,9 +56,8 @@ class ModelByName(VersionedPickle, BaseEstimator):
             "numeric" if getattr(self, "target_type_", self.target_type) == "numeric" else "classes"
         )
 
-    def new_model(self, target_type: str) -> Any:
-        model = make_model(self.name, target_type) if isinstance(self.name, str) else self.name
-        return seeded(model, self.random_state)
+    def new_model(self, target_type: str, has_tiny_class: bool = False) -> Any:
+        return seeded(make_model(self.name, target_type, has_tiny_class), self.random_state)
 
     def fit(self, X: Any, y: Any, *, sample_weight: Any = None) -> Self:
         series = per_row.as_series(y, "y")
@@ -70,7 +69,7 @@ class ModelByName(VersionedPickle, BaseEstimator):
             X, series, weights = per_row.drop_weightless_rows(X, series, weights)
             y = series
         target = per_row.encode_target(series, self.target_type)
-        model, labels = self.new_model(target.type), None
+        model, labels = self.new_model(target.type, target.has_tiny_class), None
         if isinstance(target, ClassTarget) and not are_plain(target.classes):
             y, labels = target.as_numbers, np.sort(target.classes)
         if is_empty:
@@ -124,11 +123,3 @@ class ModelByName(VersionedPickle, BaseEstimator):
         tags.target_tags.required = True
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return with_target_type(tags, self.settled_type())
-
-
-def with_target_type(tags: Tags, target_type: str) -> Tags:
-    is_numeric = target_type == "numeric"
-    tags.estimator_type = "regressor" if is_numeric else "classifier"
-    tags.regressor_tags = RegressorTags() if is_numeric else None
-    tags.classifier_tags = None if is_numeric else ClassifierTags()
-    return tags

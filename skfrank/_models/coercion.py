@@ -2,17 +2,21 @@
 
 from typing import Any
 
+import numpy as np
 from sklearn.base import BaseEstimator, is_classifier, is_regressor
+from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from skfrank._base import check_choice, option
+from skfrank._models.adapted import AdaptedModel, adapted, seeded
 from skfrank._models.base import TableModel
 from skfrank._models.by_name import ModelByName
+from skfrank._models.column_params import NoColumnsError, column_params, narrowed
 from skfrank._models.encoder import TableEncoder
-from skfrank._models.estimators import active_steps, has_method, seeded, tell_target_type
+from skfrank._models.estimators import active_steps, has_method, tell_target_type
 from skfrank._models.names import MODELS, make_model
-from skfrank._table import Dataset
+from skfrank._table import Dataset, frames
 
 
 def check_model(model: Any, parameter: str = "estimator") -> None:
@@ -26,6 +30,7 @@ def check_model(model: Any, parameter: str = "estimator") -> None:
 
 
 def predicts_numbers(model: Any) -> bool:
+    model = adapted(model)
     return isinstance(model, BaseEstimator) and is_regressor(model)
 
 
@@ -35,6 +40,8 @@ def takes_sparse(model: Any) -> bool:
 
 def name_of(model: Any) -> str:
     last = model[-1] if isinstance(model, Pipeline) else model
+    if isinstance(last, AdaptedModel):
+        return name_of(last.estimator)
     last = last.name if isinstance(last, ModelByName) else last
     return last if isinstance(last, str) else type(last).__name__
 
@@ -58,7 +65,7 @@ def model_for(model: Any, data: Dataset, seed: Any) -> Any:
     if isinstance(model, ModelByName):
         model = model.name
     if isinstance(model, str):
-        model = make_model(model, data.target.type)
+        model = make_model(model, data.target.type, data.target.has_tiny_class)
     model = seeded(model, seed)
     tell_target_type(model, data.target.type)
     if data.is_numeric and isinstance(model, BaseEstimator) and is_classifier(model):
@@ -75,3 +82,18 @@ def model_for(model: Any, data: Dataset, seed: Any) -> Any:
     if reader := table_reader(model):  # by now the table knows these columns' kind
         reader.categorical_features = "from_dtype"
     return model
+
+
+def for_columns_of(model: Any, data: Dataset) -> Any:
+    """A model that was set up for the user's whole table, for the columns that `data` has."""
+    if data.columns is None or not column_params(model):
+        return model
+    try:
+        return narrowed(model, data.columns, frames.column_names(data.source.given))
+    except NoColumnsError:
+        return DummyRegressor() if data.is_numeric else DummyClassifier()
+
+
+def check_can_follow(model: Any, data: Dataset) -> None:
+    """Refuse a parameter that names columns, if it could not follow them into a prefix."""
+    for_columns_of(model, data.take_columns(np.arange(1)))

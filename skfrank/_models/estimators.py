@@ -1,10 +1,9 @@
-"""Looking into any estimator, and making a seeded copy of it."""
+"""Looking into any estimator."""
 
 import inspect
 from collections.abc import Mapping
 from typing import Any
 
-from sklearn.base import clone
 from sklearn.feature_selection import SelectorMixin
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
@@ -55,15 +54,3 @@ def tell_target_type(estimator: Any, target_type: str) -> list[Any]:
     for part in parts:
         vars(part)["target_type"] = target_type
     return parts
-
-
-def seeded(estimator: Any, seed: Any) -> Any:
-    """A clone in which every `random_state` left at None is `seed`."""
-    estimator = clone(estimator, safe=False)
-    params = _all_params(estimator)
-    unset = [
-        name
-        for name, value in params.items()
-        if value is None and name.rpartition("__")[2] == "random_state"
-    ]
-    return estimator.set_params(**dict.fromkeys(unset, seed)) if unset else estimator

@@ -36,8 +36,8 @@ def request_of(item: Any, name: str, method: str = "fit") -> Any:
         return None
 
 
-def fit_metadata(estimator: Any, groups: Any, weights: Any) -> Metadata:
-    given = {"groups": groups, WEIGHTS: weights}
+def fit_metadata(estimator: Any, groups: Any, weights: Any, times: Any = None) -> Metadata:
+    given = {"groups": groups, WEIGHTS: weights, "row_times": times}
     given = {name: values for name, values in given.items() if values is not None}
     try:
         return Metadata({key: given[name] for name in given for key in _keys(estimator, name)})

@@ -43,6 +43,10 @@ MODELS = {
 }
 # These also rank, by their coefficients or importances.
 MODEL_RANKERS = [name for name, model in MODELS.items() if not model.is_ours]
+SHAP_ADVICE = (
+    "SHAP values have no name as a ranker, since skfrank does not depend on shap. Pass a function "
+    'of five lines: the recipe is in the docs, under "Boosting libraries".'
+)
 
 
 def default_model(target_type: str, weighted: bool) -> ModelName:
@@ -56,7 +60,7 @@ def default_models(target_type: str, weighted: bool) -> list[str]:
     return [name for name in names if MODELS[name].takes_weights or not weighted]
 
 
-def make_model(name: str, target_type: str, **options: Any) -> Any:
+def make_model(name: str, target_type: str, has_tiny_class: bool = False, **options: Any) -> Any:
     """A new estimator that takes raw tables. `options` are the model's own parameters."""
     entry = MODELS[check_choice("estimator", name, MODELS)]
     path = entry.numeric if target_type == "numeric" else entry.classes
@@ -66,6 +70,9 @@ def make_model(name: str, target_type: str, **options: Any) -> Any:
             f"{name!r} is a classifier, but the target looks continuous. Use one of {others}, or "
             f"if these are classes, pass {option('target_type', 'classes')}."
         )
+    if name == "boosting" and has_tiny_class:
+        # Early stopping would have to split that class. Without it, the penalty keeps the fit sane.
+        options = {"early_stopping": False, "l2_regularization": 1.0} | options
     module, _, kind = path.partition(":")
     model = getattr(import_module(module), kind)().set_params(**dict(entry.options) | options)
     return model if entry.is_ours else import_module("skfrank").with_encoder(model)

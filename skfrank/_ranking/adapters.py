@@ -8,8 +8,9 @@ from typing import Any
 from sklearn.base import clone
 
 from skfrank._base import is_ours, listing, warn
-from skfrank._models.coercion import predicts_numbers, table_reader
-from skfrank._models.estimators import parameters_of, seeded
+from skfrank._models.adapted import adapted, has_booster, seeded
+from skfrank._models.coercion import name_of, predicts_numbers, table_reader
+from skfrank._models.estimators import parameters_of
 from skfrank._models.metadata import refuse_weights
 from skfrank._models.names import MODELS, make_model
 from skfrank._ranking import third_party
@@ -122,10 +123,11 @@ class EstimatorRanker(Ranker):
         self.is_fixed = third_party.is_fitted(estimator)
         self.learns_from_data = not self.is_fixed
         # Cloning also undoes the fitting of anything inside, as it will when this is fitted.
-        self.estimator = estimator if self.is_fixed else clone(estimator, safe=False)
+        self.estimator = estimator if self.is_fixed else clone(adapted(estimator), safe=False)
         self.seed, self.model = seed, model
         last = third_party.last_step(estimator)
-        self.label, self.predicts_numbers = type(last).__name__, predicts_numbers(last)
+        self.validates = has_booster(last) and selector_parts(last) is None
+        self.label, self.predicts_numbers = name_of(last), predicts_numbers(last)
         if parts := selector_parts(last):
             self.label = parts.ranker.label if is_ours(last) else self.label
             self.target_type = declared_target_type(last)
@@ -181,7 +183,7 @@ class EstimatorRanker(Ranker):
 
     def unfitted(self) -> Ranker:
         # A frozen estimator, or one that is not scikit-learn's, stays fitted when it is cloned.
-        return EstimatorRanker(clone(self.estimator, safe=False), self.seed, self.model)
+        return EstimatorRanker(clone(adapted(self.estimator), safe=False), self.seed, self.model)
 
     def identity(self) -> Any:
         learnt = vars(self.estimator) if self.is_fixed else None
@@ -210,7 +212,7 @@ class ModelRanker(Ranker):
                 and params["max_samples"] >= data.table.n_rows
             ):
                 del params["max_samples"]
-        model = make_model(self.label, data.target.type, **params)
+        model = make_model(self.label, data.target.type, data.target.has_tiny_class, **params)
         return replace(EstimatorRanker(model, self.seed).rank(data, request), ranker=self.label)
 
     def identity(self) -> Any:

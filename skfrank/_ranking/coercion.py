@@ -11,8 +11,9 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
 from skfrank._base import check_choice, listing
+from skfrank._models.adapted import adapted
 from skfrank._models.estimators import is_selector
-from skfrank._models.names import MODEL_RANKERS
+from skfrank._models.names import MODEL_RANKERS, SHAP_ADVICE
 from skfrank._ranking.adapters import (
     EstimatorRanker,
     FixedRanker,
@@ -43,7 +44,7 @@ def as_ranker(
     if hasattr(ranker, "fit"):
         estimator, model = _split_learner(ranker)
         if params:
-            estimator = clone(estimator).set_params(**params)
+            estimator = clone(adapted(estimator)).set_params(**params)
         return EstimatorRanker(estimator, random_state, model)
     if callable(ranker):
         return FunctionRanker(ranker, params, random_state)
@@ -71,6 +72,8 @@ def _by_name(name: str, params: dict[str, Any], n_jobs: int | None, seed: Any) -
             'label_changes cannot be a ranker, because lower is better for it. Use "soap", '
             "which gives the same order."
         )
+    if name.lower() == "shap":
+        raise ValueError(SHAP_ADVICE)
     if name == "auto":
         raise ValueError(
             'The ranker "auto" chooses among rankers by the curves of a model, so only '

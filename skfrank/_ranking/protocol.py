@@ -29,6 +29,7 @@ class Ranker:
     learns_from_data = True  # whether `rank` looks at the rows that it is given
     is_fixed = False  # whether it is an order that was made earlier, or a fitted estimator
     has_threads = False  # whether it spends `n_jobs` itself
+    validates = False  # whether it is boosting, which may set rows aside for early stopping
     is_permuted = False  # whether a permutation test replaces its own p-values
     model: Any = None  # the other steps, if it is the selector of a Pipeline
 

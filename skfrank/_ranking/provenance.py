@@ -12,6 +12,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
 from skfrank._base import muted, option
+from skfrank._models.adapted import AdaptedModel
 from skfrank._ranking.adapters import EstimatorRanker, FixedRanker
 from skfrank._ranking.coercion import as_ranker
 from skfrank._ranking.protocol import Ranker, selector_parts
@@ -67,6 +68,8 @@ def _layers(ranker: Ranker) -> list[Ranker]:
 
 def _wrapped(ranker: EstimatorRanker) -> Ranker | None:
     estimator = ranker.estimator
+    if isinstance(estimator, AdaptedModel):  # it stands for its model
+        return None
     if parts := selector_parts(estimator):
         return FixedRanker(parts.fitted.ranking) if parts.fitted else parts.ranker
     if isinstance(estimator, Pipeline):

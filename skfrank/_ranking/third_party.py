@@ -12,9 +12,11 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
 from skfrank._base import NOISE, VersionedPickle, listing, muted
-from skfrank._models.coercion import model_inputs
+from skfrank._models.adapted import AdaptedModel, seeded
+from skfrank._models.boosters import library_of
+from skfrank._models.coercion import for_columns_of, model_inputs, name_of
 from skfrank._models.encoder import TableEncoder
-from skfrank._models.estimators import active_steps, is_sampler, seeded, tell_target_type
+from skfrank._models.estimators import active_steps, is_sampler, tell_target_type
 from skfrank._models.metadata import fit_metadata, passing
 from skfrank._ranking.coefficients import block_scores
 from skfrank._ranking.protocol import selector_parts
@@ -30,6 +32,8 @@ ATTRIBUTES = ("scores_", "ranking_", "feature_importances_", "coef_")
 def is_fitted(estimator: Any) -> bool:
     if hasattr(estimator, "__sklearn_is_fitted__"):
         return bool(estimator.__sklearn_is_fitted__())
+    if library_of(estimator):  # CatBoost
+        return bool(estimator.is_fitted())
     return any(name.endswith("_") and not name.startswith("_") for name in vars(estimator))
 
 
@@ -49,16 +53,17 @@ def leading_steps(pipeline: Pipeline) -> list[Any]:
 
 def fit_copy(estimator: Any, data: Dataset, seed: Any) -> Any:
     """A seeded copy of an estimator, fitted on the user's own columns."""
-    data, label = data.with_plain_labels(), type(last_step(estimator)).__name__
-    estimator = seeded(estimator, seed)
+    data, label = data.with_plain_labels(), name_of(last_step(estimator))
+    estimator = for_columns_of(seeded(estimator, seed), data)
     tell_target_type(estimator, data.target.type)
-    if not isinstance(estimator, VersionedPickle):  # a scaler would learn from such rows
+    is_own = isinstance(estimator, VersionedPickle) and not isinstance(estimator, AdaptedModel)
+    if not is_own:  # a scaler would learn from such rows
         data = data.without_weightless_rows()
     X, y = model_inputs(estimator, data)
-    if isinstance(estimator, VersionedPickle) and not data.table.is_sparse:
+    if is_own and not data.table.is_sparse:
         # A subclass of a selector should know every category and class, as its parent does.
         X, y = data.declared(label)
-    metadata = fit_metadata(estimator, data.groups, data.weights)
+    metadata = fit_metadata(estimator, data.groups, data.weights, data.time)
     with explaining_failure(f"The ranker {label}", data), passing(metadata):
         estimator.fit(X, y, **metadata)
     return estimator
@@ -147,6 +152,9 @@ def ranking_of(fitted: Any, label: str, data: Dataset, is_fixed: bool) -> Rankin
         return None
     _, attribute, scores = found
     names, named = _fitted_names(fitted, len(scores))
+    if library := library_of(fitted):
+        own = library.fitted_names(fitted, data.table.names)
+        names, named = (frames.default_names(len(scores)), False) if own is None else (own, True)
     scores = _as_scores(scores, len(names), label)
     pvalues = _as_pvalues(getattr(fitted, "pvalues_", None), len(names))
     return RankingRecord(
@@ -178,6 +186,10 @@ def _merits(estimator: Any) -> tuple[Any, str, np.ndarray] | None:
     # SelectFromModel and searches keep what they learn on an inner estimator.
     inner = [getattr(estimator, name, None) for name in ("estimator_", "best_estimator_")]
     for holder in (estimator, *inner):
+        if library := library_of(holder):
+            return holder, "feature_importances_", library.importances(holder)
+        if isinstance(holder, AdaptedModel) and library_of(holder.estimator):
+            return holder, "feature_importances_", holder.feature_importances_
         for attribute in ATTRIBUTES:
             try:
                 found = getattr(holder, attribute, None)

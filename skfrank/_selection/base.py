@@ -17,6 +17,7 @@ from skfrank._base.types import (
     ColumnLike,
     TableLike,
 )
+from skfrank._models.adapted import adapted
 from skfrank._models.base import all_or_nothing
 from skfrank._ranking import Ranker, Ranking, RankingRecord, as_ranker, as_ranking
 from skfrank._ranking.cache import Cache
@@ -171,6 +172,12 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
         return SelectorParts(
             self._ranker(), self._models(), fitted, self._fit_dataset, self._rank_held_out
         )
+
+    def __sklearn_clone__(self) -> Any:
+        try:
+            return super().__sklearn_clone__()
+        except RuntimeError:  # a CatBoost model with a list among its parameters cannot be cloned
+            return BaseEstimator.__sklearn_clone__(adapted(self))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "ranking_")

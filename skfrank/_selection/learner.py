@@ -2,8 +2,10 @@
 
 import copy
 from contextlib import ExitStack, suppress
+from functools import partial
 from typing import Any, Self
 
+import numpy as np
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags
@@ -13,21 +15,24 @@ from skfrank._base.types import (
     Estimator,
     ModelLike,
 )
-from skfrank._models.base import TableModel, allowing_no_columns
-from skfrank._models.by_name import ModelByName, step_for, with_target_type
+from skfrank._models.adapted import AdaptedModel, adapted, has_booster
+from skfrank._models.base import TableModel, allowing_no_columns, with_target_type
+from skfrank._models.by_name import ModelByName, step_for
 from skfrank._models.coercion import predicts_numbers
+from skfrank._models.column_params import column_params, narrowed
 from skfrank._models.estimators import tell_target_type
 from skfrank._models.names import MODELS
 from skfrank._ranking.protocol import declared_target_type
 from skfrank._ranking.third_party import thawed
 from skfrank._selection.thresholds import SelectAboveThreshold
-from skfrank._table import per_row
+from skfrank._table import frames, per_row
 
 
 class FilteredPipeline(Pipeline):
-    """The Pipeline of a model by name. Its steps agree on the type of the target in `fit`.
+    """The Pipeline of a model by name, or of one whose parameters name columns.
 
-    They cannot agree sooner, since `set_params` may yet change either of them.
+    Its steps agree in `fit` on the type of the target, and on the columns. They cannot agree
+    sooner, since `set_params` may yet change either of them.
     """
 
     __module__ = "skfrank"  # pickles name only public paths
@@ -61,8 +66,22 @@ class FilteredPipeline(Pipeline):
             if isinstance(model, TableModel):
                 undoing.enter_context(allowing_no_columns(model))
                 y = per_row.as_classes(y) if target_type == "classes" else y
+            if isinstance(model, AdaptedModel) and column_params(model):
+                names = frames.column_names(frames.as_container(X))
+                undoing.enter_context(model.narrowed_by(partial(self._for_kept_columns, names)))
             super().fit(X, y, **params)
         return self
+
+    def _for_kept_columns(self, names: np.ndarray, model: Any) -> Any:
+        selector = thawed(self.steps[-2][1])
+        if len(self.steps) != 2 or not hasattr(selector, "get_support"):
+            return model
+        kept = selector.get_support(indices=True)
+        if not column_params(selector) and not has_booster(model):
+            # As in any Pipeline, scikit-learn's parameters may already speak of the kept columns.
+            with suppress(ValueError):
+                return narrowed(model, np.arange(len(kept)), names[kept])
+        return narrowed(model, kept, names)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -80,7 +99,8 @@ def FilteredLearner(estimator: ModelLike, selector: Estimator | None = None) -> 
     ----------
     estimator : classifier, regressor or name
         The step "classifier", whatever it predicts. A name takes the selector's type of target and
-        any labels, and predicts the prior or the mean if no column is kept.
+        any labels, and predicts the prior or the mean if no column is kept. Parameters that name
+        columns of the whole table, such as monotone constraints, follow them through the selection.
     selector : selector, optional
         The step "selector"; by default `SelectAboveThreshold()`. Before a regressor, a copy of it
         stands there, which has been told that the target is numeric.
@@ -105,7 +125,11 @@ def FilteredLearner(estimator: ModelLike, selector: Estimator | None = None) -> 
         )
     if isinstance(estimator, str):
         return FilteredPipeline([("selector", selector), ("classifier", step_for(estimator))])
+    estimator = adapted(estimator)
     if predicts_numbers(estimator) and not isinstance(selector, FrozenEstimator):
         selector = copy.deepcopy(selector)
         tell_target_type(selector, "numeric")
-    return Pipeline([("selector", selector), ("classifier", estimator)])
+    if not column_params(estimator):
+        return Pipeline([("selector", selector), ("classifier", estimator)])
+    step = estimator if isinstance(estimator, AdaptedModel) else AdaptedModel(estimator)
+    return FilteredPipeline([("selector", selector), ("classifier", step)])

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from skfrank._base import is_ours, muted
-from skfrank._models.estimators import seeded
+from skfrank._models.adapted import seeded
 from skfrank._ranking import as_ranker, third_party
 from skfrank._ranking.adapters import EstimatorRanker
 from skfrank._ranking.protocol import as_requested, selector_parts

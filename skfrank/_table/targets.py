@@ -62,6 +62,11 @@ class ClassTarget:
         """Whether there is anything to tell apart."""
         return bool(np.count_nonzero(self.counts) > 1)
 
+    @property
+    def has_tiny_class(self) -> bool:
+        """Whether a class has under 5 rows, among the over 10,000 at which boosting splits each."""
+        return len(self.codes) > 10_000 and bool(((self.counts > 0) & (self.counts < 5)).any())
+
     def take_rows(self, rows: np.ndarray) -> ClassTarget:
         return replace(self, codes=self.codes[rows])
 
@@ -112,6 +117,7 @@ class NumericTarget:
 
     type: ClassVar[str] = "numeric"
     default_scoring: ClassVar[str] = "r2"
+    has_tiny_class: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "values", as_kernel_array(self.values, np.float64))

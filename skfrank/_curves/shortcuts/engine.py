@@ -15,6 +15,7 @@ from skfrank._curves.shortcuts.protocol import Shortcut, ShortcutQuery
 from skfrank._curves.shortcuts.registry import SHORTCUTS, shortcut_for
 from skfrank._curves.task import CurveTask
 from skfrank._models.coercion import table_reader
+from skfrank._models.column_params import column_params
 from skfrank._runtime.progress import track_progress
 from skfrank._table import Dataset
 from skfrank._table.plain_numbers import has_coarse_floats
@@ -25,7 +26,7 @@ _PASS_CELLS = 30_000_000  # probabilities that are held at once; 240 MB
 def find_shortcut(task: CurveTask) -> Shortcut | None:
     """The model's shortcut, if it has one that covers this task."""
     data, folds = task.data, task.folds
-    if not task.metric.is_made or len(task.methods or ()) != 1:
+    if not task.metric.is_made or len(task.methods or ()) != 1 or column_params(task.model):
         return None
     if _method(task) == "predict_log_proba":
         return None

@@ -10,6 +10,9 @@ from skfrank._base import public
 from skfrank._base.types import (
     Estimator,
 )
+from skfrank._models.adapted import adapted
+from skfrank._models.boosters import library_of
+from skfrank._models.encoder.categories import MOST_CODES
 from skfrank._models.encoder.estimator import TableEncoder
 
 # Classes are known by package and name, so that no ensemble need be imported.
@@ -35,8 +38,9 @@ def with_encoder(estimator: Estimator) -> Pipeline:
     """A Pipeline that lets any model take a raw table, with text, dates and missing values.
 
     Trees and their ensembles get ordinal codes, with the missing values left in if they take them,
-    and `HistGradientBoosting` is told which columns are categories. Any other model gets one-hot
-    columns and standardised numbers.
+    and `HistGradientBoosting` is told which columns are categories. So are LightGBM, XGBoost and
+    CatBoost, which also take any labels and names, and get rows for early stopping. Any other model
+    gets one-hot columns and standardised numbers.
 
     Parameters
     ----------
@@ -62,8 +66,11 @@ def with_encoder(estimator: Estimator) -> Pipeline:
     ['in']
     """
     _check_estimator(estimator)
-    model = clone(estimator)
+    model = clone(adapted(estimator))
     inner = _innermost(model)
+    if library_of(inner):
+        encoder = TableEncoder("ordinal", max_categories=MOST_CODES).set_output(transform="pandas")
+        return Pipeline([("encoder", encoder), ("model", model)])
     if not _is_one_of(inner, _TREES | _TREES_BY_DEFAULT):
         return Pipeline([("encoder", TableEncoder()), ("model", model)])
     encoder = TableEncoder("ordinal", keep_gaps=_takes_missing(model) and _takes_missing(inner))

@@ -26,6 +26,7 @@ from skfrank._base.types import (
 from skfrank._curves.metrics.metric import balanced_scoring
 from skfrank._curves.setup import CurveSetup
 from skfrank._display import page
+from skfrank._models.adapted import adapted
 from skfrank._ranking.inputs import encode_for
 from skfrank._ranking.protocol import selector_parts
 from skfrank._ranking.provenance import origin_of
@@ -123,7 +124,8 @@ def feature_report(
     check_allowance(tolerance, max_drop)
     is_auto = isinstance(ranker, str) and ranker == "auto"
     X = frames.as_container(X)
-    selector = SelectFewest(estimator, None if is_auto else ranker, random_state=seed)
+    estimator = adapted(estimator)
+    selector = SelectFewest(estimator, None if is_auto else adapted(ranker), random_state=seed)
     whole, request = _encode(
         selector,
         X,

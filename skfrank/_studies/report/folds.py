@@ -67,11 +67,6 @@ def _works(attempt: Callable[[], Any]) -> bool:
     return True
 
 
-def runs_forward(folds: Folds, n_rows: int) -> bool:
-    """Whether every fold trains only on rows that stand before those that it tests."""
-    return all(fold.train(n_rows).max() < fold.test.min() for fold in folds)
-
-
 def inner_cv(cv: Any, data: Dataset, outer: Folds, seed: int) -> Any:
     """The selector's `cv`: the user's own, unless that cannot split a fold's training rows."""
     if isinstance(cv, Integral):
@@ -79,7 +74,7 @@ def inner_cv(cv: Any, data: Dataset, outer: Folds, seed: int) -> Any:
     n_rows = data.table.n_rows
     fixed = model_selection.PredefinedSplit, model_selection.LeaveOneOut
     options = [cv] if hasattr(cv, "split") and not isinstance(cv, fixed) else []
-    if len(outer) > 1 and data.groups is None and runs_forward(outer, n_rows):
+    if data.groups is None and outer.runs_forward(n_rows):
         options += [model_selection.TimeSeriesSplit(count) for count in range(N_FOLDS, 1, -1)]
     else:
         options.append(None)

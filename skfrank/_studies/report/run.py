@@ -11,10 +11,9 @@ from sklearn.pipeline import Pipeline
 
 from skfrank._base import DataWarning, listing, muted, option, suggestion, warn
 from skfrank._curves.chance import Estimate, estimate
-from skfrank._curves.setup import CurveSetup
-from skfrank._models.by_name import ModelByName
+from skfrank._curves.setup import CurveSetup, in_time
+from skfrank._models.adapted import AdaptedModel, seeded
 from skfrank._models.coercion import name_of
-from skfrank._models.estimators import seeded
 from skfrank._models.metadata import fit_metadata, passing
 from skfrank._ranking.protocol import selector_parts
 from skfrank._runtime.progress import Progress, track_progress
@@ -28,7 +27,7 @@ from skfrank._selection.learner import FilteredPipeline
 from skfrank._studies.report import judging, wording
 from skfrank._studies.report.effects import describe_effect, picture_of
 from skfrank._studies.report.findings import look_over, missing_shares_of
-from skfrank._studies.report.folds import folds_in_time, runs_forward
+from skfrank._studies.report.folds import folds_in_time
 from skfrank._studies.report.judging import Judged
 from skfrank._studies.report.profiles import Outcomes, profile_of
 from skfrank._studies.report.qvalues import RELATED, find_qvalues
@@ -64,11 +63,7 @@ def run_report(
     data, target = setup.data, getattr(y, "name", None)
     oddities = [*odd_numbers(data), *stray_labels(data, N_FOLDS)]
     warn_of_oddities(data, oddities)
-    date = (
-        None
-        if whole.time is not None or runs_forward(setup.folds, data.table.n_rows)
-        else ordering_date(whole)
-    )
+    date = None if setup.judged.time is not None else ordering_date(whole)
     n_steps = len(setup.folds) + 3 + (0 if date is None else N_FOLDS)
     on_terminal = sys.stderr is not None and sys.stderr.isatty()
     with track_progress(
@@ -124,12 +119,9 @@ def _fit(selector: SelectFewest, data: Dataset, X: Any, y: Any) -> tuple[Pipelin
     if not isinstance(estimator, str):
         estimator = seeded(estimator, selector.random_state)
     model = FilteredLearner(estimator, clone(selector))
-    if (
-        not isinstance(estimator, str)
-        and not data.is_numeric
-        and not are_plain(data.classes.classes)
-    ):
-        model = FilteredPipeline([model.steps[0], ("classifier", ModelByName(estimator))])
+    has_odd_labels = not data.is_numeric and not are_plain(data.classes.classes)
+    if has_odd_labels and not isinstance(model, FilteredPipeline):
+        model = FilteredPipeline([model.steps[0], ("classifier", AdaptedModel(estimator))])
     metadata = fit_metadata(model, data.groups, data.weights)
     parts = selector_parts(model["selector"])
     assert parts is not None
@@ -138,7 +130,7 @@ def _fit(selector: SelectFewest, data: Dataset, X: Any, y: Any) -> tuple[Pipelin
         parts.fit(data, WHOLE_RANKING, store=True)
     # The last step takes raw rows later, so it learns from raw rows. Encoding has warned of them.
     rest = type(model)([("selector", FrozenEstimator(model["selector"])), model.steps[-1]])
-    rest_metadata = fit_metadata(rest, data.groups, data.weights)
+    rest_metadata = fit_metadata(rest, data.groups, data.weights, data.time)
     with muted(), passing(rest_metadata):
         rest.fit(X, y, **rest_metadata)
     return model, list(metadata)
@@ -232,9 +224,10 @@ def _about_columns(
 ) -> Fields:
     setup, data = judged.setup, judged.setup.data
     names, ranked = data.table.names, np.argsort(fitted.ranking_[usable])
-    kept, times = ranked[: fitted.n_features_], data.time if order is None else order.times
-    if times is None and len(setup.folds) > 1 and runs_forward(setup.folds, data.table.n_rows):
-        times = np.arange(float(data.table.n_rows))
+    kept, times = (
+        ranked[: fitted.n_features_],
+        in_time(data, setup.folds).time if order is None else order.times,
+    )
     qvalues = find_qvalues(replace(data, time=times), setup.seed, setup.n_jobs)
     findings = look_over(data, setup.request, ranked, len(kept))
     if findings.leaks.any():

@@ -1,0 +1,234 @@
+"""The quirks of LightGBM, XGBoost and CatBoost: one small adapter each.
+
+None of them is imported. A model is known by the package of one of its classes.
+"""
+
+import copy
+import sys
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from skfrank._models.estimators import parameters_of
+
+
+class Validation(NamedTuple):
+    """The rows on which early stopping is judged."""
+
+    X: Any
+    y: np.ndarray
+    weights: np.ndarray | None
+
+
+class Library:
+    """Parameters are those of `get_params`, less any that are None. Classes come as 0, 1, ..."""
+
+    seed_names: tuple[str, ...] = ("random_state", "seed")
+    thread_names: tuple[str, ...]  # the first is set, and its aliases are dropped
+    stopping_names: tuple[str, ...]
+    category_names: tuple[str, ...]  # that declare columns as categories
+
+    def stops_early(self, params: dict[str, Any]) -> bool:
+        return any(params.get(name, 0) > 0 for name in self.stopping_names)
+
+    def declared_categories(self, params: dict[str, Any]) -> list[int]:
+        """Positions, from parameters that `column_params` has put in those terms."""
+        return [column for name in self.category_names for column in params.get(name, ())]
+
+    def category_column(self, codes: np.ndarray, labels: np.ndarray) -> Any:
+        """`codes` are places in `labels`, and -1 for a missing or unknown value."""
+        return pd.Categorical.from_codes(codes, np.arange(max(len(labels), 1)))
+
+    def for_fit(
+        self, params: dict[str, Any], categories: list[int], classes: Any
+    ) -> dict[str, Any]:
+        """The parameters that make it silent, and tell it of the table."""
+        raise NotImplementedError
+
+    def fit_arguments(self, model: Any, validation: Validation | None) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def importances(self, model: Any) -> np.ndarray:
+        raise NotImplementedError
+
+    def fitted_names(self, model: Any, known: np.ndarray) -> np.ndarray | None:
+        """The names of the columns that a user fitted it on. `known` are those of their table."""
+        return getattr(model, "feature_names_in_", None)
+
+
+def _without(params: dict[str, Any], *names: str) -> dict[str, Any]:
+    return {name: value for name, value in params.items() if name not in names}
+
+
+class LightGBM(Library):
+    seed_names = "random_state", "seed", "random_seed"
+    thread_names = "n_jobs", "num_threads", "num_thread", "nthread", "nthreads"
+    stopping_names = (
+        "early_stopping_round",
+        "early_stopping_rounds",
+        "early_stopping",
+        "n_iter_no_change",
+    )
+    category_names = (
+        "categorical_feature",
+        "categorical_features",
+        "cat_feature",
+        "categorical_column",
+        "cat_column",
+    )
+
+    def for_fit(
+        self, params: dict[str, Any], categories: list[int], classes: Any
+    ) -> dict[str, Any]:
+        if isinstance(weights := params.get("class_weight"), dict):
+            params["class_weight"] = {
+                code: weights.get(label, 1) for code, label in enumerate(classes)
+            }
+        return _without(params, "verbosity", *self.category_names) | {"verbose": -1}
+
+    def fit_arguments(self, model: Any, validation: Validation | None) -> dict[str, Any]:
+        if validation is None:
+            return {}
+        X, y, weights = validation
+        arguments = {} if weights is None else {"eval_sample_weight": [weights]}
+        if "eval_X" in parameters_of(model.fit):  # from 4.7, which warns of `eval_set`
+            return arguments | {"eval_X": X, "eval_y": y}
+        return arguments | {"eval_set": [(X, y)]}
+
+    def importances(self, model: Any) -> np.ndarray:
+        """Its default counts splits, which favours noise with many values."""
+        return np.asarray(model.booster_.feature_importance("gain"), np.float64)
+
+    def fitted_names(self, model: Any, known: np.ndarray) -> np.ndarray | None:
+        names = model.booster_.feature_name()
+        if names == [f"Column_{place}" for place in range(len(names))]:
+            return None
+        spelled = {name.replace(" ", "_"): name for name in known} | {name: name for name in known}
+        return np.array([spelled.get(name, name) for name in names], object)
+
+
+class XGBoost(Library):
+    thread_names = "n_jobs", "nthread"
+    stopping_names = ("early_stopping_rounds",)
+    category_names = ()
+
+    def stops_early(self, params: dict[str, Any]) -> bool:
+        callbacks = [type(each).__name__ for each in params.get("callbacks", ())]
+        return super().stops_early(params) or "EarlyStopping" in callbacks
+
+    def declared_categories(self, params: dict[str, Any]) -> list[int]:
+        return [place for place, kind in enumerate(params.get("feature_types", ())) if kind == "c"]
+
+    def for_fit(
+        self, params: dict[str, Any], categories: list[int], classes: Any
+    ) -> dict[str, Any]:
+        params = _without(params, "feature_types") | {"verbosity": 0}
+        if categories:
+            params["enable_categorical"] = True
+        if "monotone_constraints" in params:
+            params["monotone_constraints"] = tuple(params["monotone_constraints"])
+        if "interaction_constraints" in params:  # a list would be read as names
+            params["interaction_constraints"] = str(params["interaction_constraints"])
+        if classes is not None and str(params.get("objective")).startswith("multi:"):
+            params |= {"num_class": len(classes), "objective": "multi:softprob"}
+        return params
+
+    def fit_arguments(self, model: Any, validation: Validation | None) -> dict[str, Any]:
+        if validation is None:
+            return {"verbose": False}
+        X, y, weights = validation
+        arguments = {} if weights is None else {"sample_weight_eval_set": [weights]}
+        return arguments | {"eval_set": [(X, y)], "verbose": False}
+
+    def importances(self, model: Any) -> np.ndarray:
+        """Its default is the mean gain of a split, so that one lucky split can lead."""
+        if model.importance_type is None and model.booster != "gblinear":
+            model = copy.copy(model)
+            model.importance_type = "total_gain"
+        return np.asarray(model.feature_importances_, np.float64)
+
+
+class CatBoost(Library):
+    seed_names = "random_state", "random_seed"
+    thread_names = ("thread_count",)
+    stopping_names = "early_stopping_rounds", "od_wait", "od_pval"
+    category_names = ("cat_features",)
+
+    def stops_early(self, params: dict[str, Any]) -> bool:
+        return (
+            super().stops_early(params)
+            or "od_type" in params
+            or params.get("use_best_model") is True
+        )
+
+    def category_column(self, codes: np.ndarray, labels: np.ndarray) -> Any:
+        """It takes only text and whole numbers as categories, and no missing value."""
+        return np.array([*map(str, labels), "nan"], object)[codes]
+
+    def for_fit(
+        self, params: dict[str, Any], categories: list[int], classes: Any
+    ) -> dict[str, Any]:
+        weights, names = params.get("class_weights"), params.get("class_names")
+        params = _without(
+            params, "verbose", "silent", "metric_period", "class_names", "cat_features"
+        )
+        if weights is not None and classes is not None:
+            if not isinstance(weights, dict):
+                weights = dict(zip(classes if names is None else names, weights, strict=False))
+            params["class_weights"] = [weights.get(label, 1.0) for label in classes]
+        if categories:
+            params["cat_features"] = categories
+        return params | {"logging_level": "Silent", "allow_writing_files": False}
+
+    def fit_arguments(self, model: Any, validation: Validation | None) -> dict[str, Any]:
+        if validation is None:
+            return {}
+        X, y, weights = validation
+        pool = sys.modules["catboost"].Pool  # the user's model has imported it
+        categories = model.get_params().get("cat_features")
+        return {"eval_set": pool(X, y, weight=weights, cat_features=categories)}
+
+    def importances(self, model: Any) -> np.ndarray:
+        return np.asarray(model.get_feature_importance(), np.float64)
+
+    def fitted_names(self, model: Any, known: np.ndarray) -> np.ndarray | None:
+        names = model.feature_names_
+        return None if names == list(map(str, range(len(names)))) else np.array(names, object)
+
+
+_LIBRARIES = {"lightgbm": LightGBM(), "xgboost": XGBoost(), "catboost": CatBoost()}
+
+
+def _own_class(model: Any) -> type | None:
+    """The library's classifier or regressor that a model is, or derives from."""
+    for kind in type(model).__mro__:
+        is_estimator = kind.__name__.endswith(("Classifier", "Regressor"))
+        if is_estimator and kind.__module__.partition(".")[0] in _LIBRARIES:
+            return kind
+    return None
+
+
+def library_of(model: Any) -> Library | None:
+    kind = _own_class(model)
+    return None if kind is None else _LIBRARIES[kind.__module__.partition(".")[0]]
+
+
+def is_boosting_regressor(model: Any) -> bool:
+    kind = _own_class(model)
+    return kind is not None and kind.__name__.endswith("Regressor")
+
+
+def params_of(model: Any) -> dict[str, Any]:
+    """A copy of those that are set."""
+    return {
+        name: copy.deepcopy(value)
+        for name, value in model.get_params(deep=False).items()
+        if value is not None
+    }
+
+
+def with_params(model: Any, changes: dict[str, Any]) -> Any:
+    """An unfitted copy, where None unsets a parameter. `clone` fails on CatBoost's lists."""
+    params = params_of(model) | changes
+    return type(model)(**{name: value for name, value in params.items() if value is not None})

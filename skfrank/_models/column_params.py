@@ -1,0 +1,239 @@
+"""Parameters that name columns, such as monotone constraints, and how they follow a selection."""
+
+import copy
+from ast import literal_eval
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import OneToOneFeatureMixin
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
+
+from skfrank._base import counted
+from skfrank._models.boosters import LightGBM, library_of, with_params
+from skfrank._models.estimators import is_sampler, is_selector
+from skfrank._table import frames
+
+# A value for each column, with what a column gets if a dict does not name it.
+_FOR_EACH: dict[str, Any] = {
+    **dict.fromkeys(["monotonic_cst", "monotone_constraints", "monotone_constraint", "mc"], 0),
+    **dict.fromkeys(["feature_weights", "feature_contri", "feature_contrib", "feature_penalty"], 1),
+    **dict.fromkeys(["cegb_penalty_feature_lazy", "cegb_penalty_feature_coupled"], 0),
+    **dict.fromkeys(["first_feature_use_penalties", "per_object_feature_penalties"], 0),
+    "max_bin_by_feature": 255,
+    "feature_types": "q",
+}
+_LISTS = {*LightGBM.category_names, "cat_features", "ignored_features"}
+_GROUPS = {"interaction_cst", "interaction_constraints"}
+_CANNOT_FOLLOW = {
+    "forcedsplits_filename", "forcedbins_filename", "per_float_feature_quantization",
+    "input_borders", "text_features", "embedding_features",
+}  # fmt: skip
+_WORDS = "auto", "from_dtype", "pairwise", "no_interactions", ""  # which name no column
+# Beside the boosting libraries' models, those that have such parameters.
+_KINDS = "BaseHistGradientBoosting", "BaseDecisionTree", "BaseForest", "TableEncoder"
+# Steps whose output depends on which columns come, and is not one for each.
+_MIXERS = "ColumnTransformer", "OneHotEncoder", "TableEncoder", "SimpleImputer"
+
+
+class NoColumnsError(Exception):
+    """A `ColumnTransformer` would pass on none of the columns."""
+
+
+def _is_a(item: Any, name: str) -> bool:
+    """By name, so that no module need be imported for it."""
+    return any(kind.__name__ == name for kind in type(item).__mro__)
+
+
+def map_inner(model: Any, change: Callable[[Any], Any]) -> Any:
+    """A shallow copy with `change` applied to each estimator inside; itself if none changes."""
+
+    def changed(value: Any) -> Any:
+        if type(value) in (list, tuple):
+            items = list(map(changed, value))
+            return (
+                value
+                if all(a is b for a, b in zip(items, value, strict=True))
+                else type(value)(items)
+            )
+        return change(value) if hasattr(value, "fit") and not isinstance(value, type) else value
+
+    if isinstance(model, FrozenEstimator) or not hasattr(model, "get_params"):
+        return model
+    params = model.get_params(deep=False)
+    new = {name: other for name, value in params.items() if (other := changed(value)) is not value}
+    return _with(model, new)
+
+
+def _with(model: Any, params: dict[str, Any]) -> Any:
+    if not params:
+        return model
+    return (
+        with_params(model, params) if library_of(model) else copy.copy(model).set_params(**params)
+    )
+
+
+def _own_column_params(model: Any) -> dict[str, Any]:
+    if _is_a(model, "ColumnTransformer"):
+        lists = [columns for _, _, columns in model.transformers if not callable(columns)]
+        return {"transformers": model.transformers} if lists else {}
+    if not (library_of(model) or any(_is_a(model, kind) for kind in _KINDS)):
+        return {}
+    return {
+        name: value
+        for name, value in model.get_params(deep=False).items()
+        if (name in _FOR_EACH or name in _LISTS | _GROUPS | _CANNOT_FOLLOW)
+        and value is not None
+        and not (isinstance(value, str) and value in _WORDS)
+    }
+
+
+def parts_of(model: Any) -> list[Any]:
+    """A model, and every estimator anywhere inside it."""
+    found = [model]
+
+    def visit(inner: Any) -> Any:
+        found.extend(parts_of(inner))
+        return inner
+
+    map_inner(model, visit)
+    return found
+
+
+def column_params(model: Any) -> list[str]:
+    """The names of those that are set, in any part of a model."""
+    return [name for part in parts_of(model) for name in _own_column_params(part)]
+
+
+def narrowed(model: Any, columns: np.ndarray, names: np.ndarray) -> Any:
+    """A model that was set up for a table with these `names`, for only `columns`, in that order."""
+    if isinstance(model, Pipeline):
+        return _narrowed_pipeline(model, columns, names)
+    own = _own_column_params(model)
+    if _is_a(model, "ColumnTransformer"):
+        return _with(model, {"transformers": _transformers(model, columns, names)} if own else {})
+    if stuck := sorted(own.keys() & _CANNOT_FOLLOW):
+        raise _refusal(stuck[0], type(model).__name__)
+    model = _with(model, as_positions(model, columns, names))
+    return map_inner(model, lambda inner: narrowed(inner, columns, names))
+
+
+def _refusal(parameter: str, where: str) -> ValueError:
+    return ValueError(
+        f"The parameter {parameter} of {where} names columns, and cannot follow them as columns "
+        "are dropped or reordered. Leave it out while the columns are chosen."
+    )
+
+
+def _narrowed_pipeline(model: Pipeline, columns: np.ndarray, names: np.ndarray) -> Any:
+    steps, mixer = list(model.steps), None  # `mixer` is a step that has moved the columns
+    for place, (name, step) in enumerate(model.steps):
+        if not hasattr(step, "fit") or is_sampler(step):
+            continue
+        if mixer is None or (is_selector(mixer) and _is_a(model, "FilteredPipeline")):
+            steps[place] = name, narrowed(step, columns, names)
+        elif stuck := column_params(step):
+            raise _refusal(stuck[0], f"the step {name!r}, behind a {type(mixer).__name__},")
+        if _keeps_columns(step):
+            continue
+        if not (is_selector(step) or any(_is_a(step, kind) for kind in _MIXERS)):
+            break  # later steps speak of new columns, such as principal components
+        mixer = step
+    return _with(
+        model,
+        {}
+        if all(a[1] is b[1] for a, b in zip(steps, model.steps, strict=True))
+        else {"steps": steps},
+    )
+
+
+def _keeps_columns(step: Any) -> bool:
+    if _is_a(step, "TableEncoder"):
+        return bool(step.categories == "ordinal")
+    if _is_a(step, "SimpleImputer"):
+        return not step.add_indicator
+    return isinstance(step, OneToOneFeatureMixin)
+
+
+def as_positions(model: Any, columns: np.ndarray, names: np.ndarray) -> dict[str, Any]:
+    """A model's own parameters that can follow, as plain lists that speak of `columns`."""
+    found: dict[str, Any] = {}
+    for name, value in _own_column_params(model).items():
+        value = _parsed(value) if isinstance(value, str) and name not in _CANNOT_FOLLOW else value
+        if name in _FOR_EACH:
+            found[name] = _for_each(name, value, names, columns)
+        elif name in _LISTS:
+            empty = (
+                "from_dtype" if name == "categorical_features" and not library_of(model) else None
+            )
+            found[name] = _moved(name, value, names, columns) or empty
+        elif name in _GROUPS:
+            value = value if all(map(np.iterable, value)) else [value]
+            groups = [_moved(name, group, names, columns) for group in value]
+            found[name] = [group for group in groups if group] or None
+    return found
+
+
+def _parsed(text: str) -> Any:
+    """The libraries' spellings: "(1,0,-1)", "[0,1],[2]", "a:1,3:-1" and "name:a,b"."""
+    if text.startswith("name:"):
+        return text.removeprefix("name:").split(",")
+    if ":" in text:
+        pairs = (item.rpartition(":") for item in text.strip("()").split(","))
+        return {int(key) if key.isdigit() else key: literal_eval(value) for key, _, value in pairs}
+    return literal_eval(f"[{text}]" if text[0].isdigit() or text[0] == "-" else text)
+
+
+def _for_each(parameter: str, value: Any, names: np.ndarray, columns: np.ndarray) -> list[Any]:
+    if isinstance(value, Mapping):
+        given = dict(
+            zip(
+                frames.find_columns(list(value), names, parameter).tolist(),
+                value.values(),
+                strict=True,
+            )
+        )
+        return [given.get(column, _FOR_EACH[parameter]) for column in columns.tolist()]
+    if len(value) != len(names):
+        raise ValueError(
+            f"{parameter} has {counted(len(value), 'value')}, but X has "
+            f"{counted(len(names), 'column')}. Give one for each column of the whole table."
+        )
+    return list(np.asarray(value)[columns].tolist())
+
+
+def _moved(parameter: str, value: Any, names: np.ndarray, columns: np.ndarray) -> list[int]:
+    """Where those of some columns, by name, position or mask, that are among `columns` stand."""
+    value = list(value) if np.iterable(value) else [value]
+    if len(value) == len(names) and all(isinstance(item, bool | np.bool_) for item in value):
+        value = np.flatnonzero(value).tolist()
+    value = [
+        item + len(names) if not isinstance(item, str) and item < 0 else item for item in value
+    ]
+    places = pd.Index(columns).get_indexer(frames.find_columns(value, names, parameter))
+    return list(places[places >= 0].tolist())
+
+
+def _transformers(model: Any, columns: np.ndarray, names: np.ndarray) -> list[Any]:
+    found, n_listed, has_output = [], 0, False
+    for name, step, listed in model.transformers:
+        if stuck := column_params(step):
+            raise _refusal(stuck[0], f"the transformer {name!r}")
+        if callable(listed):  # it looks at whatever columns come
+            found.append((name, step, listed))
+            has_output = True
+            continue
+        if isinstance(listed, slice):
+            is_named = isinstance(listed.start, str) or isinstance(listed.stop, str)
+            every = pd.Series(range(len(names)), names)
+            listed = (every.loc if is_named else every.iloc)[listed].tolist()
+        is_one = isinstance(listed, str) or not np.iterable(listed)
+        places = _moved(f"The transformer {name!r}", [listed] if is_one else listed, names, columns)
+        # One column that is not in a list is passed as a vector, as text needs.
+        found.append((name, step, places[0] if is_one and places else places))
+        n_listed, has_output = n_listed + len(places), has_output or bool(places and step != "drop")
+    if not has_output and (model.remainder == "drop" or n_listed >= len(columns)):
+        raise NoColumnsError
+    return found
