@@ -19,8 +19,8 @@ def run(driver: str, *arguments: object) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def score(evaluator: str, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, float]:
-    """Weka's scores and its warm time, without starting Java or reading.
+def timed(driver: str, X: np.ndarray, y: np.ndarray, *arguments: str) -> tuple[np.ndarray, float]:
+    """A driver's numbers and its time, without starting Java or reading.
 
     y is the classes 0 and 1, or if it holds floats, a numeric target.
     """
@@ -30,5 +30,10 @@ def score(evaluator: str, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, flo
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.arff")
         np.savetxt(path, np.column_stack([X, y]), "%.17g", ",", header=header, comments="")
-        seconds, *scores = map(float, run("Score.java", evaluator, path).split())
+        seconds, *scores = map(float, run(driver, *arguments, path).split())
     return np.array(scores), seconds
+
+
+def score(evaluator: str, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, float]:
+    """Weka's scores and its warm time."""
+    return timed("Score.java", X, y, evaluator)

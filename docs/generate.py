@@ -94,7 +94,7 @@ def describe(name: str, item: Any) -> Iterator[str]:
 
 def api_page() -> str:
     parts = ["# API reference", "<!-- Written by generate.py, from the docstrings. -->"]
-    parts.append("Import everything from `skfrank`, and data from `skfrank.datasets`.")
+    parts.append("Import everything from `skfrank`, and the samples from `skfrank.datasets`.")
     for title, layer in SECTIONS.items():
         parts.append(f"## {title}")
         for name, home in skfrank._HOMES.items():

@@ -9,6 +9,7 @@ from skfrank._base.stored import _blank
 if TYPE_CHECKING:
     from skfrank._base import DataWarning, SelectionBiasWarning, SlowWarning
     from skfrank._curves import AURCScorer, RankingCurve, aurc
+    from skfrank._io.read import read_table
     from skfrank._models.bayes.estimator import NaiveBayesClassifier
     from skfrank._models.c45 import C45Classifier
     from skfrank._models.encoder import TableEncoder, with_encoder
@@ -31,7 +32,9 @@ if TYPE_CHECKING:
     from skfrank._scores.soap.functions import label_changes, soap
     from skfrank._scores.trees.functions import tree_gain
     from skfrank._selection import (
+        CFSSelector,
         ChiSquaredSelector,
+        FCBFSelector,
         FilteredLearner,
         InfoGainSelector,
         ReliefFSelector,
@@ -78,7 +81,9 @@ _EXPORTS = {
     "_models.encoder": ["TableEncoder", "with_encoder"],
     "_curves": ["AURCScorer", "RankingCurve", "aurc"],
     "_selection": [
+        "CFSSelector",
         "ChiSquaredSelector",
+        "FCBFSelector",
         "FilteredLearner",
         "InfoGainSelector",
         "ReliefFSelector",
@@ -92,6 +97,7 @@ _EXPORTS = {
         "SelectByStability",
         "SelectFewest",
     ],
+    "_io.read": ["read_table"],
     "_studies": [
         "Comparison",
         "FriedmanResult",

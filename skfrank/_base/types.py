@@ -57,6 +57,8 @@ ScoreName: TypeAlias = Literal[
     "cmim",
     "forward",
     "tree_gain",
+    "lasso",
+    "elastic_net",
     "random",
 ]
 RankingModelName: TypeAlias = Literal["ridge", "logistic", "forest", "boosting"]

@@ -9,10 +9,11 @@ from skfrank._base import __version__
 from skfrank._base.types import ScoreName
 from skfrank._cli import console
 from skfrank._cli.reading_flags import FORMATS, READER_OPTIONS, add_reading_flags
-from skfrank._cli.values import number_below, one_of, several_of, whole_number
+from skfrank._cli.values import name_and_value, number_where, one_of, several_of, whole_number
 from skfrank._models.names import MODEL_RANKERS, MODELS
 
-RANKER_NAMES = [*get_args(ScoreName), *MODEL_RANKERS]
+SUBSET_NAMES = ["cfs", "fcbf"]
+RANKER_NAMES = [*get_args(ScoreName), *MODEL_RANKERS, *SUBSET_NAMES]
 SAMPLES = ("glass2", "voting", "credit")
 # The library's parameters whose flags have other names.
 _PARAMETERS = {
@@ -22,6 +23,7 @@ _PARAMETERS = {
     "weights": "sample_weight",
     "categorical": "categorical_features",
     "model": "estimator",
+    "fdr": "alpha",
 }
 _POSITIVE = whole_number("a number above 0", lambda n: n > 0)
 _FILE = f"a {FORMATS} file, or a sample: {', '.join(SAMPLES)}"
@@ -43,7 +45,7 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2)
 
 
-def _add_common(parser: argparse.ArgumentParser) -> None:
+def _add_common(parser: argparse.ArgumentParser, command: str) -> None:
     add = parser.add_argument_group("columns").add_argument
     columns: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "COLUMN"}
     add(
@@ -63,7 +65,16 @@ def _add_common(parser: argparse.ArgumentParser) -> None:
     add("--ignore", **columns, help="columns to leave out, such as identifiers")
 
     add = parser.add_argument_group("running").add_argument
-    add("--format", choices=["table", "csv", "json"], default="table", help="of standard output")
+    formats = ["table", "csv", "json", *(["latex"] if command == "compare" else [])]
+    add("--format", choices=formats, default="table", help="of standard output")
+    add(
+        "--ranker-option",
+        type=name_and_value,
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="such as n_neighbors=20; give the flag once for each",
+    )
     jobs = whole_number("a number of cores, or -1 for all", bool)
     add("--jobs", type=jobs, metavar="N", help="cores to use; -1 for all (default: 1)")
     seed = whole_number("a whole number from 0 to 4294967295", lambda n: 0 <= n < 2**32)
@@ -92,13 +103,13 @@ def _add_fold_columns(add: Callable[..., Any]) -> None:
 def _add_allowance(add: Callable[..., Any]) -> None:
     add(
         "--tolerance",
-        type=number_below(1, "a share from 0 to under 1, such as 0.03"),
+        type=number_where("a share from 0 to under 1, such as 0.03", lambda share: 0 <= share < 1),
         metavar="SHARE",
         help="of the lead over chance, that a shorter list may give up (default: 0.03)",
     )
     add(
         "--max-drop",
-        type=number_below(math.inf, "a number of 0 or more"),
+        type=number_where("a number of 0 or more", lambda drop: 0 <= drop < math.inf),
         metavar="DROP",
         help="the same in the metric's own units",
     )
@@ -158,15 +169,35 @@ def _add_select(parser: argparse.ArgumentParser) -> None:
         metavar="OUT",
         help="ending in .csv, .tsv, .arff, .tab, .xlsx or .parquet",
     )
-    _add_ranker(parser, ["auto", *RANKER_NAMES], None, "relieff, or auto for fewest")
+    _add_ranker(parser, ["auto", *RANKER_NAMES], None, "relieff; auto for fewest; f_test for --fdr")
     rules = {"auto": "auto", "fewest": "fewest"}
-    add(
+    add_rule = parser.add_mutually_exclusive_group().add_argument
+    add_rule(
         "--n-features",
         type=whole_number("auto or fewest, or a number above 0", lambda n: n > 0, rules),
-        default="auto",
         metavar="K|fewest|auto",
         help="fewest is the best choice: a steady list that holds the score. auto is the fewest "
         "within a standard error of the best (default: auto)",
+    )
+    add_rule(
+        "--fdr",
+        type=number_where("a rate above 0 and under 1, such as 0.05", lambda rate: 0 < rate < 1),
+        metavar="ALPHA",
+        help="keep every feature that beats chance, at this false discovery rate",
+    )
+    add_rule(
+        "--threshold",
+        type=number_where("a number", math.isfinite),
+        metavar="SCORE",
+        help="keep every feature that scores at least this",
+    )
+    add(
+        "--adjust-for",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="COLUMN",
+        help="for --fdr: covariates such as age or batch, which are kept and not tested",
     )
     _add_allowance(parser.add_argument_group("for --n-features fewest").add_argument)
     add = parser.add_argument_group("wherever a model chooses: fewest or auto").add_argument
@@ -235,7 +266,7 @@ def make_parser() -> argparse.ArgumentParser:
             usage=f"skfrank {name} {usage} [options]",
         )
         add_own(command)
-        _add_common(command)
+        _add_common(command, name)
     return parser
 
 

@@ -2,11 +2,13 @@
 
 import sys
 from argparse import Namespace
+from typing import Any
 
 from skfrank._cli import console, outputs, settings
 from skfrank._cli.compared import print_comparison
 from skfrank._cli.inputs import Input, load
 from skfrank._cli.rank import rank_input
+from skfrank._cli.rankers import find_ranker, options_by_ranker
 from skfrank._studies import Comparison, compare_rankings
 from skfrank._studies.compare import PAPER_RANKERS
 
@@ -19,14 +21,20 @@ def compare(arguments: Namespace) -> None:
             raise ValueError(
                 "--output is JSON, so end its name with .json. For CSV, use --format csv."
             )
-    rankers = {name: settings.find_ranker(name) for name in arguments.rankers or ()}
+    names = arguments.rankers or [
+        name for name in PAPER_RANKERS if name != "soap" or arguments.weights is None
+    ]
+    rankers = {
+        name: find_ranker(name, options)
+        for name, options in options_by_ranker(names, arguments).items()
+    }
     judging, inputs = settings.judging(arguments), load(arguments)
     if arguments.max_k and not arguments.prefixes:
         widest = max(len(data.features) for data in inputs.values())
         judging["prefixes"] = range(1, min(arguments.max_k, widest) + 1)
     study = compare_rankings(
         {name: (data.X, data.y) for name, data in inputs.items()},
-        rankers or PAPER_RANKERS,
+        rankers,
         arguments.models,
         rerank=arguments.rerank,
         cv={name: settings.folds(arguments, data) for name, data in inputs.items()},
@@ -42,7 +50,7 @@ def compare(arguments: Namespace) -> None:
     for curve in study.curves.values():
         curve.max_k = arguments.max_k
     try:
-        _show(study, inputs, arguments)
+        _show(study, inputs, rankers, arguments)
     finally:  # the files are wanted even if nobody reads the table to its end
         if output:
             study.to_json(output)
@@ -51,12 +59,14 @@ def compare(arguments: Namespace) -> None:
             outputs.save_plot(study.plot(), plot, arguments)
 
 
-def _show(study: Comparison, inputs: dict[str, Input], arguments: Namespace) -> None:
+def _show(
+    study: Comparison, inputs: dict[str, Input], rankers: dict[str, Any], arguments: Namespace
+) -> None:
     orders: dict[str, dict[str, list[str]]] = {name: {} for name in inputs}
     for name, data in inputs.items():
-        for ranker in [] if arguments.format == "csv" else study.rankers:
+        for ranker in [] if arguments.format in ("csv", "latex") else study.rankers:
             ranking = study.curves[name, study.estimators[0], ranker].ranking
-            orders[name][ranker] = (ranking or rank_input(data, ranker, arguments)).names
+            orders[name][ranker] = (ranking or rank_input(data, rankers[ranker], arguments)).names
     try:
         print_comparison(study, orders, settings.describe_folds(arguments), arguments)
         sys.stdout.flush()

@@ -10,6 +10,7 @@ import pandas as pd
 from skfrank._cli.console import printable
 from skfrank._cli.results import print_records, shown_width
 from skfrank._studies.comparison import Comparison, scale_of, shown_baselines
+from skfrank._studies.significance import FEWEST_DATASETS
 from skfrank._studies.tables import as_text
 
 Orders = Mapping[str, Mapping[str, list[str]]]  # data set -> ranker -> names, best first
@@ -31,6 +32,9 @@ def print_comparison(
     study: Comparison, orders: Orders, folds: list[str], arguments: Namespace
 ) -> None:
     baselines, form, max_k = arguments.baselines, arguments.format, arguments.max_k
+    if form == "latex":
+        print(study.to_latex(max_k=max_k), end="")
+        return
     if form != "table":
         print_records(_records(study, orders, baselines, form == "json"), form)
         return
@@ -54,6 +58,12 @@ def print_comparison(
         terms.append("optimistic")
     print(f"Area under the ranking curve, AURC ({', '.join(terms)})")
     print("\n".join(line.rstrip() for line in as_text(study.table(), scale.sign).splitlines()))
+    if len(study.datasets) >= FEWEST_DATASETS and len(study.rankers) > 1:
+        tests = (
+            f"{name} p = {test.p_value:.2g}" for name, test in study.friedman(max_k=max_k).items()
+        )
+        over = f"Friedman's test over {len(study.datasets)} data sets"
+        print(f"Do the rankers differ? {over}: {', '.join(tests)}")
     if baselines:
         floors = shown_baselines(study)
         pairs = product(study.datasets, study.estimators)

@@ -37,6 +37,7 @@ class Input:
     weights: np.ndarray | None
     time: pd.Series | None
     always_keep: list[str]
+    covariates: list[str]
     roles: dict[str, str]  # the columns that hold the groups and the weights, by parameter
     ignored: list[str]  # by a flag
     categorical: list[str]  # the columns that a flag made so
@@ -116,10 +117,12 @@ def _prepare(
             f"{shown(target.name)} is the class or target, so it cannot also be left out."
         )
     always_keep = _find(arguments.keep, columns, "always_keep", reading)
-    if others := set(always_keep) - {column.name for column in features}:
-        raise reading.error(
-            f"{listing(sorted(others))} is the target or is left out, so --keep cannot name it."
-        )
+    covariates = _find(getattr(arguments, "adjust_for", []), columns, "adjust_for", reading)
+    for flag, names in (("--keep", always_keep), ("--adjust-for", covariates)):
+        if others := sorted(set(names) - {column.name for column in features}):
+            raise reading.error(
+                f"{listing(others)} is the target or is left out, so {flag} cannot name it."
+            )
 
     def parse(column: Column) -> Values:
         return column.labels() if column.name in categorical else column.parse()
@@ -146,6 +149,7 @@ def _prepare(
         weights=None if weights is None else weights.parse().take(labelled).array,
         time=None if time is None else pd.Series(time.parse().take(labelled).array, name=time.name),
         always_keep=always_keep,
+        covariates=covariates,
         roles={
             role: column.name
             for role, column in (("groups", groups), ("sample_weight", weights))

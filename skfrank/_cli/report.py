@@ -6,6 +6,7 @@ from textwrap import fill
 
 from skfrank._cli import console, outputs, results, settings
 from skfrank._cli.inputs import Input, load, locate
+from skfrank._cli.rankers import SUBSET_SELECTORS, find_ranker
 from skfrank._cli.reading_flags import READER_OPTIONS
 from skfrank._display import page
 from skfrank._studies.report import Report, feature_report, wording
@@ -21,11 +22,12 @@ def report(arguments: Namespace) -> None:
     page.check_installed()
     (data,) = load(arguments).values()
     X, time = data.with_time()
+    ranker = find_ranker(arguments.ranker, dict(arguments.ranker_option))
     found = feature_report(
         X,
         data.y,
         arguments.model,
-        ranker=settings.find_ranker(arguments.ranker),
+        ranker=ranker,
         scoring=arguments.scoring,
         cv=arguments.cv,
         max_features=arguments.max_features,
@@ -94,4 +96,14 @@ def _reading_code(data: Input, arguments: Namespace) -> list[str]:
     if ":" in arguments.ranker:
         module, _, name = arguments.ranker.partition(":")
         lines.insert(1, f"from {module} import {name} as ranker")
+    params = dict(arguments.ranker_option)
+    if arguments.ranker in SUBSET_SELECTORS:
+        kind = SUBSET_SELECTORS[arguments.ranker].__name__
+        lines += [f"from skfrank import {kind}", f"ranker = {kind}(**{params!r})"]
+    elif params:
+        inner = "ranker" if ":" in arguments.ranker else repr(arguments.ranker)
+        lines += [
+            "from skfrank import SelectBestN",
+            f"ranker = SelectBestN({inner}, 1.0, ranker_params={params!r})",
+        ]
     return [*lines, ""]

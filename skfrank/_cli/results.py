@@ -45,6 +45,9 @@ def shown_width(text: str) -> int:
 def print_ranking(ranking: Ranking, count: int, ranker: str, form: str) -> None:
     """The first `count` columns."""
     frame = ranking.to_frame().drop(columns="position").head(count)
+    if form == "csv" and not count:
+        write_csv([list(frame.reset_index())], sys.stdout)
+        return
     if form != "table":
         print_records(frame.reset_index().to_dict("records"), form)
         return
@@ -60,7 +63,7 @@ def print_ranking(ranking: Ranking, count: int, ranker: str, form: str) -> None:
         "feature": map(printable, frame["feature"]),
         title: ("" if math.isnan(score) else f"{score:z.{decimals}f}" for score in scores),
         **{
-            name: map("{:.2g}".format, frame[name])
+            name: ["" if math.isnan(value) else f"{value:.2g}" for value in frame[name]]
             for name in ("pvalue", "qvalue")
             if name in frame
         },

@@ -1,36 +1,45 @@
 """select: choose the features, and write them."""
 
 from argparse import Namespace
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from skfrank._base import counted, listing
 from skfrank._base.types import ModelName
 from skfrank._cli import console, outputs, results, settings
 from skfrank._cli.inputs import Input, load
+from skfrank._cli.rankers import SUBSET_SELECTORS, with_options
 from skfrank._display.plots import short
 from skfrank._display.scales import Digits, Scale
 from skfrank._io.write import write_table, writer_for
 from skfrank._models.names import default_model
 from skfrank._ranking import Ranking
-from skfrank._selection import SelectBestN, SelectByCurve, SelectFewest
+from skfrank._selection import (
+    SelectAboveThreshold,
+    SelectBestN,
+    SelectByCurve,
+    SelectByFDR,
+    SelectFewest,
+)
 from skfrank._table import encode_table
 from skfrank._table.suspects import likely_identifiers
+
+# The ranking, how many to keep, the ranker's name, and the end of the sentence on them.
+Choice = tuple[Ranking, int, str, str]
 
 
 def select(arguments: Namespace) -> None:
     output = outputs.destination("--output", arguments.output, arguments)
     writer_for(output)
-    count, is_plain = arguments.n_features, arguments.ranker is None
-    if count != "fewest" and settings.given(arguments, "tolerance", "max_drop"):
-        raise ValueError("--tolerance and --max-drop are for --n-features fewest. Add that.")
-    arguments.ranker = arguments.ranker or ("auto" if count == "fewest" else "relieff")
+    is_plain = not settings.given(arguments, "ranker", "n_features", "fdr", "threshold")
+    choose = _way_of_choosing(arguments)
     (data,) = load(arguments).values()
-    n_features = len(data.features)
-    if isinstance(count, str) or count < n_features:  # otherwise every feature was asked for
+    count, n_features = arguments.n_features, len(data.features)
+    if not isinstance(count, int) or count < n_features:  # otherwise every feature was asked for
         data = _without_identifiers(data)
-    choose = _by_curve if "auto" in (count, arguments.ranker) else _by_count
-    ranking, count, ranker, how = (_fewest if count == "fewest" else choose)(data, arguments)
-    best = set(ranking.top(count))
+    ranking, count, ranker, how = choose(data, arguments)
+    best = set(ranking.names[:count])
     kept = {name: values for name, values in data.features.items() if name in best}
     write_table(kept | {data.y.name: data.target}, output, data.target_type == "classes")
     console.tell(
@@ -41,15 +50,51 @@ def select(arguments: Namespace) -> None:
         "These features were chosen with the target of all rows, so cross-validating on the new "
         "file gives optimistic scores. Test on other rows."
     )
-    if is_plain and arguments.n_features == "auto":
+    if is_plain:
         console.note("--n-features fewest gives a steadier list, and usually a better one.")
     results.print_ranking(ranking, count, ranker, arguments.format)
+
+
+def _way_of_choosing(arguments: Namespace) -> Callable[[Input, Namespace], Choice]:
+    """It also fills in the default of --ranker, and of --n-features."""
+    count, has_fdr = arguments.n_features, arguments.fdr is not None
+    if count != "fewest" and settings.given(arguments, "tolerance", "max_drop"):
+        raise ValueError("--tolerance and --max-drop are for --n-features fewest. Add that.")
+    if arguments.adjust_for and not has_fdr:
+        raise ValueError("--adjust-for is for a test. Add --fdr 0.05, or use --keep.")
+    default = "auto" if count == "fewest" else "f_test" if has_fdr else "relieff"
+    arguments.ranker = arguments.ranker or default
+    if has_fdr or arguments.threshold is not None:
+        if arguments.ranker == "auto":
+            raise ValueError("--fdr and --threshold need one ranker. Name it with --ranker.")
+        return _by_fdr if has_fdr else _by_threshold
+    if count is None and arguments.ranker in SUBSET_SELECTORS:
+        return _by_subset
+    arguments.n_features = count or "auto"
+    if count == "fewest":
+        return _fewest
+    return _by_curve if "auto" in (arguments.n_features, arguments.ranker) else _by_count
+
+
+def _ranker(arguments: Namespace) -> dict[str, Any]:
+    ranker, params = with_options(arguments.ranker, dict(arguments.ranker_option))
+    return {"ranker": ranker, "ranker_params": params or None}
+
+
+def _fitted(selector: Any, data: Input, arguments: Namespace, how: str) -> Choice:
+    """For a selector that needs no model."""
+    options = settings.about(data) | settings.running(arguments)
+    selector.set_params(**{name: options[name] for name in options if hasattr(selector, name)})
+    selector.fit(data.X, data.y, groups=data.groups, sample_weight=data.weights)
+    return selector.get_ranking(), selector.n_features_, arguments.ranker, how
 
 
 def _without_identifiers(data: Input) -> Input:
     table = encode_table(data.X, warn_of_names=False)
     names = [
-        name for name in table.names[likely_identifiers(table)] if name not in data.always_keep
+        name
+        for name in table.names[likely_identifiers(table)]
+        if name not in [*data.always_keep, *data.covariates]
     ]
     if len(names) == table.n_columns:
         raise ValueError(
@@ -63,21 +108,44 @@ def _without_identifiers(data: Input) -> Input:
     return replace(data, X=data.X.drop(columns=names))
 
 
-def _by_count(data: Input, arguments: Namespace) -> tuple[Ranking, int, str, str]:
-    """The ranking, how many to keep, the ranker's name, and the end of the sentence on them."""
-    options = settings.about(data) | settings.running(arguments)
-    selector = SelectBestN(settings.find_ranker(arguments.ranker), arguments.n_features, **options)
-    selector.fit(data.X, data.y, sample_weight=data.weights)
-    return selector.get_ranking(), selector.n_features_, arguments.ranker, ""
+def _by_count(data: Input, arguments: Namespace) -> Choice:
+    return _fitted(
+        SelectBestN(n_features=arguments.n_features, **_ranker(arguments)), data, arguments, ""
+    )
 
 
-def _by_curve(data: Input, arguments: Namespace) -> tuple[Ranking, int, str, str]:
-    """The same, where a model's curves choose the number, the ranker or both."""
+def _by_fdr(data: Input, arguments: Namespace) -> Choice:
+    selector = SelectByFDR(
+        alpha=arguments.fdr, adjust_for=data.covariates or None, **_ranker(arguments)
+    )
+    how = f", at a false discovery rate of {arguments.fdr:g}"
+    if data.covariates:
+        how += f", adjusted for {listing(data.covariates)}"
+    return _fitted(selector, data, arguments, f"{how}. Their p- and q-values are upper bounds.")
+
+
+def _by_threshold(data: Input, arguments: Namespace) -> Choice:
+    ranker = _ranker(arguments)
+    if arguments.ranker == "fcbf":
+        selector = ranker["ranker"].set_params(threshold=arguments.threshold)
+    else:
+        selector = SelectAboveThreshold(threshold=arguments.threshold, **ranker)
+    return _fitted(selector, data, arguments, f", by a threshold of {arguments.threshold:g}")
+
+
+def _by_subset(data: Input, arguments: Namespace) -> Choice:
+    return _fitted(
+        _ranker(arguments)["ranker"], data, arguments, f", the set of {arguments.ranker}"
+    )
+
+
+def _by_curve(data: Input, arguments: Namespace) -> Choice:
+    """A model's curves choose the number, the ranker or both."""
     model = arguments.model or default_model(data.target_type, data.weights is not None)
     is_fixed = arguments.n_features != "auto"
     selector = SelectByCurve(
         model,
-        settings.find_ranker(arguments.ranker),
+        **_ranker(arguments),
         max_features=arguments.n_features if is_fixed else arguments.max_features,
         **settings.judging(arguments) | settings.about(data) | settings.running(arguments),
         cv=settings.folds(arguments, data),
@@ -94,18 +162,19 @@ def _by_curve(data: Input, arguments: Namespace) -> tuple[Ranking, int, str, str
     return selector.get_ranking(), count, selector.ranker_, "" if is_fixed else how
 
 
-def _fewest(data: Input, arguments: Namespace) -> tuple[Ranking, int, str, str]:
-    """The same by `SelectFewest`."""
+def _fewest(data: Input, arguments: Namespace) -> Choice:
     if settings.judging(arguments)["prefixes"] or arguments.cv is None:
         raise ValueError(
             "--n-features fewest chooses its own values of k, on shuffled folds. Leave out "
             "--prefixes and --cv loo."
         )
-    X, time = data.with_time()
+    (X, time), ranker = data.with_time(), _ranker(arguments)
+    if arguments.ranker == "auto":
+        ranker["ranker"] = None
     model: ModelName = arguments.model or "ridge"
     selector = SelectFewest(
         model,
-        None if arguments.ranker == "auto" else settings.find_ranker(arguments.ranker),
+        **ranker,
         time=time,
         **settings.given(arguments, "tolerance", "max_drop", "max_features", "scoring", "cv"),
         **settings.about(data) | settings.running(arguments),

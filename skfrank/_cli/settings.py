@@ -1,9 +1,6 @@
 """From the flags to the library's arguments."""
 
-import os
-import sys
 from argparse import Namespace
-from importlib import import_module
 from typing import Any
 
 from skfrank._base import muted
@@ -67,22 +64,3 @@ def describe_folds(arguments: Namespace) -> list[str]:
     if arguments.weights is not None:
         terms.append("weighted")
     return terms
-
-
-def find_ranker(name: str) -> Any:
-    """A name as it is, or what module:function points to. The module may lie in this folder."""
-    if ":" not in name:
-        return name
-    module, _, attribute = name.partition(":")
-    if os.getcwd() not in sys.path:
-        sys.path.append(os.getcwd())
-    try:
-        found = getattr(import_module(module), attribute, None)
-    except (ImportError, SyntaxError, TypeError, ValueError) as error:
-        raise ValueError(
-            f"The ranker {name} cannot be imported: {error}. Give module:function, such as "
-            "my_rankers:score for my_rankers.py in this folder."
-        ) from error
-    if not callable(found) and not hasattr(found, "fit"):
-        raise ValueError(f"The module {module} has no function or estimator {attribute!r}.")
-    return found() if isinstance(found, type) else found

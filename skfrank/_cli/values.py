@@ -1,6 +1,7 @@
 """Parsing the values of flags, with errors that say what to give."""
 
 import argparse
+from ast import literal_eval
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any
@@ -57,13 +58,24 @@ def whole_number(
     return parse
 
 
-def number_below(limit: float, wanted: str) -> Callable[[str], float]:
-    """A number from 0 to under `limit`."""
-
+def number_where(wanted: str, fits: Callable[[float], bool]) -> Callable[[str], float]:
     def parse(text: str) -> float:
         with suppress(ValueError):
-            if 0 <= float(text) < limit:
+            if fits(float(text)):
                 return float(text)
         raise argparse.ArgumentTypeError(f"give {wanted}, not {text!r}")
 
     return parse
+
+
+def name_and_value(text: str) -> tuple[str, Any]:
+    """The value is read as Python reads it, or else stays text."""
+    name, equals, value = text.partition("=")
+    if not equals or not (name := name.strip().replace("-", "_")).isidentifier():
+        raise argparse.ArgumentTypeError(f"give NAME=VALUE, such as n_neighbors=20, not {text!r}")
+    try:
+        return name, literal_eval(
+            value.title() if value.lower() in ("true", "false", "none") else value
+        )
+    except (ValueError, SyntaxError):
+        return name, value

@@ -246,7 +246,7 @@ class RankingCurve(VersionedPickle):
         who = self.ranker + (f" with {self.estimator}" if self.estimator else "")
         protocol = ", reranked in each fold" if self.reranked else ""
         scale = Scale.of(self.scoring)
-        area = f"{area_name(self.max_k)} {scale.sign * self.aurc():.4f}"
+        area = f"{area_name(self.k[0], self.max_k)} {scale.sign * self.aurc():.4f}"
         return f"RankingCurve of {who}{protocol}: {area} ({scale.label})"
 
     def _note(self) -> str:
@@ -275,13 +275,14 @@ def choose_k(curve: RankingCurve, rule: str) -> int:
     return int(curve.k[passes(curve.scores, curve.scores[best] - allowance, True).argmax()])
 
 
-def area_name(max_k: int | None) -> str:
-    return "AURC" if max_k is None else f"AURC[1..{max_k}]"
+def area_name(first_k: int, max_k: int | None) -> str:
+    return "AURC" if max_k is None else f"AURC[{first_k}..{max_k}]"
 
 
 def draw_line(curve: RankingCurve, ax: Any, label: str, chosen: int, band_alpha: float) -> None:
     sign = Scale.of(curve.scoring).sign
-    label = f"{label} ({area_name(curve.max_k)} {plots.short(sign * curve.aurc())}, k = {chosen})"
+    area = area_name(curve.k[0], curve.max_k)
+    label = f"{label} ({area} {plots.short(sign * curve.aurc())}, k = {chosen})"
     plots.curve(ax, curve.k, sign * curve.scores, curve.std_errors, label, chosen, band_alpha)
 
 

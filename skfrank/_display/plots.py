@@ -161,9 +161,11 @@ def curve(
     height = scores[k == chosen]
     ax.scatter([chosen], height, s=130, facecolors="none", edgecolors=colour, lw=1.6, zorder=3)
     ax.set_xlabel("number of features, k")
-    if len(k) < k[-1] / 3 or k[-1] >= LOG_AXIS_FROM:
+    if (len(k) < k[-1] / 3 or k[-1] >= LOG_AXIS_FROM) and k[-1] >= 10 * k[0]:
         ax.set_xscale("log")
+        ax.xaxis.get_major_locator().set_params(subs=[1, 2, 5] if k[-1] <= 100 * k[0] else [1])
         ax.xaxis.set_major_formatter("{x:g}")
+        ax.xaxis.set_minor_formatter("")
     elif ax.get_xscale() != "log":  # an earlier curve may have made it so
         ax.xaxis.get_major_locator().set_params(integer=True, min_n_ticks=1)
 
@@ -207,7 +209,12 @@ def caption(ax: Any, title: str, y_label: str, optimistic: bool) -> None:
 
 
 def critical_difference(
-    ax: Any, mean_ranks: Mapping[str, float], differs: pd.DataFrame, title: str, optimistic: bool
+    ax: Any,
+    mean_ranks: Mapping[str, float],
+    differs: pd.DataFrame,
+    title: str,
+    optimistic: bool,
+    control: str | None,
 ) -> None:
     """Mean ranks on a line, with bars over the runs in which no pair differs."""
     names = sorted(mean_ranks, key=mean_ranks.__getitem__)
@@ -219,6 +226,13 @@ def critical_difference(
             last += 1
         if last > first and (not runs or last > runs[-1][1]):
             runs.append((first, last))
+    if control is not None:  # the other pairs were not tested
+        first = last = names.index(control)
+        while first > 0 and not differs.loc[control, names[first - 1]]:
+            first -= 1
+        while last + 1 < count and not differs.loc[control, names[last + 1]]:
+            last += 1
+        runs = [(first, last)] if last > first else []
     for depth, (first, last) in enumerate(runs):
         ends = [mean_ranks[names[first]], mean_ranks[names[last]]]
         ax.plot(ends, [-0.45 * (depth + 1)] * 2, color="black", lw=4, zorder=3, marker="s", ms=4)
@@ -235,5 +249,6 @@ def critical_difference(
     ax.xaxis.tick_top()
     ax.spines[["left", "right", "bottom"]].set_visible(False)
     ax.spines["top"].set_bounds(1, count)
-    ax.set_xlabel("mean rank (1 is best); a bar joins rankers that do not differ significantly")
+    apart = "significantly" if control is None else f"from {literal(control)}"
+    ax.set_xlabel(f"mean rank (1 is best); a bar joins rankers that do not differ {apart}")
     caption(ax, title, "", optimistic)

@@ -40,7 +40,7 @@ class NamedRanker(Ranker):
     def __init__(self, name: str, params: dict[str, Any], n_jobs: int | None, seed: Any) -> None:
         self.method = RANKERS[name]
         self.label, self.learns_from_data = name, name != "random"
-        self.has_threads = not self.method.eliminates  # whose fits follow one another
+        self.has_threads = not self.method.orders_all  # whose fits follow one another
         self.categorical_features = params.pop("categorical_features", None)
         self.target_type = params.pop("target_type", "auto")
         self.n_jobs = params.pop("n_jobs", n_jobs)
@@ -63,22 +63,22 @@ class NamedRanker(Ranker):
         return takes_weights and (self.method.takes_sparse or data.table.fits_dense)
 
     def _rank(self, data: Dataset, request: RankRequest) -> RankingRecord:
-        scores = score_dataset(self.label, data, request, n_jobs=self.n_jobs, **self.params)
+        scores = score_dataset(self.method.name, data, request, n_jobs=self.n_jobs, **self.params)
         return RankingRecord.of(
             scores.values,
             data,
             self.label,
-            order_only=self.method.greedy or self.method.eliminates,
+            order_only=self.method.greedy or self.method.orders_all,
             pvalues=scores.pvalues,
             gains=scores.gains,
         )
 
     def rank_held_out(self, data: Dataset, request: RankRequest) -> list[Order] | None:
-        orders = held_out_orders(self.label, data, request, n_jobs=self.n_jobs, **self.params)
+        orders = held_out_orders(self.method.name, data, request, n_jobs=self.n_jobs, **self.params)
         return None if orders is None else [Order(each, request.n_required) for each in orders]
 
     def identity(self) -> Any:
-        return self.label, self.params
+        return self.method.name, self.params
 
 
 class FunctionRanker(Ranker):

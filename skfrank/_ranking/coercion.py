@@ -74,6 +74,8 @@ def _by_name(name: str, params: dict[str, Any], n_jobs: int | None, seed: Any) -
         )
     if name.lower() == "shap":
         raise ValueError(SHAP_ADVICE)
+    if name in ("cfs", "fcbf"):
+        raise ValueError(f"{name} is a selector. As a ranker, pass {name.upper()}Selector().")
     if name == "auto":
         raise ValueError(
             'The ranker "auto" chooses among rankers by the curves of a model, so only '

@@ -46,7 +46,7 @@ class Method:
     takes_sparse: bool = False
     single_column: bool = False  # a column's score does not depend on the other columns
     greedy: bool = False  # picks one column after another, so that its scores are only an order
-    eliminates: bool = False  # drops one after another: the same, but the best are known last
+    orders_all: bool = False  # its scores are only an order too, and it cannot stop early
     has_pvalues: bool = False  # from a formula, in which weights count as rows
     numeric_target: Literal["direct", "binned"] = "binned"
     weights: Literal["rows", "references", "errors", "ignored"] | None = None

@@ -9,6 +9,7 @@ from skfrank._scores.anova.scores import score_f_test
 from skfrank._scores.baseline import score_random
 from skfrank._scores.contingency.scores import score_contingency
 from skfrank._scores.forward.scores import score_forward
+from skfrank._scores.lasso.scores import score_path
 from skfrank._scores.leave_one_out.anova import held_out_f_test
 from skfrank._scores.leave_one_out.contingency import held_out_contingency
 from skfrank._scores.leave_one_out.relief import held_out_relieff
@@ -46,6 +47,19 @@ def _picking(name: str, detects: str, citation: str) -> Method:
         greedy=True,
         weights="rows",
         favours_many_values=True,
+    )
+
+
+def _on_a_path(name: str, detects: str, citation: str) -> Method:
+    return Method(
+        name,
+        partial(score_path, name),
+        detects,
+        "m n",
+        citation,
+        orders_all=True,
+        numeric_target="direct",
+        weights="rows",
     )
 
 
@@ -121,10 +135,12 @@ _METHODS = [
         "interactions, and redundancy",
         "m n",
         "Friedman 2001",
-        eliminates=True,
+        orders_all=True,
         numeric_target="direct",
         weights="errors",
     ),
+    _on_a_path("lasso", "what a column adds to a sparse linear model", "Tibshirani 1996"),
+    _on_a_path("elastic_net", "the same, keeping like columns together", "Zou and Hastie 2005"),
     Method(
         "random",
         score_random,

@@ -105,10 +105,14 @@ WHOLE_RANKING = RankRequest()
 def _joined(earlier: np.ndarray, given: Any, names: np.ndarray, parameter: str) -> np.ndarray:
     if given is None:
         return earlier
+    return np.asarray(pd.unique(np.concatenate([earlier, find_listed(given, names, parameter)])))
+
+
+def find_listed(given: Any, names: np.ndarray, parameter: str) -> np.ndarray:
+    """The positions of the columns that a parameter lists."""
     if isinstance(given, str) or not np.iterable(given):
         raise ValueError(
             f"{parameter} must be a list of names or positions; got {given!r}. For one "
             f"column, write [{given!r}]."
         )
-    added = frames.find_columns(given, names, option(parameter))
-    return np.asarray(pd.unique(np.concatenate([earlier, added])))
+    return frames.find_columns(given, names, option(parameter))

@@ -13,10 +13,13 @@ from skfrank._selection.by_stability import SelectByStability
 from skfrank._selection.fdr import SelectByFDR
 from skfrank._selection.fewest.selector import SelectFewest
 from skfrank._selection.learner import FilteredLearner
+from skfrank._selection.subsets import CFSSelector, FCBFSelector
 from skfrank._selection.thresholds import SelectAboveThreshold, SelectByElimination
 
 __all__ = [
+    "CFSSelector",
     "ChiSquaredSelector",
+    "FCBFSelector",
     "FilteredLearner",
     "InfoGainSelector",
     "ReliefFSelector",

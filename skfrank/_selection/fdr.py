@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from skfrank._base import check_probability, listing
+from skfrank._base import check_probability, listing, option
 from skfrank._base.types import (
     CategoricalFeatures,
     Columns,
@@ -19,11 +19,13 @@ from skfrank._ranking import Ranker, RankingRecord
 from skfrank._ranking.adapters import FunctionRanker, NamedRanker
 from skfrank._ranking.record import qvalues_of
 from skfrank._runtime.threads import count_threads
+from skfrank._scores.anova.adjusted import find_covariates
+from skfrank._scores.anova.scores import score_adjusted
 from skfrank._scores.registry import RANKERS
 from skfrank._scores.request import RankRequest
 from skfrank._selection.base import Cut, RankingSelector, documented_selector
-from skfrank._selection.permutation_test import permutation_pvalues
-from skfrank._selection.sampling import Units, draw_seeds
+from skfrank._selection.permutation_test import groups_to_remove, is_f_test, permutation_pvalues
+from skfrank._selection.sampling import draw_seeds
 from skfrank._table import Dataset
 
 
@@ -33,8 +35,9 @@ class SelectByFDR(RankingSelector):
 
     It permutes y, scores each column again, and applies Benjamini and Hochberg's rule to the
     p-values. That needs no assumption on how the values are distributed, but the rows must be
-    independent. If they are not, give `fit` their `groups`, which are then permuted whole. It may
-    keep nothing.
+    independent. If they are not, give `fit` their `groups`. Groups with one value of y are permuted
+    whole. Where y varies within groups, as before and after, the test is within them: for pairs, it
+    is a paired test. It may keep nothing.
 
     Parameters
     ----------
@@ -43,6 +46,9 @@ class SelectByFDR(RankingSelector):
         function such as `f_classif`.
     alpha : float, default=0.05
         The false discovery rate.
+    adjust_for : list of names or positions, optional
+        Covariates, such as age or batch. Each other column is tested for what it says beyond them.
+        They are kept, and not tested. It needs `f_test`. `always_keep` adjusts for nothing.
     {ranker_params}
     {random_state}
     {common}
@@ -67,6 +73,7 @@ class SelectByFDR(RankingSelector):
         ranker: RankerLike = "f_test",
         alpha: float = 0.05,
         *,
+        adjust_for: Columns | None = None,
         ranker_params: dict[str, Any] | None = None,
         random_state: Seed = 0,
         always_keep: Columns | None = None,
@@ -77,6 +84,7 @@ class SelectByFDR(RankingSelector):
     ) -> None:
         self.ranker = ranker
         self.alpha = alpha
+        self.adjust_for = adjust_for
         self.ranker_params = ranker_params
         self.random_state = random_state
         self.always_keep = always_keep
@@ -99,22 +107,35 @@ class SelectByFDR(RankingSelector):
         ranker.is_permuted = True
         return ranker
 
+    def _own_request(self, data: Dataset, request: RankRequest) -> RankRequest:
+        request = super()._own_request(data, request)
+        return request.adding(data.table.names, self._covariates(data).tolist())
+
+    def _covariates(self, data: Dataset) -> np.ndarray:
+        return find_covariates(data, [] if self.adjust_for is None else self.adjust_for)
+
     def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
         alpha = check_probability("alpha", self.alpha)
         count_threads(self.n_jobs)
         _check_ranker(ranker)
         data, (seed,) = data.without_weightless_rows(), draw_seeds(self.random_state, 1)
-        _check_groups(data)
-
-        def test() -> RankingRecord:
-            ranking = ranker.rank(data, request)
-            if ranking.order_only:
-                raise _refuse(ranker)
-            return replace(
-                ranking, pvalues=permutation_pvalues(ranker, data, alpha, seed, self.n_jobs)
+        covariates, groups = self._covariates(data), groups_to_remove(data)
+        if len(covariates) and not is_f_test(ranker):
+            raise ValueError(
+                f"{option('adjust_for')} needs f_test, and {ranker.label} cannot adjust. "
+                f"Pass {option('ranker', 'f_test')}."
             )
 
-        settings = ["permutation test", ranker.identity(), alpha, seed]
+        def test() -> RankingRecord:
+            if is_f_test(ranker) and (len(covariates) or groups is not None):
+                scores = score_adjusted(data, covariates, groups).values
+                ranking = RankingRecord.of(scores, data, ranker.label).led_by(request)
+            elif (ranking := ranker.rank(data, request)).order_only:
+                raise _refuse(ranker)
+            pvalues = permutation_pvalues(ranker, data, covariates, alpha, seed, self.n_jobs)
+            return replace(ranking, pvalues=pvalues)
+
+        settings = ["permutation test", ranker.identity(), alpha, seed, covariates.tolist()]
         ranking = self._cached(data, request, settings, test)
         assert ranking.pvalues is not None
         stays = (qvalues_of(ranking.pvalues) <= alpha)[ranking.order]
@@ -128,6 +149,8 @@ def _check_ranker(ranker: Ranker) -> None:
     is_ours = isinstance(ranker, NamedRanker) and ranker.method.single_column
     if not is_ours and not isinstance(ranker, FunctionRanker):
         raise _refuse(ranker)
+    if is_ours and ranker.params.get("adjust_for") is not None:  # type: ignore[attr-defined]
+        raise ValueError("Give adjust_for to SelectByFDR itself, which must permute differently.")
 
 
 def _refuse(ranker: Ranker) -> ValueError:
@@ -137,12 +160,3 @@ def _refuse(ranker: Ranker) -> ValueError:
         f"not. Use one of {names}, or a function such as f_classif. SelectAboveNoise takes any "
         "ranker."
     )
-
-
-def _check_groups(data: Dataset) -> None:
-    if data.groups is not None and (row := Units(data).mixed_row(data)) is not None:
-        raise ValueError(
-            f"groups: the group {listing([data.groups[row]])} has more than one value of y, but "
-            "SelectByFDR permutes whole groups, and so needs one for each. Use SelectByStability "
-            "or SelectByCurve, which take such groups."
-        )

@@ -16,6 +16,7 @@ from skfrank._ranking.adapters import NamedRanker
 from skfrank._ranking.record import qvalues_of
 from skfrank._runtime.progress import SLOW_SECONDS, run_tasks, track_progress, warn_of_time
 from skfrank._runtime.threads import more_cores
+from skfrank._scores.anova.adjusted import ResidualTest
 from skfrank._scores.permuted import reach_by_name, reach_by_rescoring
 from skfrank._scores.request import WHOLE_RANKING
 from skfrank._selection.sampling import Units
@@ -28,21 +29,41 @@ TASK_CELLS = 2_000_000  # in a task's permutations, and in its columns
 _LABEL = "The permutation test"
 
 
+def is_f_test(ranker: Ranker) -> bool:
+    return isinstance(ranker, NamedRanker) and ranker.method.name == "f_test"
+
+
+def groups_to_remove(data: Dataset) -> np.ndarray | None:
+    """The groups' codes, if the target varies within groups. The test is then within them."""
+    return data.group_codes if data.groups is not None and Units(data).are_mixed(data) else None
+
+
 class Tally:
     """The permutations made so far, and how many of them reached each column's own score."""
 
     def __init__(
-        self, ranker: Ranker, data: Dataset, columns: np.ndarray, seed: int, n_jobs: int | None
+        self, ranker: Ranker, data: Dataset, covariates: np.ndarray, seed: int, n_jobs: int | None
     ) -> None:
         self._ranker, self._data, self._seed, self._n_jobs = ranker, data, seed, n_jobs
-        self.going, self.made = columns, 0
-        self.reached = np.zeros(data.table.n_columns, np.int64)
+        self._residuals, self.going = None, np.arange(data.table.n_columns)
+        groups = groups_to_remove(data)
+        if is_f_test(ranker) and (len(covariates) or groups is not None):
+            self._residuals = ResidualTest(data, covariates, groups)
+            self.going = np.flatnonzero(self._residuals.can_test)
+        self.made, self.reached = 0, np.zeros(data.table.n_columns, np.int64)
 
     def run_round(self, count: int) -> np.ndarray:
         """The p-values of the columns that were going. Those that still are have only a bound."""
         going, before = self.going, self.made
         numbers = range(before, before + count)
-        hits = _run_round(self._ranker, self._data, going, numbers, self._seed, self._n_jobs)
+        if self._residuals is None:
+            hits = _run_round(self._ranker, self._data, going, numbers, self._seed, self._n_jobs)
+        else:
+            batches = (
+                _permutations(self._data, *each)
+                for each in _batches(self._data, numbers, self._seed)
+            )
+            hits = np.concatenate([self._residuals.reach(going, rows) for rows in batches])
         running = self.reached[going] + hits.cumsum(axis=0, dtype=np.int32)
         is_final, ended_at = running[-1] >= ENOUGH, before + 1 + (running >= ENOUGH).argmax(axis=0)
         self.reached[going], self.made, self.going = running[-1], before + count, going[~is_final]
@@ -50,11 +71,17 @@ class Tally:
 
 
 def permutation_pvalues(
-    ranker: Ranker, data: Dataset, alpha: float, seed: int, n_jobs: int | None
+    ranker: Ranker,
+    data: Dataset,
+    covariates: np.ndarray,
+    alpha: float,
+    seed: int,
+    n_jobs: int | None,
 ) -> np.ndarray:
     """Each column's p-value, or where it was accepted at `alpha`, a bound on it."""
     n_columns = data.table.n_columns
-    pvalues, tally = np.ones(n_columns), Tally(ranker, data, np.arange(n_columns), seed, n_jobs)
+    pvalues, tally = np.ones(n_columns), Tally(ranker, data, covariates, seed, n_jobs)
+    pvalues[covariates] = np.nan
     advice = [suggestion("alpha", phrase="a larger {}"), "fewer columns", more_cores(n_jobs)]
     with track_progress([1], _LABEL, advice):
         while len(going := tally.going):
@@ -79,25 +106,32 @@ def _run_round(
     n_jobs: int | None,
 ) -> np.ndarray:
     """bool, (numbers, columns). A permutation depends on its number, and not on the columns."""
-    table, units = data.table, Units(data)
+    table = data.table
     if isinstance(ranker, NamedRanker):
         # It reads only the table, so workers need no more.
         data = replace(data, source=Source(None))
-    step = max(1, TASK_CELLS // table.n_rows)
     stored = table.values.nnz / table.n_columns if table.is_sparse else table.n_rows
     width = max(1, int(TASK_CELLS / (stored + 100)))
     parts = [data.take_columns(columns[at : at + width]) for at in range(0, len(columns), width)]
-    tasks = [
-        (ranker, part, units, [seed, first], min(step, numbers.stop - first))
-        for first in numbers[::step]
-        for part in parts
-    ]
+    tasks = [(ranker, part, *batch) for batch in _batches(data, numbers, seed) for part in parts]
     hits = run_tasks(_reach, tasks, n_jobs=n_jobs, label=_LABEL)
     return np.block([hits[at : at + len(parts)] for at in range(0, len(hits), len(parts))])
 
 
-def _reach(ranker: Ranker, data: Dataset, units: Units, seed: list[int], count: int) -> np.ndarray:
-    rows = units.permutations(np.random.default_rng(seed), count)
+def _batches(data: Dataset, numbers: range, seed: int) -> list[tuple[list[int], int]]:
+    """The seed and the count of each."""
+    step = max(1, TASK_CELLS // data.table.n_rows)
+    return [([seed, first], min(step, numbers.stop - first)) for first in numbers[::step]]
+
+
+def _permutations(data: Dataset, seed: list[int], count: int) -> np.ndarray:
+    units = Units(data)
+    draw = units.permutations_within if units.are_mixed(data) else units.permutations
+    return draw(np.random.default_rng(seed), count)
+
+
+def _reach(ranker: Ranker, data: Dataset, seed: list[int], count: int) -> np.ndarray:
+    rows = _permutations(data, seed, count)
     if isinstance(ranker, NamedRanker):
         return reach_by_name(ranker.label, ranker.params, data, rows)
     return reach_by_rescoring(

@@ -29,11 +29,10 @@ class Units:
     def __len__(self) -> int:
         return len(self._sizes)
 
-    def mixed_row(self, data: Dataset) -> int | None:
-        """A row whose target is not that of its group's first row, if there is one."""
+    def are_mixed(self, data: Dataset) -> bool:
+        """Whether the target varies within some group."""
         target = data.target.as_numbers
-        differing = np.flatnonzero(target != target[self.first_rows[self.of_row]])
-        return int(differing[0]) if len(differing) else None
+        return bool((target != target[self.first_rows[self.of_row]]).any())
 
     def permutations(self, random: np.random.Generator, count: int) -> np.ndarray:
         """(count, rows): each unit takes the rows of another, from the start again if too few."""
@@ -42,6 +41,11 @@ class Units:
             return donors
         donors = donors[:, self.of_row]
         return np.asarray(self._by_unit[self._starts[donors] + self._places % self._sizes[donors]])
+
+    def permutations_within(self, random: np.random.Generator, count: int) -> np.ndarray:
+        """(count, rows): each row takes another of its own unit."""
+        shuffled = np.argsort(self.of_row + random.random((count, len(self.of_row))), axis=1)
+        return np.asarray(shuffled[:, np.argsort(self._by_unit)])
 
     def half(self, random: np.random.Generator, data: Dataset) -> np.ndarray:
         """The rows of half of the units: for classes, of half of those that start with each."""

@@ -24,7 +24,7 @@ from skfrank._display.html import notebook_table
 from skfrank._display.scales import Scale
 from skfrank._scores.ordering import tied
 from skfrank._studies import storage
-from skfrank._studies.significance import FriedmanResult, friedman
+from skfrank._studies.significance import FriedmanResult, friedman, warn_if_powerless
 from skfrank._studies.tables import AURCTable, as_latex, as_text, marked
 
 MOST_LARGE_ROWS = 3  # of panels
@@ -109,8 +109,8 @@ class Comparison(VersionedPickle):
     def wins(self) -> pd.DataFrame:
         """On how many data sets each (estimator, ranker) comes first among the rankers.
 
-        The columns are the score at k = 1 to 5, and AURC over the first 25%, 50% and 100%.
-        Tied rankers share the win. A data set has no winner at a k that was not run.
+        The columns are the score at each k from 1 to 5 that was run, and AURC over the first 25%,
+        50% and 100%. Tied rankers share the win. A data set has no winner at a k that was not run.
         """
         names = [f"k={k}" for k in WIN_PREFIXES] + [f"AURC {share:.0%}" for share in WIN_SHARES]
         counts = np.zeros((len(self.estimators), len(self.rankers), len(names)))
@@ -120,7 +120,8 @@ class Comparison(VersionedPickle):
             )
             first = tied(merits, merits.max(axis=0)) & (merits > -np.inf)
             counts[place] += first / np.maximum(first.sum(axis=0), 1)
-        return pd.DataFrame(counts.reshape(-1, len(names)), self._index(self.rankers), names)
+        wins = pd.DataFrame(counts.reshape(-1, len(names)), self._index(self.rankers), names)
+        return wins.loc[:, wins.any()]  # without the k that were never run
 
     def friedman(
         self, delta: float = 1.0, *, max_k: int | None = None, control: str | None = None
@@ -224,14 +225,18 @@ class Comparison(VersionedPickle):
         delta: float = 1.0,
         alpha: float = 0.05,
         max_k: int | None = None,
+        control: str | None = None,
     ) -> Any:
         """Draw the rankers' mean ranks, a panel for each estimator, and return the axes.
 
-        A bar joins rankers that `friedman` cannot tell apart at the level `alpha`.
+        A bar joins rankers that `friedman` cannot tell apart at the level `alpha`. With
+        `control`, there is one bar, for those that cannot be told from that ranker.
         """
         if not 0 < check_number("alpha", alpha) < 1:
             raise ValueError(f"alpha must lie between 0 and 1; got {alpha!r}.")
-        estimators, results = self._pick("estimator", estimator), self.friedman(delta, max_k=max_k)
+        estimators = self._pick("estimator", estimator)
+        results = self.friedman(delta, max_k=max_k, control=control)
+        warn_if_powerless(len(self.datasets), len(self.rankers), alpha, control)
         if ax is not None and np.size(ax) != len(estimators):
             raise ValueError(f"ax must hold {len(estimators)} axes, or pick one with estimator=.")
         ax = plots.grid(ax, len(estimators), 1, (6.8, 1.8 + 0.16 * len(self.rankers)))
@@ -240,7 +245,7 @@ class Comparison(VersionedPickle):
             differs = (result.pairwise < alpha) & (result.p_value < alpha)
             title = f"{name}: Friedman p = {result.p_value:.2g} on {result.n_datasets} data sets"
             ranks = result.mean_ranks.to_dict()
-            plots.critical_difference(panel, ranks, differs, title, self._is_optimistic())
+            plots.critical_difference(panel, ranks, differs, title, self._is_optimistic(), control)
         return ax
 
     def to_frame(self) -> pd.DataFrame:
@@ -254,7 +259,8 @@ class Comparison(VersionedPickle):
 
     def to_latex(self, delta: float = 1.0, *, max_k: int | None = None) -> str:
         """`table` as a LaTeX tabular, with the average row and the marks. It needs no package."""
-        heading = self._heading(area_name(max_k) + ("" if delta == 1 else f", first {delta:.0%}"))
+        area = area_name(min(curve.k[0] for curve in self.curves.values()), max_k)
+        heading = self._heading(area + ("" if delta == 1 else f", first {delta:.0%}"))
         notes = [
             heading,
             *(["Optimistic: ranked on the rows that judge it"] if self._is_optimistic() else []),

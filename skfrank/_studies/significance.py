@@ -1,5 +1,6 @@
 """Whether rankers differ over many data sets (Demšar 2006; Benavoli et al. 2016)."""
 
+import math
 from dataclasses import dataclass, field
 from itertools import combinations
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from skfrank._base import VersionedPickle
+from skfrank._base import VersionedPickle, warn
 from skfrank._display.html import notebook_table
 
 FEWEST_DATASETS = 5
@@ -122,4 +123,20 @@ def friedman(table: pd.DataFrame, control: str | None) -> FriedmanResult:
         pd.DataFrame(pairwise, names, names),
         n_datasets,
         control=control,
+    )
+
+
+def warn_if_powerless(n_datasets: int, n_rankers: int, alpha: float, control: str | None) -> None:
+    """Even a ranker that wins on every data set has a p-value of 2 / 2^n before the correction."""
+    n_pairs = n_rankers - 1 if control is not None else math.comb(n_rankers, 2)
+    if n_pairs * 0.5 ** (n_datasets - 1) < alpha:
+        return
+    remedy = (
+        f"Use at least {math.floor(math.log2(2 * n_pairs / alpha)) + 1} data sets, or fewer rankers"
+    )
+    if control is None and n_rankers > 2:
+        remedy += ", or test against one ranker only with control="
+    warn(
+        f"With {n_datasets} data sets and {n_rankers} rankers, no pair can reach significance at "
+        f"{alpha:g}, so the bar joins them all whatever they score. {remedy}."
     )

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import runpy
 import subprocess
 import sys
 from importlib import import_module
@@ -17,7 +18,7 @@ from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import r2_score
 from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, TimeSeriesSplit
-from support import linear_table, mixed_frame
+from support import ROOT, linear_table, mixed_frame
 
 from skfrank import (
     AURCScorer,
@@ -283,3 +284,11 @@ def test_skfrank_imports_none_of_them():
         f"assert not sys.modules.keys() & {set(PREFIXES)}"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.slow
+def test_the_example(capsys, tmp_path, monkeypatch):
+    Library("lightgbm")
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(ROOT / "examples" / "lightgbm_model.py")
+    assert "'checking_status'" in capsys.readouterr().out

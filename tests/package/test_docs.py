@@ -79,7 +79,12 @@ def test_the_guides_task_takes_at_most_ten_lines():
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("example", "shows"),
-    [("glass2", "0.7891"), ("orngfss", "physician-fee-freeze"), ("selection_bias", "AURC 0.88")],
+    [
+        ("glass2", "0.7891"),
+        ("orngfss", "physician-fee-freeze"),
+        ("selection_bias", "AURC 0.88"),
+        ("batch_effect", "batch: 5 real markers, and 0 false"),
+    ],
 )
 def test_examples(example, shows, capsys, monkeypatch):
     monkeypatch.setattr("sys.argv", [example, "picture.png"])

@@ -38,7 +38,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
 def test_all_are_found():
-    assert (len(ESTIMATORS), len(SELECTORS)) == (17, 12)
+    assert (len(ESTIMATORS), len(SELECTORS)) == (19, 14)
 
 
 def weight_rules(estimator):

@@ -120,12 +120,6 @@ def test_repeated_rows_fool_it_only_without_their_groups():
     assert SelectByFDR().fit(X, y, groups=groups).n_features_ == 0
 
 
-def test_a_group_with_two_labels_is_an_error():
-    X, y = shifted(0)
-    with pytest.raises(ValueError, match=r"groups: the group 'a' has more than one value of y"):
-        SelectByFDR().fit(X, y, groups=list("abc") * 20)
-
-
 def test_a_numeric_target():
     X, _ = shifted(0, n_rows=200, n_true=0)
     selector = SelectByFDR(alpha=0.01).fit(X, X[:, 3] - X[:, 7] + X[:, 9])

@@ -192,8 +192,10 @@ def test_groups_stay_whole():
     assert report.score < 0.75 and report.columns["qvalue"].min() > 0.05
 
 
-def test_groups_with_mixed_targets_have_no_q_values():
-    assert quick(*signal(), groups=np.arange(120) // 4).columns["qvalue"].isna().all()
+def test_groups_with_mixed_targets_are_tested_within():
+    X, y = signal()
+    qvalues = quick(X.assign(age=X.index // 4 % 7), y, groups=X.index // 4).columns["qvalue"]
+    assert qvalues[["c0", "c1"]].max() < 0.01 and np.isnan(qvalues["age"])
 
 
 def test_weights_decide():

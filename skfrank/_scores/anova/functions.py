@@ -3,7 +3,7 @@
 import numpy as np
 
 from skfrank._base import documented, public
-from skfrank._base.types import CategoricalFeatures, ColumnLike, TableLike, TargetType
+from skfrank._base.types import CategoricalFeatures, ColumnLike, Columns, TableLike, TargetType
 from skfrank._scores.run import score_table
 
 
@@ -17,6 +17,7 @@ def f_test(
     sample_weight: ColumnLike | None = None,
     categorical_features: CategoricalFeatures = "from_dtype",
     n_jobs: int | None = None,
+    adjust_for: Columns | None = None,
 ) -> np.ndarray:
     """How surely each column is related to the target, by one F-test for every kind of both.
 
@@ -33,6 +34,10 @@ def f_test(
         A whole number counts as that many copies of the row.
     {categorical_features}
     {n_jobs}
+    adjust_for : list of names or positions, optional
+        Covariates, such as age or batch. They are taken out of the target and of every other
+        column, and score 0 themselves. For a number, it is then the partial F-test of least
+        squares.
 
     Returns
     -------
@@ -67,4 +72,5 @@ def f_test(
         sample_weight=sample_weight,
         categorical_features=categorical_features,
         n_jobs=n_jobs,
+        adjust_for=adjust_for,
     )

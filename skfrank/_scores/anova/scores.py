@@ -1,11 +1,14 @@
 """The F-test of every column."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from skfrank._base import NOISE
 from skfrank._runtime.threads import count_threads
+from skfrank._scores.anova.adjusted import find_covariates, fit_adjusted
+from skfrank._scores.anova.blocks import fewest_for_a_value
 from skfrank._scores.anova.categories import fit_categories
 from skfrank._scores.anova.entries import Entries, Fit, Response, for_blocks, read_response
 from skfrank._scores.anova.numbers import fit_numbers
@@ -15,18 +18,28 @@ from skfrank._scores.request import RankRequest
 from skfrank._scores.result import Scores
 from skfrank._table import Dataset, Table
 
-FEWEST_ROWS = 5  # for a category, or a column's missing values, to be a value of their own
-SMALL_TABLE = 50  # with fewer rows than this, any is
 _NIL = NOISE**2  # a share of a sum of squares that is only rounding
 
 
-def score_f_test(data: Dataset, request: RankRequest, *, n_jobs: int | None = None) -> Scores:
+def score_f_test(
+    data: Dataset, request: RankRequest, *, n_jobs: int | None = None, adjust_for: Any = None
+) -> Scores:
     count_threads(n_jobs)
+    if adjust_for is not None:
+        return score_adjusted(data, find_covariates(data, adjust_for), None)
     response, logs = read_response(data), np.zeros(data.table.n_columns)
     if response.width:  # a fold's target can be constant
         fit = fit_columns(data.table, response, n_jobs)
         logs = log_pvalues(fit, response.weights.sum(), response.width)
     return Scores(np.abs(logs) / math.log(10), np.exp(logs))
+
+
+def score_adjusted(data: Dataset, covariates: np.ndarray, groups: np.ndarray | None) -> Scores:
+    """Without the covariates, and with `groups` also without each group's mean."""
+    logs = log_pvalues(*fit_adjusted(data, covariates, groups))
+    pvalues = np.exp(logs)
+    pvalues[covariates] = np.nan  # they are not tested
+    return Scores(np.abs(logs) / math.log(10), pvalues)
 
 
 def rough_order(data: Dataset, n_jobs: int | None) -> np.ndarray:
@@ -36,11 +49,6 @@ def rough_order(data: Dataset, n_jobs: int | None) -> np.ndarray:
         return np.arange(data.table.n_columns)
     fit = fit_columns(data.table, response, n_jobs)
     return best_first(-log_pvalues(fit, response.weights.sum(), response.width, rough_log_tail))
-
-
-def fewest_for_a_value(n_rows: float) -> float:
-    # Fifty weights of 0.1 are five rows, though their sum falls just short.
-    return 0.0 if n_rows < SMALL_TABLE * (1 - NOISE) else FEWEST_ROWS * (1 - NOISE)
 
 
 def fit_columns(table: Table, response: Response, n_jobs: int | None) -> Fit:

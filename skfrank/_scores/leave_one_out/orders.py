@@ -23,6 +23,8 @@ def held_out_orders(
     None if there is no quicker way than that.
     """
     method, table = RANKERS[name], data.table
+    if options.pop("adjust_for", None) is not None:
+        return None
     if method.leave_one_out is None or data.weights is not None or not table.fits_dense:
         return None
     if (data.is_numeric and method.numeric_target == "binned") or not _always_varies(data):

@@ -18,6 +18,7 @@ from skfrank._scores.ordering import best_first
 INCUMBENT = "forward"  # or else the first candidate
 # The lead in AURC over the incumbent, in corrected standard errors, that a challenger needs:
 TO_GO_ON, TO_WIN = 0.5, 1.5  # after the first repeat, and at the end
+FEWEST_WITNESSES = 5  # folds, for a lead that none opposes to count without that
 # For a model that must be fitted for every k:
 N_POINTS = 8  # of the curve
 N_CONTESTED = 3  # of those, at which the candidates are compared
@@ -119,7 +120,10 @@ def _ahead(
         error = trace.measured.errors.mean()
         if trace.measured.by_fold is not None:
             error = corrected_error(lead, setup.judged_folds, setup.judged.table.n_rows)
-        needed = max(n_errors * np.nan_to_num(error), least_lead(float((own + lead).mean())))
+        needed = least_lead(float((own + lead).mean()))
+        # A lead that comes and goes has a large error. It still counts if no fold opposes it.
+        if len(lead) < FEWEST_WITNESSES or lead.min() < -needed:
+            needed = max(needed, n_errors * np.nan_to_num(error))
         if lead.mean() > needed + NOISE * np.abs(own).max():
             leads[name] = lead.mean()
     return [list(leads)[place] for place in best_first(np.array(list(leads.values())))]

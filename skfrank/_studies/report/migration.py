@@ -56,6 +56,7 @@ def from_format_2(old: dict[str, Any]) -> dict[str, Any]:
         "doubt": "model" if has_better_model else "",
         "better": better,
         "forward": None,
+        "required_score": math.nan,
         "rule": "It is the fewest that score within one standard error of the best.",
     }
 

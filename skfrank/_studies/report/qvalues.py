@@ -12,12 +12,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from skfrank._base import listing
 from skfrank._curves.setup import MOST_DENSE_CELLS
 from skfrank._ranking import as_ranker
 from skfrank._ranking.record import qvalues_of
 from skfrank._scores.binning.ranks import rank_values
-from skfrank._selection.permutation_test import FIRST_ROUND, Tally
-from skfrank._selection.sampling import Units
+from skfrank._scores.request import WHOLE_RANKING, RankRequest
+from skfrank._selection.permutation_test import FIRST_ROUND, Tally, groups_to_remove
 from skfrank._studies.report.cautious_tail import formula_pvalues
 from skfrank._studies.report.copies import BLOCK_CELLS
 from skfrank._table import Dataset, NumericTarget
@@ -39,29 +40,38 @@ class QValues(NamedTuple):
     test: str  # a sentence on how they came about
 
 
-def find_qvalues(data: Dataset, seed: int, n_jobs: int | None) -> QValues:
-    """`data.time` gives the rows' order in time, if they have one."""
+def find_qvalues(
+    data: Dataset, seed: int, n_jobs: int | None, request: RankRequest = WHOLE_RANKING
+) -> QValues:
+    """They adjust for the columns that must stay. `data.time` is the rows' order, if any."""
     data, n_columns = data.without_weightless_rows(), data.table.n_columns
-    if why := _why_untestable(data):
+    is_within, covariates = groups_to_remove(data) is not None, request.always_keep
+    is_adjusted = is_within or len(covariates) > 0
+    if why := _why_untestable(data, is_adjusted):
         nothing = np.full(n_columns, np.nan)
         return QValues(nothing, np.zeros(n_columns, bool), f"There are no q-values, because {why}.")
-    data = _as_normal_scores(data)
-    pvalues, doubted = np.ones(n_columns), np.arange(n_columns)
-    test = "They come from permuting the target, for an F-test of each column's ranks by itself."
-    has_formula = data.groups is None and data.weights is None and data.table.n_rows >= FORMULA_ROWS
-    if has_formula:
+    if not is_adjusted:  # ranks would bend the straight lines by which covariates are taken out
+        data = _as_normal_scores(data)
+    tally = Tally(as_ranker("f_test"), data, covariates, seed, n_jobs)
+    pvalues = np.full(n_columns, np.nan)
+    pvalues[tally.going] = 1.0
+    test = "They come from permuting the target, for an F-test of each column"
+    test += " within each group" if is_within else "" if is_adjusted else "'s ranks by itself"
+    test += f", adjusted for {listing(data.table.names[covariates])}." if len(covariates) else "."
+    is_plain = data.groups is None and data.weights is None and not is_adjusted
+    if has_formula := is_plain and data.table.n_rows >= FORMULA_ROWS:
         plain, pvalues = formula_pvalues(data, n_jobs)
         matters = (plain < UNREMARKABLE) & (pvalues * n_columns > SMALLEST)
-        doubted = np.flatnonzero(matters & (pvalues > 1.5 * plain))
+        tally.going = np.flatnonzero(matters & (pvalues > 1.5 * plain))
         test = "They come from an F-test of each column's ranks by itself"
-        test += ", by permutation where a value is rare." if len(doubted) else "."
-    is_bound = _permute(data, pvalues, doubted, has_formula, seed, n_jobs)
+        test += ", by permutation where a value is rare." if len(tally.going) else "."
+    is_bound = _permute(data, pvalues, tally, has_formula)
     return QValues(qvalues_of(pvalues), is_bound, test)
 
 
-def _why_untestable(data: Dataset) -> str:
-    if data.groups is not None and Units(data).mixed_row(data) is not None:
-        return "the rows of a group are not independent, and do not share one target to permute"
+def _why_untestable(data: Dataset, is_adjusted: bool) -> str:
+    if is_adjusted and not data.table.fits_dense:
+        return "this sparse table is too large to adjust for other columns or for groups"
     if data.time is not None and serial_correlation(data, data.time)[1] > DEPENDENT:
         return "the target follows its own previous value, so any two trends would look related"
     return ""
@@ -88,22 +98,15 @@ def _as_normal_scores(data: Dataset) -> Dataset:
     return data
 
 
-def _permute(
-    data: Dataset,
-    pvalues: np.ndarray,
-    columns: np.ndarray,
-    has_formula: bool,
-    seed: int,
-    n_jobs: int | None,
-) -> np.ndarray:
-    """Replace the `pvalues` of `columns`. Returns which of all are only upper bounds."""
+def _permute(data: Dataset, pvalues: np.ndarray, tally: Tally, has_formula: bool) -> np.ndarray:
+    """Replace the `pvalues` of the columns that are going. Returns which are only upper bounds."""
     n_rows, n_columns = data.table.n_rows, data.table.n_columns
     cost = n_rows * (1 if data.weights is None else WEIGHTED_COST)
     # Without a formula to go further, one column alone must be able to reach a q-value of 0.02.
     most = max(PERMUTED_ROWS // cost, FEWEST_PERMUTATIONS if has_formula else 50 * n_columns)
-    formula, tally = pvalues.copy(), Tally(as_ranker("f_test"), data, columns, seed, n_jobs)
+    formula = pvalues.copy()
     is_bound = np.zeros(n_columns, bool)
-    is_bound[columns] = True
+    is_bound[tally.going] = True
     while len(tally.going) and tally.made < most:
         going = tally.going
         pvalues[going] = tally.run_round(min(max(FIRST_ROUND, tally.made // 2), most - tally.made))

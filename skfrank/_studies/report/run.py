@@ -167,6 +167,7 @@ def _about_scores(
     model: Any, booster: Any, judged: Judged, order: TimeOrder | None, qvalues: np.ndarray
 ) -> Fields:
     setup, score = judged.setup, judged.score
+    required = np.sort(setup.request.always_keep)
     all_columns = estimate(model, setup, [np.arange(setup.data.table.n_columns)])
     kept, whole = (
         (score, all_columns) if booster is None else judging.score_booster(booster, judged)
@@ -205,6 +206,7 @@ def _about_scores(
         "verdict": verdict,
         "doubt": doubt,
         "all_columns": all_columns[:2],
+        "required_score": estimate(model, setup, [required]).score if len(required) else np.nan,
         "chance": judged.chance.score,
         "boosting_kept": kept[:2],
         "boosting_all": whole[:2],
@@ -228,7 +230,7 @@ def _about_columns(
         ranked[: fitted.n_features_],
         in_time(data, setup.folds).time if order is None else order.times,
     )
-    qvalues = find_qvalues(replace(data, time=times), setup.seed, setup.n_jobs)
+    qvalues = find_qvalues(replace(data, time=times), setup.seed, setup.n_jobs, setup.request)
     findings = look_over(data, setup.request, ranked, len(kept))
     if findings.leaks.any():
         warn(

@@ -39,6 +39,7 @@ class Summary:
     verdict: Verdict
     doubt: str  # why the score is not confirmed: "rows", "time", "model", or "" for related columns
     all_columns: Score
+    required_score: float  # of the columns that must stay, alone; NaN without any
     chance: float
     boosting_kept: Score
     boosting_all: Score

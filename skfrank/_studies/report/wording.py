@@ -88,6 +88,8 @@ def figures(summary: Summary) -> str:
     text += ")."
     if not math.isnan(summary.all_columns[0]):
         text += f" All columns score {shown(summary.all_columns[0])}."
+    if not math.isnan(summary.required_score):
+        text += f" The columns that must stay score {shown(summary.required_score)} alone."
     if not math.isnan(summary.chance):
         text += f" Chance is {shown(summary.chance)}."
     if summary.forward is not None:

@@ -1,0 +1,142 @@
+"""The F-test of what is left of each column and the target, without covariates or group means."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from skfrank._base import NOISE, listing, option
+from skfrank._scores.anova.blocks import Blocks, column_blocks, target_block
+from skfrank._scores.anova.entries import Fit, read_response
+from skfrank._scores.request import find_listed
+from skfrank._table import Dataset, frames
+
+_NOTHING_LEFT = 1e-7  # of a line's length
+_BATCH_CELLS = 1_000_000
+
+
+def find_covariates(data: Dataset, adjust_for: Any) -> np.ndarray:
+    """Where they stand in `data`. The user's positions count in their whole table."""
+    whole = frames.column_names(data.source.given)
+    names = whole[find_listed(adjust_for, whole, "adjust_for")]
+    if absent := [name for name in names if name not in data.table.names]:
+        raise ValueError(
+            f"{option('adjust_for')} names {listing(absent)}, which has been dropped. Name it in "
+            f"{option('always_keep')} too."
+        )
+    return frames.find_columns(names, data.table.names, "adjust_for")
+
+
+class Remover:
+    """Takes out of lines what the covariates and the groups' means explain.
+
+    Lines come out multiplied by the roots of the weights, so that plain products are weighted.
+    """
+
+    def __init__(
+        self, covariates: np.ndarray, groups: np.ndarray | None, weights: np.ndarray
+    ) -> None:
+        self._roots, n_rows = np.sqrt(weights), len(weights)
+        groups = np.zeros(n_rows, np.int64) if groups is None else groups
+        scaled = self._roots / np.sqrt(np.bincount(groups, weights))[groups]
+        self._means = sparse.csr_array((scaled, (groups, np.arange(n_rows))))  # orthonormal
+        self._basis = np.empty((0, n_rows))
+        self._basis = orthonormal(self(covariates))
+        self.n_removed = len(np.unique(groups)) + len(self._basis)  # degrees of freedom
+
+    def __call__(self, lines: np.ndarray) -> np.ndarray:
+        """What is left of each line, which is first given a length of 1."""
+        lines = lines * self._roots
+        lines /= np.maximum(np.linalg.norm(lines, axis=1, keepdims=True), 1e-300)
+        lines -= (self._means.T @ (self._means @ lines.T)).T
+        return np.asarray(lines - lines @ self._basis.T @ self._basis)
+
+
+def orthonormal(lines: np.ndarray) -> np.ndarray:
+    """A basis for lines of at most unit length, without what is only rounding."""
+    if not len(lines):
+        return lines
+    _, sizes, basis = np.linalg.svd(lines, full_matrices=False)
+    return np.asarray(basis[sizes > _NOTHING_LEFT])
+
+
+def _orthonormal_blocks(left: np.ndarray, owners: np.ndarray) -> Blocks:
+    is_alone = np.bincount(owners)[owners] == 1
+    lengths = np.linalg.norm(left, axis=1)
+    stays = is_alone & (lengths > _NOTHING_LEFT)
+    lines, columns = [left[stays] / lengths[stays, None]], [owners[stays]]
+    for column in np.unique(owners[~is_alone]).tolist():
+        lines.append(orthonormal(left[owners == column]))
+        columns.append(np.full(len(lines[-1]), column))
+    return Blocks(np.concatenate(lines), np.concatenate(columns))
+
+
+def _parts(
+    data: Dataset, covariates: np.ndarray, groups: np.ndarray | None, weights: np.ndarray
+) -> tuple[Remover, Blocks]:
+    lines, owners = column_blocks(data.table.dense(option("adjust_for")), weights)
+    remover = Remover(lines[np.isin(owners, covariates)], groups, weights)
+    return remover, _orthonormal_blocks(remover(lines), owners)
+
+
+def fit_adjusted(
+    data: Dataset, covariates: np.ndarray, groups: np.ndarray | None
+) -> tuple[Fit, float, int]:
+    """Also the rows and the target's width that an F-test without covariates would have."""
+    response, n_columns = read_response(data), data.table.n_columns
+    remover, (lines, owners) = _parts(data, covariates, groups, response.weights)
+    target = orthonormal(remover(target_block(response)))
+    widths = np.bincount(owners, minlength=n_columns).astype(np.float64)
+    explained = np.bincount(owners, ((lines @ target.T) ** 2).sum(axis=1), n_columns)
+    fit = Fit(widths, explained, np.maximum(np.minimum(widths, len(target)) - explained, 0))
+    return fit, response.weights.sum() - remover.n_removed + 1, len(target)
+
+
+class ResidualTest:
+    """Permutes the target's residuals, and takes the covariates out again (Freedman and Lane 1983).
+
+    With weights, each residual moves multiplied by its weight, and the rest is unweighted.
+    """
+
+    def __init__(self, data: Dataset, covariates: np.ndarray, groups: np.ndarray | None) -> None:
+        response, ones = read_response(data), np.ones(data.table.n_rows)
+        self._remover, self._blocks = _parts(data, covariates, groups, ones)
+        weighted = self._remover
+        if data.weights is not None:
+            weighted = _parts(
+                data.take_columns(np.append(covariates, 0)),
+                np.arange(len(covariates)),
+                groups,
+                response.weights,
+            )[0]
+        self._residuals = orthonormal(weighted(target_block(response))) * np.sqrt(response.weights)
+        self.can_test = np.bincount(self._blocks.owners, minlength=data.table.n_columns) > 0
+        self.can_test &= len(self._residuals) > 0
+
+    def reach(self, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """bool, (permutations, columns): as in `_scores.permuted`. The columns rise."""
+        is_used = np.isin(self._blocks.owners, columns)
+        lines, places = (
+            self._blocks.lines[is_used],
+            columns.searchsorted(self._blocks.owners[is_used]),
+        )
+        summing = sparse.csr_array(
+            (np.ones(len(lines)), (places, np.arange(len(lines)))), (len(columns), len(lines))
+        )
+        width, n_rows = self._residuals.shape
+
+        def traces(some: np.ndarray) -> np.ndarray:
+            moved = self._residuals[:, some].transpose(1, 0, 2).reshape(-1, n_rows)
+            left = self._remover(moved).reshape(len(some), width, n_rows)
+            # Orthonormal again, for Pillai's trace.
+            sizes, turns = np.linalg.eigh(left @ left.transpose(0, 2, 1))
+            scales = np.where(sizes > _NOTHING_LEFT**2, sizes, np.inf) ** -0.5
+            targets = (turns * scales[:, None]).transpose(0, 2, 1) @ left
+            squares = (lines @ targets.reshape(-1, n_rows).T) ** 2
+            return np.asarray(summing @ squares.reshape(len(lines), len(some), width).sum(axis=2)).T
+
+        least = traces(np.arange(n_rows)[None]) * (1 - NOISE) - 1e-13
+        step = max(1, _BATCH_CELLS // (width * max(len(lines), n_rows)))
+        return np.concatenate(
+            [traces(rows[at : at + step]) >= least for at in range(0, len(rows), step)]
+        )
