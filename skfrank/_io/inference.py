@@ -86,7 +86,8 @@ class Interpreter:
             return self.text(position)
         elif values := self._times(position, bare) or self._truth(cells.labels):
             return values.take(cells.codes)
-        self._note_near_misses(position, Cells(bare, cells.codes))
+        if not self._note_units(position, bare):
+            self._note_near_misses(position, Cells(bare, cells.codes))
         self._note_odd_spellings(position, cells.labels)
         return self.text(position)
 
@@ -118,6 +119,7 @@ class Interpreter:
     def numbers_or_missing(self, position: int) -> Values:
         """A column that the user declares to be numbers."""
         labels, codes = self._bare(position)
+        labels = self._without_unit(position, labels)
         strays = [i for i, label in enumerate(labels) if label and not numbers.is_number(label)]
         kept = _blanked(labels, frozenset(labels[index] for index in strays))
         if strays and not any(kept):
@@ -130,6 +132,19 @@ class Interpreter:
             self._note(position, f"{problem} {shown(labels[strays[0]])}.", strays[0])
         spelled = self._all_numbers(position, Cells(kept, codes))
         return (numbers.as_numbers(spelled) or numbers.as_floats(spelled)).take(codes)
+
+    def _without_unit(self, position: int, labels: list[str]) -> list[str]:
+        """If most cells have a unit, it must be the same in all."""
+        parts = list(map(numbers.split_unit, labels))
+        if 2 * sum(map(bool, parts)) < max(1, sum(map(bool, labels))):
+            return labels
+        first, unit = next((index, part[1]) for index, part in enumerate(parts) if part)
+        for index, (label, part) in enumerate(zip(labels, parts, strict=True)):
+            is_bare = numbers.is_number(label) and label.strip("0.,")  # zero needs no unit
+            if is_bare or (part and part[1] != unit):
+                problem = f"mixes units, as in {shown(labels[first])} and {shown(label)}."
+                raise self._error(position, f"{problem} Write them all in one.", index)
+        return [part[0] if part else label for label, part in zip(labels, parts, strict=True)]
 
     def times(self, position: int) -> Values:
         """A column that the file declares to be times, which may be given in seconds."""
@@ -331,6 +346,34 @@ class Interpreter:
                 "read as text and ranked as categories. If it holds numbers, pass "
                 f"{option('numeric', [self._names[position][:200]])}.",
             )
+
+    def _note_units(self, position: int, labels: list[str]) -> bool:
+        """Whether the cells are numbers with a unit, which has then been said."""
+        sample = list(filter(None, labels[:200]))
+        if not any(map(numbers.split_unit, sample[:10])):
+            return False
+        parts = {label: part for label in sample if (part := numbers.split_unit(label))}
+        units = sorted({unit for _, unit in parts.values()})
+        # Short codes such as 4G or 12A look alike, but have no space and no fraction.
+        looks_measured = any(not label.isalnum() for label in parts) or (
+            len(units) == 1 and len(parts) > 4
+        )
+        if len(parts) < max(2, len(sample) / 2) or len(units) > 3 or not looks_measured:
+            return False
+        example, force = next(iter(parts)), option("numeric", [self._names[position][:200]])
+        advice = (
+            "To drop the unit,"
+            if len(units) == 1
+            else "To rank the numbers, write them in one unit and"
+        )
+        self._note(
+            position,
+            f"holds numbers with the unit {' or '.join(map(shown, units))}, as in "
+            f"{shown(example)}, so it is read as text and ranked as categories. {advice} pass "
+            f"{force}.",
+            labels.index(example),
+        )
+        return True
 
     def _note_near_misses(self, position: int, column: Cells) -> None:
         """One stray cell turns numbers into categories, which rank very differently."""

@@ -173,8 +173,9 @@ def _fill(
             continue
         elif header_line and cells[: len(names)] == names:
             repeats.append(line)
-        elif _is_lone_text(cells, len(names)) and (
-            remarks or line > previous + 1 or cells[0].startswith(("#", "```"))
+        elif _is_text_under_numbers(cells, grid, reading) or (
+            _is_lone_text(cells, len(names))
+            and (remarks or line > previous + 1 or cells[0].startswith(("#", "```")))
         ):
             remarks.append((line, cells))
         else:
@@ -195,6 +196,15 @@ def _is_lone_text(cells: list[str], width: int) -> bool:
     return (
         n_filled(cells) == 1 and (len(cells) < width or width > 2) and not is_quantity(max(cells))
     )
+
+
+def _is_text_under_numbers(cells: list[str], grid: Grid, reading: Reading) -> bool:
+    """A lone remark in the first column, where the last row of data has a number or a date."""
+    text = cells[0]
+    if not grid.lines or grid.width < 2 or n_filled(cells) > 1 or is_quantity(text):
+        return False
+    is_missing = text in NO_NUMBER or text in (reading.missing or ())
+    return not is_missing and is_quantity(written(grid.last()[1][0]).strip())
 
 
 def _drop_total(grid: Grid, reading: Reading) -> None:

@@ -14,8 +14,9 @@ from skfrank._io.numbers import PLAIN
 from skfrank._io.options import Reading
 from skfrank._io.source import lines_of
 
-_NUMBER = PLAIN.pattern
+_NUMBER = rf"(?:{PLAIN.pattern}|(?i:nan))"
 _ROW = re.compile(rf"\s*(?:[-+.,\deE]+(?:[ \t]+(?:\d+|qid):{_NUMBER})*+\s*)?(?:#.*)?", re.DOTALL)
+_QUERY = re.compile(r"^[^#\n]*qid:", re.MULTILINE)
 
 
 def is_libsvm(text: str) -> bool:
@@ -43,6 +44,8 @@ def read_libsvm(text: str, reading: Reading) -> list[Column]:
             "then index:value pairs in rising order.",
             file.getvalue().count(b"\n", 0, file.tell() - 1) + 1,  # it reads line by line
         ) from None
+    if "qid:" in text and _QUERY.search(text):
+        reading.note("its qid: entries, which group the rows, are left out.")
     first = 0 if (matrix.indices == 0).any() else 1  # the index of the first column
     reading.check_columns(matrix.shape[1] - first + 1)
     reading.check_cells(len(labels) * (matrix.shape[1] - first + 1))

@@ -46,6 +46,8 @@ _TYPOGRAPHY: dict[int, int | str] = {
     **dict.fromkeys([0xA0, 0x202F, 0x2009], " "),
     0x2019: "'",
 }
+_WITH_UNIT = re.compile(r"(.*\d)\s?((?:°|[^\W\d_])(?:[^\W\d_]|[/.°²³]){0,9})")
+_ORDINALS = "st", "nd", "rd", "th"
 _FRACTIONAL = re.compile(r"[.eEnN]")
 _LEADING_ZERO = re.compile(r"\x000[0-9]")
 
@@ -80,6 +82,14 @@ def spell_number(cell: str, mark: str) -> tuple[str, str] | None:
 
 def is_number(cell: str) -> bool:
     return bool(PLAIN.fullmatch(cell) or spell_number(cell, ".") or spell_number(cell, ","))
+
+
+def split_unit(cell: str) -> tuple[str, str] | None:
+    """The number and the unit of a cell such as "50 bhp" or "698.62K"."""
+    match = _WITH_UNIT.fullmatch(cell) if len(cell) < 40 else None
+    if match is None or is_number(cell) or match[2].lower() in _ORDINALS or not is_number(match[1]):
+        return None
+    return match[1], match[2]
 
 
 def are_plain(cells: Sequence[str], mark: str = ".") -> bool:
@@ -135,6 +145,10 @@ def could_be_counts(codes: Sequence[str]) -> bool:
     if (width := max(map(len, codes))) > 4:
         return False
     numbers = set(map(int, filter(None, codes)))
+    if 2 * len({code for code in codes if code.startswith("0")}) < len(
+        numbers
+    ):  # most need no zero
+        return True
     return width == 2 or (len(numbers) > 10 and 2 * len(numbers) > max(numbers) - min(numbers))
 
 

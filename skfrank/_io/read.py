@@ -52,7 +52,7 @@ def read_table(
     Parameters
     ----------
     path : str or path
-        A local file. Workbooks, Parquet and SPSS need the `files` extra.
+        A local file. Workbooks and Parquet need the `files` extra.
     target : str, optional
         The class column. By default the one that the file declares, otherwise the last.
     header : "auto", int or None, default="auto"

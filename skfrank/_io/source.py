@@ -1,20 +1,20 @@
 """From a path to bytes, and from bytes to lines of text."""
 
+import codecs
 import gzip
 import io
-import json
-import math
 import os
 import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from skfrank._base import option, suggest
 from skfrank._io.options import Reading, shown
 
 _BLOCK = 1 << 22
+_ENCODINGS = ["cp1252", "utf-8", "utf-8-sig"]
+_ENCODINGS += [f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")]
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
@@ -55,12 +55,21 @@ def _blocks(file: io.BufferedIOBase, reading: Reading, length: int = _BLOCK) -> 
         yield block
 
 
+def encoding_of(data: bytes) -> str:
+    """A form of UTF, or Windows-1252."""
+    import chardet
+
+    text = data.rstrip(b"\0\x1a")  # padding, and the ^Z with which DOS ends a file
+    found = chardet.detect(text, include_encodings=_ENCODINGS, max_bytes=len(data) or 1)
+    return codecs.lookup(found["encoding"] or "utf-8").name
+
+
 def decode(data: bytes, reading: Reading) -> str:
     """The text, without a byte-order mark and without NULs, which only ever pad."""
-    match = None if reading.encoding else _first_that_fits(data)
+    encoding = reading.encoding or encoding_of(data)
     advice = f"name the encoding, as in {option('encoding', 'cp1250')}."
     try:
-        text = data.decode(reading.encoding or "utf-8") if match is None else str(match)
+        text = data.decode(encoding)
     except UnicodeDecodeError as error:
         _check_is_text(data[:2000].decode("latin-1"), reading)
         problem = (
@@ -71,28 +80,13 @@ def decode(data: bytes, reading: Reading) -> str:
             f"this is {problem} text. Save it as UTF-8, or {advice}", line
         ) from None
     _check_is_text(text[:2000], reading)
-    if match is not None and match.encoding == "cp1252" and (odd := _NOT_ASCII.search(text)):
+    is_assumed = encoding == "cp1252" and not reading.encoding and not text.isascii()
+    if is_assumed and (odd := _NOT_ASCII.search(text)):
         example = shown(text[max(0, odd.start() - 10) : odd.start() + 10])
         problem = f"this is not UTF-8, so it is read as Windows-1252: {example}."
         line = text.count("\n", 0, odd.start()) + 1
         reading.note(f"{problem} If that looks wrong, {advice}", line)
-    return text.replace("\0", "").lstrip("\ufeff").rstrip("\x1a")  # DOS ends a file with ^Z
-
-
-def _first_that_fits(data: bytes) -> Any:
-    """The match for the form of UTF that the first bytes tell, or for Windows-1252; or None."""
-    from charset_normalizer import from_bytes
-
-    # A sample of one byte turns off the library's test for prose, which tables fail: with it,
-    # "€5" in UTF-8 is taken for Windows-1252.
-    encodings = [json.detect_encoding(data).removesuffix("-sig"), "cp1252"]
-    sample: dict[str, Any] = {
-        "steps": 1,
-        "chunk_size": 1,
-        "threshold": math.inf,
-        "preemptive_behaviour": False,
-    }
-    return from_bytes(data, cp_isolation=encodings, **sample).best()
+    return text.replace("\0", "").lstrip("\ufeff").rstrip("\x1a")
 
 
 def _check_is_text(start: str, reading: Reading) -> None:

@@ -1,15 +1,16 @@
-"""Workbooks (xlsx, xls and ods), through python-calamine, or openpyxl where that would misread."""
+"""Workbooks: xlsx through openpyxl, and xls and ods through python-calamine."""
 
 import datetime
 import io
 import re
+import zipfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from skfrank._base import ignoring, import_optional, listing, option, suggest
-from skfrank._io.archive import import_openpyxl, inspect_archive
+from skfrank._io.archive import check_archive
 from skfrank._io.columns import Column
 from skfrank._io.grid import Row
 from skfrank._io.layout import read_rows
@@ -19,13 +20,18 @@ from skfrank._io.options import Reading
 ZIP, COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # how xlsx and ods begin, and xls
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384  # of a sheet
 _ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f]|005F)_")  # of a control character, or of "_"
-SheetValues = Callable[[str], Iterator[list[Any]]]  # from a sheet's title to its rows
+_ERRORS = {"#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A", "#SPILL!", "#CALC!"}
+_FORMULA_ROWS = 200  # in which formulas without a result are sought
+
+
+class Book(NamedTuple):
+    is_visible: dict[str, bool]  # for each sheet of cells, by its title
+    values: Callable[[str], Iterator[list[Any]]]  # a sheet's rows from A1; "" is an empty cell
 
 
 def read_workbook(data: bytes, reading: Reading) -> list[Column]:
     reading.note_unused("a workbook", "delimiter", "encoding")
     reading.line = "row"
-    calamine = import_optional("python_calamine", "files", "Reading a workbook")
     if data.startswith(ZIP):
         problem = "this is not a workbook that can be read"
         advice = "If it is an archive, unpack it; if not, copy its table to a new workbook."
@@ -35,26 +41,90 @@ def read_workbook(data: bytes, reading: Reading) -> list[Column]:
     rows, width = [], 0
     # openpyxl warns of styles that it drops.
     with reading.opening(problem, advice), ignoring(module="openpyxl"):
-        is_safe = not data.startswith(ZIP) or inspect_archive(data, reading)
-        with calamine.load_workbook(io.BytesIO(data)) as book:
-            values = partial(_quick_values, book) if is_safe else _exact_values(data)
-            for row in _rows(values(_choose_sheet(book, values, calamine, reading))):
-                rows.append(row)
-                width = max(width, len(row[1]))
-                reading.check_cells(len(rows) * width)
-    padded = ((number, cells + [""] * (width - len(cells))) for number, cells in rows)
-    return read_rows(padded, reading, ".xlsx", "")
+        book = _open(data, reading)
+        for row in _rows(book.values(_choose_sheet(book, reading))):
+            rows.append(row)
+            width = max(width, len(row[1]))
+            reading.check_cells(len(rows) * width)
+    return read_rows(_padded(rows), reading, ".xlsx", "")
 
 
-def _choose_sheet(book: Any, values: SheetValues, calamine: Any, reading: Reading) -> str:
-    sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
-    titles = [sheet.name for sheet in sheets]
+def _open(data: bytes, reading: Reading) -> Book:
+    if data.startswith(ZIP):
+        check_archive(archive := zipfile.ZipFile(io.BytesIO(data)), reading)
+        if {"content.xml", "xl/workbook.bin"}.isdisjoint(archive.namelist()):  # ods, or xlsb
+            return _open_xlsx(data, reading)
+    calamine = import_optional("python_calamine", "files", "Reading a workbook")
+    book = calamine.load_workbook(io.BytesIO(data))
+
+    def values(title: str) -> Iterator[list[Any]]:
+        sheet = book.get_sheet_by_name(title)
+        if sheet.start is not None:
+            margin = [""] * sheet.start[1]  # the empty columns on the left
+            yield from (margin + values for values in sheet.iter_rows())
+
+    sheets = [each for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet]
+    return Book(
+        {each.name: each.visible == calamine.SheetVisibleEnum.Visible for each in sheets}, values
+    )
+
+
+def _open_xlsx(data: bytes, reading: Reading) -> Book:
+    openpyxl = import_optional("openpyxl", "files", "Reading a workbook")
+    load = partial(openpyxl.load_workbook, read_only=True, keep_links=False)
+    book = load(io.BytesIO(data), data_only=True)
+    if _has_bare_formulas(book, lambda: load(io.BytesIO(data))):
+        reading.note(
+            "it has formulas that were never calculated, which read as missing values. "
+            "Open it in a spreadsheet and save it."
+        )
+
+    def values(title: str) -> Iterator[list[Any]]:
+        for row in _first_rows(book[title], MOST_ROWS, values_only=True):
+            yield ["" if value is None else _plain(value) for value in row]
+
+    return Book({sheet.title: sheet.sheet_state == "visible" for sheet in book.worksheets}, values)
+
+
+def _first_rows(sheet: Any, count: int, values_only: bool = False) -> Iterator[Any]:
+    sheet.reset_dimensions()  # some programs state a wrong size
+    return islice(sheet.iter_rows(values_only=values_only), count)
+
+
+def _plain(value: Any) -> Any:
+    """As calamine gives it: an error is empty, and a number is a float unless that loses digits."""
+    if type(value) is str:
+        if "_x" in value:
+            return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), value)
+        return "" if value in _ERRORS else value
+    return float(value) if type(value) is int and abs(value) < 2**53 else value
+
+
+def _has_bare_formulas(book: Any, load_formulas: Callable[[], Any]) -> bool:
+    """Such a cell is stored, but with no value. Only then is the workbook opened again."""
+    blanks = {
+        (sheet.title, cell.coordinate)
+        for sheet in book.worksheets
+        for row in _first_rows(sheet, _FORMULA_ROWS)
+        for cell in row
+        if cell.value is None and cell.data_type == "n" and hasattr(cell, "coordinate")
+    }
+    return bool(blanks) and any(
+        cell.data_type == "f" and (sheet.title, cell.coordinate) in blanks
+        for sheet in load_formulas().worksheets
+        for row in _first_rows(sheet, _FORMULA_ROWS)
+        for cell in row
+    )
+
+
+def _choose_sheet(book: Book, reading: Reading) -> str:
+    titles = list(book.is_visible)
     if reading.sheet is not None:
         if reading.sheet not in titles:
             advice = suggest(reading.sheet, titles) or f" It has {listing(titles)}."
             raise reading.error(f"there is no sheet {reading.sheet!r}.{advice}")
         return reading.sheet
-    visible = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible] or titles
+    visible = [title for title in titles if book.is_visible[title]] or titles
     if not visible:
         raise reading.error("it has no sheet of cells. Export the table again.")
     if len(visible) == 1:
@@ -62,7 +132,7 @@ def _choose_sheet(book: Any, values: SheetValues, calamine: Any, reading: Readin
     # Notes and cover sheets are small beside a table.
     sizes = {}
     for title in visible:
-        rows = islice(_rows(values(title)), 50)
+        rows = islice(_rows(book.values(title)), 50)
         sizes[title] = sum(len(cells) for _, cells in rows if len(cells) > 1)
     title = next(title for title, size in sizes.items() if 2 * size >= max(sizes.values()))
     if others := [other for other, size in sizes.items() if size and other != title]:
@@ -71,30 +141,16 @@ def _choose_sheet(book: Any, values: SheetValues, calamine: Any, reading: Readin
     return title
 
 
-def _quick_values(book: Any, title: str) -> Iterator[list[Any]]:
-    """Each row of a sheet, from cell A1 on. An empty cell and an error are ""."""
-    sheet = book.get_sheet_by_name(title)
-    if sheet.start is not None:
-        margin = [""] * sheet.start[1]  # the empty columns on the left
-        yield from (margin + values for values in sheet.iter_rows())
-
-
-def _exact_values(data: bytes) -> SheetValues:
-    """The same through openpyxl, which takes several times as long."""
-    book = import_openpyxl().load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-
-    def value_of(cell: Any) -> Any:
-        if cell.value is None or cell.data_type == "e":
-            return ""
-        if isinstance(cell.value, str):  # openpyxl leaves escapes as they are
-            return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), cell.value)
-        return cell.value
-
-    def values(title: str) -> Iterator[list[Any]]:
-        book[title].reset_dimensions()  # some programs state a wrong size
-        return (list(map(value_of, row)) for row in islice(book[title].iter_rows(), MOST_ROWS))
-
-    return values
+def _padded(rows: list[Row]) -> Iterator[Row]:
+    """All to one width. The empty columns on the way to a far stray cell are left out."""
+    lengths = sorted(len(cells) for _, cells in rows)
+    usual = lengths[len(lengths) // 2] if rows else 0
+    far = sorted(
+        {usual + at for _, cells in rows for at, cell in enumerate(cells[usual:]) if cell != ""}
+    )
+    for number, cells in rows:
+        near = cells[:usual] + [""] * (usual - len(cells))
+        yield number, near + [cells[at] if at < len(cells) else "" for at in far]
 
 
 def _rows(sheet: Iterator[list[Any]]) -> Iterator[Row]:

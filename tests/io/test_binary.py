@@ -4,7 +4,7 @@ import sys
 
 import pandas as pd
 import pytest
-from saving import workbook
+from saving import saved, workbook
 
 ROWS = [["p", "q", "class"], [1, 2.5, "a"], [3, 4.5, "b"], [5, 6.5, "a"]]
 FRAME = pd.DataFrame(ROWS[1:], columns=ROWS[0])
@@ -45,9 +45,10 @@ def test_limits(read, kind, limit, value):
         read(data, **{limit: value})
 
 
-@pytest.mark.parametrize("module", ["python_calamine", "pyarrow"])
+@pytest.mark.parametrize("module", ["openpyxl", "python_calamine", "pyarrow"])
 def test_a_missing_extra_is_named(read, monkeypatch, module):
     data = FRAME.to_parquet() if module == "pyarrow" else workbook(Data=ROWS)
+    data = saved(FRAME, "xls") if module == "python_calamine" else data
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(ImportError, match=rf"needs {module}.*skfrank\[files\]"):
         read(data)

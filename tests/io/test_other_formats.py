@@ -1,7 +1,5 @@
 """xls, ods, Stata, SAS, SPSS and libsvm."""
 
-import sys
-
 import numpy as np
 import pandas as pd
 import pyreadstat
@@ -19,12 +17,11 @@ TABLE = pd.DataFrame(
 
 @pytest.mark.parametrize("kind", SAVERS)
 def test_the_format_is_told_by_the_content(read, kind):
-    table = TABLE.replace("café", "cafe") if kind == "xpt" else TABLE  # it has no encoding
-    X, y = read(saved(table, kind), "no-suffix")
-    pd.testing.assert_frame_equal(X.assign(outcome=y), table)
+    X, y = read(saved(TABLE, kind), "no-suffix")
+    pd.testing.assert_frame_equal(X.assign(outcome=y), TABLE)
 
 
-@pytest.mark.parametrize("kind", ["ods", "dta", "sav", "sas7bdat"])
+@pytest.mark.parametrize("kind", ["ods", "dta", "sav", "sas7bdat", "xpt"])
 def test_dates(read, kind):
     days = pd.to_datetime(["2024-01-31 10:00", "1966-04-17 00:00"] * 2)
     assert read(saved(TABLE.assign(dose=days), kind))[0]["dose"].tolist() == days.tolist()
@@ -83,19 +80,16 @@ def test_a_damaged_file_is_refused_by_its_name(read, kind, name):
         read(saved(TABLE, kind)[:150])
 
 
-def test_spss_needs_the_extra(read, monkeypatch):
-    data = saved(TABLE, "sav")
-    monkeypatch.setitem(sys.modules, "pyreadstat", None)
-    with pytest.raises(ImportError, match=r"SPSS needs pyreadstat.*skfrank\[files\]"):
-        read(data)
-
-
 def test_libsvm(read):
     X, y = read("# made by hand\n+1 1:0.5 2:1\n-1 3:2e1  # a remark\n-1\n")
     assert X.to_dict("list") == {"x1": [0.5, 0, 0], "x2": [1, 0, 0], "x3": [0, 20, 0]}
     np.testing.assert_array_equal(y, np.array([1, -1, -1], dtype=np.int64), strict=True)
-    X, y = read("0.5 qid:1 0:3 1:4\n")
+    X, y = read("0.5 qid:1 0:3 1:4\n", notes=["qid"])
     assert (X.to_dict("list"), y.tolist()) == ({"x0": [3], "x1": [4]}, [0.5])
+
+
+def test_a_missing_value_in_libsvm(read):
+    np.testing.assert_array_equal(read("1 1:nan 2:1\n0 1:2 2:NaN\n")[0], [[np.nan, 1], [2, np.nan]])
 
 
 def test_times_are_not_libsvm(read):

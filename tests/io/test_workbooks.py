@@ -1,7 +1,8 @@
-"""xlsx workbooks, which read alike through calamine and through openpyxl."""
+"""xlsx workbooks."""
 
 import datetime
 import io
+import re
 import zipfile
 
 import numpy as np
@@ -12,18 +13,8 @@ from openpyxl.styles import Font
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900
 from saving import replaced, workbook
 
-from skfrank._io import workbook as reader
-
 ROWS = [["p", "q", "class"], [1, 2.5, "a"], [3, 4.5, "b"], [5, 6.5, "a"]]
 FRAME = pd.DataFrame(ROWS[1:], columns=ROWS[0])
-
-
-@pytest.fixture(autouse=True, params=["as chosen", "openpyxl"])
-def library(request, monkeypatch):
-    if request.param == "openpyxl":
-        inspect = reader.inspect_archive
-        monkeypatch.setattr(reader, "inspect_archive", lambda *given: inspect(*given) and False)
-    return request.param
 
 
 def edited(data, edit):
@@ -110,7 +101,7 @@ def test_a_stray_cell_far_away(read, place):
     pd.testing.assert_frame_equal(X.join(y), FRAME)
 
 
-def test_what_only_looks_like_those_stays_with_calamine(read, library):
+def test_formats_and_far_styles_are_no_values(read):
     def dress(book):
         book.active["B2"].number_format = '0.00" days";[Red]-0.00'
         book.active["XFD90000"].font = Font(bold=True)
@@ -118,4 +109,29 @@ def test_what_only_looks_like_those_stays_with_calamine(read, library):
     rows = [["day", "gain", "c"], [datetime.date(2024, 1, 2), -1 / 3, "a"]]
     data = edited(workbook(Data=rows), dress)
     assert read(data)[0]["gain"].tolist() == [-1 / 3]
-    assert reader.inspect_archive(data, reader.Reading("t")) == (library == "as chosen")
+
+
+def test_a_far_value_is_a_remark_and_widens_nothing(read):
+    rows = [ROWS[0], *ROWS[1:] * 1000]
+    data = edited(workbook(Data=rows), lambda book: book.active.__setitem__("XFD9", "checked"))
+    assert read(data, notes=["few values, such as 'checked'"])[0].shape == (3000, 2)
+
+
+def test_tags_with_a_prefix(read):
+    born = datetime.datetime(1850, 3, 4)
+    data = workbook(Data=[["born", "n", "c"], [born, 11, "a"], [born, 12, "b"], [born, "=1", "b"]])
+    for old, new in (
+        (b"<v>11<", b"<v>1234567890123456789<"),
+        (b"<v>12<", b"<v>1234567890123456788<"),
+    ):
+        data = replaced(data, old, new)
+    source = zipfile.ZipFile(io.BytesIO(data))
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as copy:
+        for name in source.namelist():
+            xml = source.read(name)
+            if "worksheets/sheet" in name:
+                xml = re.sub(rb"<(/?)(?=\w)", rb"<\1x:", xml).replace(b"xmlns=", b"xmlns:x=")
+            copy.writestr(name, xml)
+    X, _ = read(buffer.getvalue(), notes=["never calculated"])
+    assert X["born"].tolist() == [born] * 3
+    assert X["n"][:2].tolist() == [1234567890123456789, 1234567890123456788]
