@@ -103,6 +103,35 @@ def test_a_report_of_format_2(tmp_path):
     report, kept, score, decisions = pickle.loads((STORED / "report-2.pickle").read_bytes())
     assert (report.kept, report.score) == (kept, score)
     assert_allclose(report.model.decision_function(mixed_frame()[0]), decisions, atol=1e-9)
+    assert report.interval[0] < score <= report.interval[1]
+    assert report.model[0].curve_.kept_k is None and not report.columns["effect"].any()
+    report.to_html(tmp_path / "page.html")
+    assert repr(report)[:20] in (tmp_path / "page.html").read_text("utf-8")
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_estimators_of_format_3():
+    X, _ = mixed_frame()
+    stored = pickle.loads((STORED / "estimators-3.pickle").read_bytes())
+    for classifier, proba in stored["classifiers"]:
+        assert_allclose(classifier.predict_proba(X), proba, atol=1e-9)
+    for regressor, predicted in stored["regressors"]:
+        assert_allclose(regressor.predict(X), predicted, atol=1e-9)
+    for encoder, encoded in stored["encoders"]:
+        assert_allclose(encoder.transform(X), encoded, atol=1e-9)
+    for selector, kept, ranked in stored["selectors"]:
+        assert (list(selector.transform(X)), selector.get_ranking().names) == (kept, ranked)
+    fewest, (chosen, kept_k) = stored["selectors"][0][0], stored["fewest"]
+    assert (fewest.chosen_.tolist(), fewest.curve_.kept_k) == (chosen.tolist(), kept_k)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_a_report_of_format_3(tmp_path):
+    stored = pickle.loads((STORED / "report-3.pickle").read_bytes())
+    report, kept, score, decisions, interval, effects = stored
+    assert (report.kept, report.score, report.interval) == (kept, score, interval)
+    assert report.columns["effect"].tolist() == effects
+    assert_allclose(report.model.decision_function(mixed_frame()[0]), decisions, atol=1e-9)
     report.to_html(tmp_path / "page.html")
     assert repr(report)[:20] in (tmp_path / "page.html").read_text("utf-8")
 

@@ -25,8 +25,8 @@ def test_the_lasso_enters_as_in_least_angle_regression():
 @pytest.mark.parametrize(("name", "share"), [("lasso", 1), ("elastic_net", 0.5)])
 def test_many_classes_enter_together(name, share):
     X, y = load_wine(return_X_y=True)
-    alphas, outputs = np.geomspace(3, 1e-3, 3000), stats.zscore(np.eye(3)[y])
-    path = enet_path(stats.zscore(X), outputs, l1_ratio=share, alphas=alphas)[1]
+    alphas, outputs = np.geomspace(3, 0.1, 1500), stats.zscore(np.eye(3)[y])
+    path = enet_path(stats.zscore(X), outputs, l1_ratio=share, alphas=alphas, tol=1e-10)[1]
     assert rank_features(X, y, name).order.tolist()[:8] == entry_order(path)[:8]
 
 
