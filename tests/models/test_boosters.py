@@ -29,6 +29,7 @@ from skfrank import (
     rank_features,
     with_encoder,
 )
+from skfrank._studies.report.result import summary_of
 
 pytestmark = [pytest.mark.boosters, pytest.mark.filterwarnings("ignore::skfrank.DataWarning")]
 PREFIXES = {"lightgbm": "LGBM", "xgboost": "XGB", "catboost": "CatBoost"}
@@ -235,6 +236,9 @@ def test_in_the_report(library):
     model = library(monotone_constraints=[1, 1, 0, 0], early_stopping_rounds=2, n_estimators=5)
     report = feature_report(X, WORDS, model, ranker="f_test", cv=KFold(2), max_features=2)
     assert report.kept[0] == "a" and report.score > 0.9
+    names = {"X": X, "y": WORDS, "estimator": model, "cv": KFold(2)}
+    exec("\n".join(summary_of(report).code), names)
+    assert_allclose(names["model"].predict_proba(X), report.model.predict_proba(X))
     assert set(report.model.predict(X)) == {"good", "bad"} and PREFIXES[library.name] in repr(
         report
     )

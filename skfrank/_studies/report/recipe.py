@@ -9,11 +9,13 @@ import sklearn
 from skfrank._base import __version__, counted
 from skfrank._curves.setup import CurveSetup
 from skfrank._models.coercion import model_for
+from skfrank._models.column_params import column_params
 from skfrank._models.estimators import has_method
 from skfrank._models.metadata import fit_metadata
 from skfrank._selection import FilteredLearner, SelectBestN, SelectFewest
 from skfrank._selection.fewest.folds import N_FOLDS, is_count
 from skfrank._table import Dataset
+from skfrank._table.targets import are_plain
 
 _OPTIONS = (
     "ranker", "tolerance", "max_drop", "max_features", "scoring", "cv", "leave_out", "time",
@@ -75,46 +77,57 @@ def rebuilding_code(selector: SelectFewest, data: Dataset, fit_arguments: list[s
     estimator, defaults = spelled("estimator"), SelectFewest().get_params()
     options = [name for name in _OPTIONS if getattr(selector, name) != defaults[name]]
     arguments = [estimator, *(f"{name}={spelled(name)}" for name in options)]
-    short_model = _short_model_code(selector, data, estimator)
+    if not (
+        data.is_numeric or isinstance(selector.estimator, str) or are_plain(data.classes.classes)
+    ):
+        comments.append("y = [str(label) for label in y]  # as scikit-learn takes no such labels")
     return [
         *imports,
         "",
         *comments,
-        *short_model,
+        *_columns_code(selector, data),
         "",
         "# The report's own model, which makes the choice again. It takes the whole table.",
         "selector = SelectFewest(",
         *(f"    {argument}," for argument in arguments),
         ")",
         f"model = FilteredLearner({estimator}, selector).fit(X, y{_keywords(fit_arguments)})",
+        "",
+        *_short_model_code(selector, data, estimator),
     ]
 
 
+def _kept(selector: SelectFewest) -> np.ndarray:
+    return np.asarray(np.argsort(selector.ranking_)[: selector.n_features_])
+
+
+def _columns_code(selector: SelectFewest, data: Dataset) -> list[str]:
+    columns = data.table.names[_kept(selector)] if data.named else _kept(selector)
+    return ["columns = [", *_filled([f"{column!r}," for column in columns.tolist()]), "]"]
+
+
 def _short_model_code(selector: SelectFewest, data: Dataset, estimator: str) -> list[str]:
-    """The kept columns, and a model of those alone."""
-    kept = np.argsort(selector.ranking_)[: selector.n_features_]
-    columns, short, order = data.table.names[kept].tolist(), "X[columns]", "columns"
+    title, model = "# A model that needs only the kept columns.", selector.estimator
+    has_proba = data.is_numeric or has_method(model_for(model, data, 0), "predict_proba")
+    method = "predict" if data.is_numeric else "predict_proba"
+    if has_proba and column_params(model):  # which speak of the whole table, and have been narrowed
+        return [title, "short_model = model[-1]", f"short_model.{method}(model[0].transform(X))"]
+    if not has_proba:
+        model, estimator = "logistic", "'logistic'"
+        title += " Logistic regression gives probabilities."
+    short, order = "X[columns]", "columns"
     if not data.named:
         is_pandas = isinstance(data.source.given, pd.DataFrame)
-        columns, order = kept.tolist(), "range(len(columns))"
-        short = "X.iloc[:, columns]" if is_pandas else "X[:, columns]"
+        short, order = "X.iloc[:, columns]" if is_pandas else "X[:, columns]", "range(len(columns))"
     options = f"target_type={data.target.type!r}"
-    if marked := [place for place, column in enumerate(kept) if column in data.source.marked]:
+    if marked := np.flatnonzero(np.isin(_kept(selector), list(data.source.marked))).tolist():
         options += f", categorical_features={marked}"
-    model, remark = selector.estimator, ""
-    if not data.is_numeric and not has_method(model_for(model, data, 0), "predict_proba"):
-        model, estimator = "logistic", "'logistic'"
-        remark = " Logistic regression gives probabilities."
     keys = fit_metadata(FilteredLearner(model, SelectBestN()), None, data.weights)
     return [
-        "columns = [",
-        *_filled([f"{column!r}," for column in columns]),
-        "]",
-        "",
-        f"# A model that needs only those columns.{remark}",
+        title,
         f"every_one = SelectBestN({order}, 1.0, {options})",
         f"short_model = FilteredLearner({estimator}, every_one).fit({short}, y{_keywords(keys)})",
-        f"short_model.{'predict' if data.is_numeric else 'predict_proba'}({short})",
+        f"short_model.{method}({short})",
     ]
 
 
