@@ -53,11 +53,8 @@ def map_inner(model: Any, change: Callable[[Any], Any]) -> Any:
     def changed(value: Any) -> Any:
         if type(value) in (list, tuple):
             items = list(map(changed, value))
-            return (
-                value
-                if all(a is b for a, b in zip(items, value, strict=True))
-                else type(value)(items)
-            )
+            is_same = all(a is b for a, b in zip(items, value, strict=True))
+            return value if is_same else type(value)(items)
         return change(value) if hasattr(value, "fit") and not isinstance(value, type) else value
 
     if isinstance(model, FrozenEstimator) or not hasattr(model, "get_params"):
@@ -70,9 +67,9 @@ def map_inner(model: Any, change: Callable[[Any], Any]) -> Any:
 def _with(model: Any, params: dict[str, Any]) -> Any:
     if not params:
         return model
-    return (
-        with_params(model, params) if library_of(model) else copy.copy(model).set_params(**params)
-    )
+    if library_of(model):
+        return with_params(model, params)
+    return copy.copy(model).set_params(**params)
 
 
 def _own_column_params(model: Any) -> dict[str, Any]:
@@ -141,12 +138,8 @@ def _narrowed_pipeline(model: Pipeline, columns: np.ndarray, names: np.ndarray) 
         if not (is_selector(step) or any(_is_a(step, kind) for kind in _MIXERS)):
             break  # later steps speak of new columns, such as principal components
         mixer = step
-    return _with(
-        model,
-        {}
-        if all(a[1] is b[1] for a, b in zip(steps, model.steps, strict=True))
-        else {"steps": steps},
-    )
+    is_same = all(a[1] is b[1] for a, b in zip(steps, model.steps, strict=True))
+    return model if is_same else _with(model, {"steps": steps})
 
 
 def _keeps_columns(step: Any) -> bool:
@@ -165,9 +158,8 @@ def as_positions(model: Any, columns: np.ndarray, names: np.ndarray) -> dict[str
         if name in _FOR_EACH:
             found[name] = _for_each(name, value, names, columns)
         elif name in _LISTS:
-            empty = (
-                "from_dtype" if name == "categorical_features" and not library_of(model) else None
-            )
+            is_scikit_learns = name == "categorical_features" and not library_of(model)
+            empty = "from_dtype" if is_scikit_learns else None
             found[name] = _moved(name, value, names, columns) or empty
         elif name in _GROUPS:
             value = value if all(map(np.iterable, value)) else [value]
@@ -188,13 +180,8 @@ def _parsed(text: str) -> Any:
 
 def _for_each(parameter: str, value: Any, names: np.ndarray, columns: np.ndarray) -> list[Any]:
     if isinstance(value, Mapping):
-        given = dict(
-            zip(
-                frames.find_columns(list(value), names, parameter).tolist(),
-                value.values(),
-                strict=True,
-            )
-        )
+        places = frames.find_columns(list(value), names, parameter).tolist()
+        given = dict(zip(places, value.values(), strict=True))
         return [given.get(column, _FOR_EACH[parameter]) for column in columns.tolist()]
     if len(value) != len(names):
         raise ValueError(

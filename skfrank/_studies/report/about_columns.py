@@ -1,0 +1,83 @@
+"""The part of a `Summary` that says why each column is in or out."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from skfrank._base import DataWarning, listing, warn
+from skfrank._curves.setup import in_time
+from skfrank._selection import SelectFewest
+from skfrank._studies.report import judging
+from skfrank._studies.report.effects import describe_effect, picture_of
+from skfrank._studies.report.findings import look_over, missing_shares_of
+from skfrank._studies.report.judging import Judged
+from skfrank._studies.report.profiles import Outcomes, profile_of
+from skfrank._studies.report.qvalues import find_qvalues
+from skfrank._studies.report.stand_ins import measure_losses, reasons_for_dropping
+from skfrank._studies.report.time_check import TimeOrder
+from skfrank._table import Dataset
+
+
+def about_columns(
+    fitted: SelectFewest,
+    judged: Judged,
+    whole: Dataset,
+    usable: np.ndarray,
+    order: TimeOrder | None,
+    target: Any,
+) -> dict[str, Any]:
+    setup, data = judged.setup, judged.setup.data
+    names, ranked = data.table.names, np.argsort(fitted.ranking_[usable])
+    kept = ranked[: fitted.n_features_]
+    times = in_time(data, setup.folds).time if order is None else order.times
+    qvalues = find_qvalues(replace(data, time=times), setup.seed, setup.n_jobs, setup.request)
+    findings = look_over(data, setup.request, ranked, len(kept))
+    if findings.leaks.any():
+        warn(
+            f"Possible leak: {listing(names[findings.leaks], 10)} alone nearly decides the target. "
+            "Drop any column that is not known at the time of predicting.",
+            DataWarning,
+        )
+    quick = judging.with_fewer_training_rows(setup)
+    losses, stand_ins = measure_losses(
+        fitted.estimator, quick, kept, findings.likeness, judged.chance.score
+    )
+    weighted, word = data.without_weightless_rows(), "target" if target is None else str(target)
+    outcomes, effects, pictures = Outcomes.of(weighted), [], {}
+    for column in kept.tolist():
+        profile = profile_of(weighted, column, outcomes)
+        effects.append(
+            describe_effect(profile, outcomes, word, data.table.times.get(column) == "dates")
+        )
+        pictures[names[column]] = picture_of(profile, outcomes, word)
+
+    def spread(values: Any, filler: Any, places: np.ndarray = usable) -> np.ndarray:
+        kind = object if isinstance(filler, str) else type(filler)
+        result = np.full(whole.table.n_columns, filler, kind)
+        result[places] = values
+        return result
+
+    notes = spread(["; ".join(each) for each in findings.notes], "likely an identifier: left out")
+    notes[whole.table.names == fitted.time] = "the time: no feature"
+    counts = np.bincount(np.concatenate(judged.lists), minlength=len(usable))
+    return {
+        "names": whole.table.names,
+        "kept": fitted.get_support(),
+        "ranks": fitted.ranking_.copy(),
+        "chosen": spread(counts / len(judged.lists), 0.0),
+        "qvalues": spread(qvalues.values, np.nan),
+        "q_is_bound": spread(qvalues.is_bound, False),
+        "test": qvalues.test,
+        "gaps": missing_shares_of(whole.table),
+        "notes": notes,
+        "reasons": spread(
+            reasons_for_dropping(names, kept, findings, stand_ins, qvalues.values), "left out"
+        ),
+        "effects": spread(effects, "", usable[kept]),
+        "losses": spread(losses, np.nan, usable[kept]),
+        "stand_ins": spread(np.where(stand_ins >= 0, names[stand_ins], ""), "", usable[kept]),
+        "pictures": pictures,
+        "leaks": names[findings.leaks].tolist(),
+        "telling_gaps": names[findings.telling_gaps].tolist(),
+    }
