@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from unicodedata import normalize
 
 import numpy as np
@@ -14,6 +14,7 @@ from skfrank._io.columns import Values, as_text, in_order
 from skfrank._io.grid import Cells, Grid
 from skfrank._io.options import Reading, shown
 from skfrank._io.plain import PlainColumns, parse_plain_columns
+from skfrank._io.text_notes import TextNotes, first_odd_date, first_odd_number
 
 MISSING_WORDS = frozenset({
     "", "?", "NA", "N/A", "n/a", "NaN", "nan", "NaT", "NULL", "null", "<NA>", "\\N",
@@ -24,7 +25,6 @@ NO_NUMBER = MISSING_WORDS | {"-", "--", "\u2013", "\u2014", ".", "~", "na", "n.a
 ORANGE_MISSING = frozenset({"~", "."})
 _YEAR_AND_MONTH = re.compile(r"\d{4}-\d\d")
 _TRUTH = {"true": True, "false": False, "": None}
-_TWO_CAPITALS = re.compile(r"[A-Z]{2}")
 
 
 def _blanked(cells: list[str], missing: frozenset[str]) -> list[str]:
@@ -72,23 +72,24 @@ class Interpreter:
             return values
         cells = self._cells(position)
         bare = _blanked(cells.labels, self._no_number)
+        note = partial(self._note, position)
+        notes = TextNotes(self._names[position], self._reading, self._missing_words, note)
         if not any(bare):
             if self._missing_words.issuperset(cells.labels):
                 return numbers.as_floats(bare).take(cells.codes)
         elif (spelled := self._spell_numbers(position, bare)) is not None:
             if numbers.are_codes(spelled):
-                self._note_padded_numbers(position, spelled)
+                notes.padded_numbers(spelled)
             elif values := numbers.as_numbers(spelled):
                 return values.take(cells.codes)
             else:
-                problem = "holds whole numbers too long for 64 bits, and is kept as text."
-                self._note(position, problem)
+                note("holds whole numbers too long for 64 bits, and is kept as text.")
             return self.text(position)
         elif values := self._times(position, bare) or self._truth(cells.labels):
             return values.take(cells.codes)
-        if not self._note_units(position, bare):
-            self._note_near_misses(position, Cells(bare, cells.codes))
-        self._note_odd_spellings(position, cells.labels)
+        if not notes.units(bare):
+            notes.near_misses(Cells(bare, cells.codes))
+        notes.odd_spellings(cells.labels)
         return self.text(position)
 
     def text(self, position: int) -> Values:
@@ -154,7 +155,8 @@ class Interpreter:
         labels = [f"{label}-01" if _YEAR_AND_MONTH.fullmatch(label) else label for label in labels]
         if values := self._times(position, labels):
             return values.take(codes)
-        raise self._refusal(position, self._first_odd_date(labels), "a date like the others")
+        index = first_odd_date(labels, self._reading)
+        raise self._refusal(position, index, "a date like the others")
 
     def always_rises(self, position: int) -> bool:
         """Whether pandas parsed the column as numbers, each above the one before."""
@@ -219,7 +221,8 @@ class Interpreter:
 
     def _all_numbers(self, position: int, cells: Cells) -> list[str]:
         if (spelled := self._spell_numbers(position, cells.labels)) is None:
-            raise self._refusal(position, self._first_odd_number(cells), "a number like the others")
+            index = first_odd_number(cells, self._reading)
+            raise self._refusal(position, index, "a number like the others")
         return spelled
 
     def _mark_of(self, position: int) -> str:
@@ -315,118 +318,6 @@ class Interpreter:
         if doubt := dates.doubtful_century(labels, readings[order]):
             self._note(position, *doubt)
         return dates.as_dates(readings[order])
-
-    def _first_odd_number(self, column: Cells) -> int:
-        """The first cell that does not go with the commonest decimal mark and unit."""
-        cells, sample = column.labels, list(filter(None, column.of_rows(slice(1000))))
-        marks = self._reading.decimal or ".,"
-        mark = max(marks, key=lambda m: sum(bool(numbers.spell_number(c, m)) for c in sample))
-        units = [number[1] for cell in sample if (number := numbers.spell_number(cell, mark))]
-        unit = max(sorted(set(units)), key=units.count, default="")
-        for index, cell in enumerate(cells):
-            number = numbers.spell_number(cell, mark)
-            if cell and (number is None or (number[1] != unit and float(number[0]))):
-                return index
-        return cells.index(next(filter(None, cells)))
-
-    def _first_odd_date(self, cells: list[str]) -> int:
-        """The cell at which the last order of day and month stops fitting."""
-        orders = [self._reading.date_order] if self._reading.date_order else ["dmy", "mdy"]
-        for index, cell in enumerate(cells):
-            if cell and not (orders := [o for o in orders if dates.spell_date(cell, o)]):
-                return index
-        return 0
-
-    def _note_padded_numbers(self, position: int, spelled: list[str]) -> None:
-        if numbers.could_be_counts(spelled):
-            padded = next(text for text in spelled if len(text) > 1 and text[0] == "0")
-            self._note(
-                position,
-                f"has leading zeros, as in {shown(padded)}, so it is "
-                "read as text and ranked as categories. If it holds numbers, pass "
-                f"{option('numeric', [self._names[position][:200]])}.",
-            )
-
-    def _note_units(self, position: int, labels: list[str]) -> bool:
-        """Whether the cells are numbers with a unit, which has then been said."""
-        sample = list(filter(None, labels[:200]))
-        if not any(map(numbers.split_unit, sample[:10])):
-            return False
-        parts = {label: part for label in sample if (part := numbers.split_unit(label))}
-        units = sorted({unit for _, unit in parts.values()})
-        # Short codes such as 4G or 12A look alike, but have no space and no fraction.
-        looks_measured = any(not label.isalnum() for label in parts) or (
-            len(units) == 1 and len(parts) > 4
-        )
-        if len(parts) < max(2, len(sample) / 2) or len(units) > 3 or not looks_measured:
-            return False
-        example, force = next(iter(parts)), option("numeric", [self._names[position][:200]])
-        advice = (
-            "To drop the unit,"
-            if len(units) == 1
-            else "To rank the numbers, write them in one unit and"
-        )
-        self._note(
-            position,
-            f"holds numbers with the unit {' or '.join(map(shown, units))}, as in "
-            f"{shown(example)}, so it is read as text and ranked as categories. {advice} pass "
-            f"{force}.",
-            labels.index(example),
-        )
-        return True
-
-    def _note_near_misses(self, position: int, column: Cells) -> None:
-        """One stray cell turns numbers into categories, which rank very differently."""
-        cells = column.labels
-        known = np.flatnonzero(np.array(list(map(bool, cells)))[column.codes])
-        sample = column.of_rows(known[:: len(known) // 200 + 1])
-        if not sample or all(cell.startswith("(") for cell in sample):
-            return
-        numeric = list(filter(numbers.is_number, sample))
-        if 2 * len(numeric) >= len(sample) and not numbers.are_codes(numeric):
-            kind, parameter, index = "numbers", "decimal", self._first_odd_number(column)
-            is_of_kind = numbers.is_number(cells[index])
-        elif 2 * sum(map(dates.is_date, sample)) >= len(sample):
-            kind, parameter, index = "dates", "date_order", self._first_odd_date(cells)
-            is_of_kind = dates.is_date(cells[index])
-        else:
-            return
-        if is_of_kind:
-            advice = f"Write them all in one way, and check {option(parameter)}."
-        else:
-            as_missing = option("missing", [cells[index][:40]])
-            advice = f"Correct it, or pass {as_missing} if it stands for a missing value."
-            if kind == "numbers":
-                force = option("numeric", [self._names[position][:200]])
-                advice += f" With {force}, all such cells are missing values."
-        self._note(
-            position,
-            f"has {shown(cells[index])} among its {kind}, so it is read as text and ranked as "
-            f"categories. {advice}",
-            index,
-        )
-
-    def _note_odd_spellings(self, position: int, cells: list[str]) -> None:
-        labels = dict.fromkeys(cells)
-        others = labels.keys() - self._missing_words
-        could_be_code = (
-            "NA" in labels and "NA" in self._missing_words and self._reading.missing is None
-        )
-        if could_be_code and others and all(map(_TWO_CAPITALS.fullmatch, others)):
-            keep = option("missing", ["?"])
-            advice = f"If it is a code like the others, pass {keep}."
-            self._note(position, f"has 'NA', read as a missing value. {advice}", cells.index("NA"))
-        if len(labels) > 1000:
-            return
-        seen: dict[str, str] = {}
-        for label in labels:
-            if label in others and len(label) > 2:  # in short codes, case often does matter
-                first = seen.setdefault(normalize("NFKC", label).casefold().rstrip("."), label)
-                if normalize("NFC", first) != normalize("NFC", label):
-                    problem = f"has both {shown(first)} and {shown(label)}, as two categories."
-                    advice = "If they are one, spell them alike."
-                    self._note(position, f"{problem} {advice}", cells.index(label))
-                    return
 
     def _refusal(self, position: int, index: int, wanted: str) -> ValueError:
         problem = f"holds {shown(self._cells(position).labels[index])}, which is not {wanted}."
