@@ -77,6 +77,8 @@ class AdaptedModel(VersionedPickle, BaseEstimator):
     __metadata_request__fit: ClassVar[dict[str, Any]] = {"sample_weight": True, "groups": True}
     __metadata_request__score: ClassVar[dict[str, Any]] = {"sample_weight": True}
 
+    _narrow: Callable[[Any], Any] | None = None  # set only inside `narrowed_by`
+
     def __init__(self, estimator: Any) -> None:
         self.estimator = estimator
 
@@ -149,7 +151,7 @@ class AdaptedModel(VersionedPickle, BaseEstimator):
         y, has_columns = per_row.as_series(y, "y").to_numpy(), not frames.has_no_columns(X)
         weights, self._labels = per_row.read_weights(sample_weight, len(y)), None
         try:
-            model = vars(self).get("_narrow", lambda given: given)(self.estimator)
+            model = self.estimator if self._narrow is None else self._narrow(self.estimator)
         except NoColumnsError:
             model, has_columns = self.estimator, False
         library = library_of(model)

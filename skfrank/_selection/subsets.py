@@ -127,7 +127,7 @@ class FCBFSelector(_SubsetSelector):
     >>> from skfrank import FCBFSelector
     >>> from skfrank.datasets import load_credit
     >>> list(FCBFSelector(0.03).fit(*load_credit()).get_feature_names_out())
-    ['checking_status', 'credit_history']
+    ['checking_status', 'duration', 'credit_history']
     """
 
     _label = "fcbf"

@@ -19,8 +19,10 @@ from support import SHARED, required
 
 from skfrank import (
     AURCScorer,
+    CFSSelector,
     Comparison,
     DataWarning,
+    FCBFSelector,
     FilteredLearner,
     InfoGainSelector,
     NaiveBayesClassifier,
@@ -66,6 +68,7 @@ def test_target_type_settles_it():
 def test_a_target_that_is_mostly_zeros(ranker):
     table = np.random.default_rng(0).normal(size=(400, 5))
     y = np.maximum(0, table[:, 3] - np.quantile(table[:, 3], 0.9))
+    ranker = {"cfs": CFSSelector(), "fcbf": FCBFSelector()}.get(ranker, ranker)
     assert rank_features(table, y, ranker).order[0] == 3
 
 

@@ -31,6 +31,18 @@ def weighing(rule):
     return [name for name, method in RANKERS.items() if method.weights == rule]
 
 
+def function_of(name):
+    """The lasso and the elastic net are only names."""
+    if name in SCORED:
+        return getattr(skfrank, name)
+
+    def score(X, y, **about):
+        ranking = rank_features(X, y, name, **about)
+        return np.asarray(ranking.scores)[np.argsort(ranking.order)]
+
+    return score
+
+
 def type_of(y):
     return "numeric" if y.dtype == float else "classes"
 
@@ -271,7 +283,7 @@ def test_large_sparse_input_stays_sparse_with_numbers_and_weights(ranker):
 @settings(max_examples=25)
 @given(table=either_target(max_rows=60), seed=SEEDS)
 def test_whole_weights_equal_repeated_rows(ranker, table, seed):
-    (X, y), score = table, getattr(skfrank, ranker)
+    (X, y), score = table, function_of(ranker)
     weights = repeats(seed, y)
     rows = np.repeat(np.arange(len(y)), weights)
     assert_allclose(
@@ -305,7 +317,7 @@ def test_the_heavy_rows_decide(ranker, light):
     is_heavy = np.arange(200) < 60
     X = np.column_stack([np.where(is_heavy, y, noise), np.where(is_heavy, noise, y)])
     X = X + np.random.default_rng(1).normal(0, 0.3, X.shape)
-    score = getattr(skfrank, ranker)
+    score = function_of(ranker)
     assert score(X, y).argmax() == 1
     assert score(X, y, sample_weight=np.where(is_heavy, 1, light)).argmax() == 0
 

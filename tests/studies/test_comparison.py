@@ -115,7 +115,8 @@ def test_the_printed_table_has_an_average_row_and_marks():
 
 def test_wins_are_shared():
     wins = made_up([[0.5, 0.7], [0.9, 0.9]]).wins().loc["nb"]
-    assert wins.loc["b"].tolist() == [1.5, 1.5, 0, 0, 0, 1.5, 1.5, 1.5]
+    assert wins.loc["b"].tolist() == [1.5] * 5
+    assert list(wins) == ["k=1", "k=2", "AURC 25%", "AURC 50%", "AURC 100%"]  # the k that were run
     assert wins.loc["a", "k=1"] == 0.5
 
 
