@@ -126,17 +126,20 @@ def friedman(table: pd.DataFrame, control: str | None) -> FriedmanResult:
     )
 
 
-def warn_if_powerless(n_datasets: int, n_rankers: int, alpha: float, control: str | None) -> None:
+def _datasets_needed(n_pairs: int, alpha: float) -> int:
     """Even a ranker that wins on every data set has a p-value of 2 / 2^n before the correction."""
-    n_pairs = n_rankers - 1 if control is not None else math.comb(n_rankers, 2)
-    if n_pairs * 0.5 ** (n_datasets - 1) < alpha:
+    return math.floor(math.log2(2 * n_pairs / alpha)) + 1
+
+
+def warn_if_powerless(n_datasets: int, n_rankers: int, alpha: float, control: str | None) -> None:
+    with_control = _datasets_needed(n_rankers - 1, alpha)
+    needed = _datasets_needed(math.comb(n_rankers, 2), alpha) if control is None else with_control
+    if n_datasets >= needed:
         return
-    remedy = (
-        f"Use at least {math.floor(math.log2(2 * n_pairs / alpha)) + 1} data sets, or fewer rankers"
-    )
-    if control is None and n_rankers > 2:
-        remedy += ", or test against one ranker only with control="
+    remedy = f"Use at least {needed} data sets, or fewer rankers."
+    if with_control < needed:
+        remedy += f" A test against one ranker only, with control=, needs {with_control}."
     warn(
         f"With {n_datasets} data sets and {n_rankers} rankers, no pair can reach significance at "
-        f"{alpha:g}, so the bar joins them all whatever they score. {remedy}."
+        f"{alpha:g}, so the bar joins them all whatever they score. {remedy}"
     )

@@ -38,7 +38,9 @@ def test_only_the_k_that_were_run_are_named():
 
 
 def test_a_test_that_cannot_tell_any_pair_apart_says_so():
-    with pytest.warns(UserWarning, match="no pair can reach.*at least 9 data sets.*control="):
+    with pytest.warns(
+        UserWarning, match="no pair can reach.*at least 9 data sets.*control=, needs 8"
+    ):
         study().plot_critical_difference()
     with warnings.catch_warnings():
         warnings.simplefilter("error")
