@@ -66,10 +66,13 @@ def _keys(estimator: Any, name: str) -> Iterator[str]:
     passes_on = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
     inner = _inner_estimators(estimator)
     declining = [request_of(each, name) is False for each in inner]
+    # Under scikit-learn 1.6, an ensemble's `fit` names the weights, whatever its members take.
+    is_ensemble = passes_on and bool(inner) and hasattr(estimator, "estimators")
+    takes_itself = name in parameters and not (is_ensemble and name == WEIGHTS)
     if any(declining):
         if not all(declining):
             raise _NeedsRoutingError
-    elif name in parameters or (passes_on and isinstance(estimator, VersionedPickle)):
+    elif takes_itself or (passes_on and isinstance(estimator, VersionedPickle)):
         yield name
     elif passes_on and name == "groups" and hasattr(estimator, "cv"):
         if _splits_by_group(estimator.cv):

@@ -95,7 +95,8 @@ def test_it_predicts_the_users_labels(name, y, target_type):
 @pytest.mark.parametrize("estimator", ["ridge", LogisticRegression()], ids=["name", "estimator"])
 def test_so_does_the_report(estimator, y, target_type):
     report = feature_report(X, y, estimator, ranker="f_test", cv=2, target_type=target_type)
-    assert report.score > 0.95 and np.mean(report.model.predict(X) == np.asarray(y, object)) > 0.85
+    predicted = np.asarray(pd.Series(report.model.predict(X)), object)
+    assert report.score > 0.95 and np.mean(predicted == np.asarray(y, object)) > 0.85
 
 
 @pytest.mark.filterwarnings("ignore:No features were selected")
