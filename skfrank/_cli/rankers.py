@@ -7,11 +7,11 @@ from importlib import import_module
 from inspect import signature
 from typing import Any
 
+import skfrank  # which imports a selector only when it is asked for, so `rank` starts sooner
 from skfrank._base import listing
 from skfrank._scores.registry import RANKERS
-from skfrank._selection import CFSSelector, FCBFSelector, SelectBestN
 
-SUBSET_SELECTORS = {"cfs": CFSSelector, "fcbf": FCBFSelector}
+SUBSET_SELECTORS = {"cfs": "CFSSelector", "fcbf": "FCBFSelector"}
 
 
 def with_options(name: str, options: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
@@ -19,7 +19,7 @@ def with_options(name: str, options: dict[str, Any]) -> tuple[Any, dict[str, Any
     if name == "auto" and options:
         raise ValueError("--ranker-option needs one ranker. Name it with --ranker.")
     if name in SUBSET_SELECTORS:
-        return SUBSET_SELECTORS[name]().set_params(**options), {}
+        return getattr(skfrank, SUBSET_SELECTORS[name])().set_params(**options), {}
     ranker = _imported(name) if ":" in name else name
     if options and callable(ranker):
         try:
@@ -32,7 +32,7 @@ def with_options(name: str, options: dict[str, Any]) -> tuple[Any, dict[str, Any
 def find_ranker(name: str, options: dict[str, Any]) -> Any:
     """The same as one object, for where there is no `ranker_params`."""
     ranker, params = with_options(name, options)
-    return SelectBestN(ranker, 1.0, ranker_params=params) if params else ranker
+    return skfrank.SelectBestN(ranker, 1.0, ranker_params=params) if params else ranker
 
 
 def options_by_ranker(names: list[str], arguments: Namespace) -> dict[str, dict[str, Any]]:

@@ -98,7 +98,7 @@ def _reading_code(data: Input, arguments: Namespace) -> list[str]:
         lines.insert(1, f"from {module} import {name} as ranker")
     params = dict(arguments.ranker_option)
     if arguments.ranker in SUBSET_SELECTORS:
-        kind = SUBSET_SELECTORS[arguments.ranker].__name__
+        kind = SUBSET_SELECTORS[arguments.ranker]
         lines += [f"from skfrank import {kind}", f"ranker = {kind}(**{params!r})"]
     elif params:
         inner = "ranker" if ":" in arguments.ranker else repr(arguments.ranker)

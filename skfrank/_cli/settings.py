@@ -5,7 +5,6 @@ from typing import Any
 
 from skfrank._base import muted
 from skfrank._cli.inputs import Input
-from skfrank._curves.dealing import forward_folds
 from skfrank._table import ClassTarget, NumericTarget, encode_dataset
 
 TIME_FOLDS = 5  # in place of leave-one-out
@@ -23,6 +22,8 @@ def folds(arguments: Namespace, data: Input) -> Any:
     """The value of `cv` for one table."""
     cv = arguments.cv
     if data.time is not None:
+        from skfrank._curves.dealing import forward_folds  # `rank` starts sooner without it
+
         with muted():  # whatever is odd in the target will be said when the work starts
             timed = encode_dataset(
                 data.time.to_frame(),

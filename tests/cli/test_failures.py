@@ -128,6 +128,14 @@ def test_csv_is_utf8_in_any_locale(tmp_path):
     assert (done.returncode, done.stdout.splitlines()[1][:8]) == (0, "1,größe,")
 
 
+def test_ranking_imports_no_curve_and_no_selector():
+    script = "import sys, skfrank._cli.rank; print(*sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True, cwd=ROOT
+    )
+    assert not {"skfrank._curves", "skfrank._selection"} & set(done.stdout.split())
+
+
 def test_parsing_the_arguments_imports_nothing_heavy():
     script = "import sys, skfrank._cli.arguments; print(*sys.modules)"
     done = subprocess.run(
