@@ -31,7 +31,8 @@ class GrowingRidge:
         self._diagonal = 1 - self._lines[0] ** 2  # of A
         outputs = self._weighted(outputs)
         outputs -= outputs @ self._lines.T * self._lines
-        self._set_residuals(outputs)
+        self._residuals = np.ascontiguousarray(outputs)
+        self._measure()
         no_lines = np.empty((0, n_rows))
         self._no_pick = self._last_pick = Pick(no_lines, np.empty((len(outputs), 0)), no_lines)
         self._n_added = 0
@@ -58,7 +59,8 @@ class GrowingRidge:
         whitening = np.linalg.inv(np.linalg.cholesky(gram))
         lines, effects = whitening @ unexplained, crosses @ whitening.T
         self._diagonal = self._diagonal - np.einsum("ir,ir->r", lines, lines)
-        self._set_residuals(self._residuals - effects @ lines)
+        self._residuals -= effects @ lines
+        self._measure()
         self._n_added, self._last_pick = self._n_added + 1, Pick(lines, effects, whitening @ block)
         self._lines = np.concatenate([self._lines, lines])
         if len(self._lines) > 1.5 * block.shape[1]:
@@ -75,9 +77,9 @@ class GrowingRidge:
     def _weighted(self, values: np.ndarray) -> np.ndarray:
         return values if self._roots is None else values * self._roots
 
-    def _set_residuals(self, residuals: np.ndarray) -> None:
-        held_out = residuals / np.maximum(self._diagonal, LEAST_DIAGONAL)
-        self._residuals, self.error = np.ascontiguousarray(residuals), float((held_out**2).sum())
+    def _measure(self) -> None:
+        squares = np.einsum("or,or->r", self._residuals, self._residuals)
+        self.error = float((squares / np.maximum(self._diagonal, LEAST_DIAGONAL) ** 2).sum())
 
 
 def _outputs(target: Target) -> np.ndarray:

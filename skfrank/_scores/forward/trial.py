@@ -36,11 +36,11 @@ def try_blocks(
     _try_blocks(
         trial,
         pick,
-        np.empty((width, len(pick.lines))),
+        np.empty((n_columns, width, len(pick.lines))),
         residuals,
         diagonal,
         as_kernel_array(is_open, np.bool_),
-        np.empty((width + len(residuals), width)),
+        np.empty((n_columns, width + len(residuals), width)),
         np.empty((width, tile)),
         np.empty((3, tile)),
         errors,
@@ -56,7 +56,7 @@ def _try_blocks(
     residuals: np.ndarray,
     diagonal: np.ndarray,
     is_open: np.ndarray,
-    factor: np.ndarray,
+    factors: np.ndarray,
     lines: np.ndarray,
     scratch: np.ndarray,
     errors: np.ndarray,
@@ -65,20 +65,25 @@ def _try_blocks(
     for column in range(len(errors)):
         if not is_open[column]:
             continue
-        _multiply(trial.unexplained[column], pick.whitened, overlaps)
-        _take_off(trial.grams[column], overlaps, overlaps)
-        _take_off(trial.crosses[column], pick.effects, overlaps)
-        _factorise(trial.grams[column], trial.crosses[column], factor)
+        overlap = overlaps[column]
+        _multiply(trial.unexplained[column], pick.whitened, overlap)
+        _take_off(trial.grams[column], overlap, overlap)
+        _take_off(trial.crosses[column], pick.effects, overlap)
+        _factorise(trial.grams[column], trial.crosses[column], factors[column])
         errors[column] = 0.0
-        for start in range(0, n_rows, tile):
-            size = min(tile, n_rows - start)
-            left, squares, changed = scratch[0, :size], scratch[1, :size], scratch[2, :size]
-            before = diagonal[start : start + size]
+    # Every column takes its turn on a tile, so the residuals of many classes are fetched once.
+    for start in range(0, n_rows, tile):
+        size = min(tile, n_rows - start)
+        left, squares, changed = scratch[0, :size], scratch[1, :size], scratch[2, :size]
+        for column in range(len(errors)):
+            if not is_open[column]:
+                continue
+            factor, before = factors[column], diagonal[start : start + size]
             for row in range(size):
                 left[row], squares[row] = before[row], 0.0
             for place in range(width):
                 own = trial.unexplained[column, place, start : start + size]
-                _subtract(own, overlaps[place], pick.lines, start)
+                _subtract(own, overlaps[column, place], pick.lines, start)
                 line, scale = lines[place, :size], 1 / factor[place, place]
                 for row in range(size):
                     line[row] = own[row]
