@@ -43,10 +43,13 @@ def measure_long(name, n_rows, n_columns):
 
 def beside_auto(prostate):
     print_header("table", "`SelectFewest`, s", '`"auto"`, s', "ratio")
+    selectors = SelectFewest(), SelectByCurve("ridge", "auto", scoring="roc_auc")
     for name, table in three_tables(prostate).items():
+        for selector in selectors:
+            selector.fit(*(each[:200] for each in table))  # loads the kernels
         ours, auto = (
             cpu_seconds(lambda selector=selector, table=table: selector.fit(*table))
-            for selector in (SelectFewest(), SelectByCurve("ridge", "auto", scoring="roc_auc"))
+            for selector in selectors
         )
         print_row(name, f"{ours:.2f}", f"{auto:.2f}", f"{ours / auto:.2f}")
 
