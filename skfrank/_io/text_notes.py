@@ -47,13 +47,18 @@ class TextNotes:
     missing_words: frozenset[str]
     note: Callable[..., None]
 
+    @property
+    def _as_numeric(self) -> str:
+        """The option that reads this column as numbers."""
+        return option("numeric", [self.name[:200]])
+
     def padded_numbers(self, spelled: list[str]) -> None:
         if numbers.could_be_counts(spelled):
             padded = next(text for text in spelled if len(text) > 1 and text[0] == "0")
             self.note(
                 f"has leading zeros, as in {shown(padded)}, so it is "
                 "read as text and ranked as categories. If it holds numbers, pass "
-                f"{option('numeric', [self.name[:200]])}.",
+                f"{self._as_numeric}.",
             )
 
     def units(self, labels: list[str]) -> bool:
@@ -69,7 +74,7 @@ class TextNotes:
         )
         if len(parts) < max(2, len(sample) / 2) or len(units) > 3 or not looks_measured:
             return False
-        example, force = next(iter(parts)), option("numeric", [self.name[:200]])
+        example = next(iter(parts))
         advice = (
             "To drop the unit,"
             if len(units) == 1
@@ -78,7 +83,7 @@ class TextNotes:
         self.note(
             f"holds numbers with the unit {' or '.join(map(shown, units))}, as in "
             f"{shown(example)}, so it is read as text and ranked as categories. {advice} pass "
-            f"{force}.",
+            f"{self._as_numeric}.",
             labels.index(example),
         )
         return True
@@ -105,8 +110,7 @@ class TextNotes:
             as_missing = option("missing", [cells[index][:40]])
             advice = f"Correct it, or pass {as_missing} if it stands for a missing value."
             if kind == "numbers":
-                force = option("numeric", [self.name[:200]])
-                advice += f" With {force}, all such cells are missing values."
+                advice += f" With {self._as_numeric}, all such cells are missing values."
         self.note(
             f"has {shown(cells[index])} among its {kind}, so it is read as text and ranked as "
             f"categories. {advice}",

@@ -128,17 +128,15 @@ def test_csv_is_utf8_in_any_locale(tmp_path):
     assert (done.returncode, done.stdout.splitlines()[1][:8]) == (0, "1,größe,")
 
 
+def imported_by(module):
+    done = python("-c", f"import sys, {module}; print(*sys.modules)", cwd=ROOT)
+    assert done.returncode == 0, done.stderr
+    return set(done.stdout.split())
+
+
 def test_ranking_imports_no_curve_and_no_selector():
-    script = "import sys, skfrank._cli.rank; print(*sys.modules)"
-    done = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=True, cwd=ROOT
-    )
-    assert not {"skfrank._curves", "skfrank._selection"} & set(done.stdout.split())
+    assert not {"skfrank._curves", "skfrank._selection"} & imported_by("skfrank._cli.rank")
 
 
 def test_parsing_the_arguments_imports_nothing_heavy():
-    script = "import sys, skfrank._cli.arguments; print(*sys.modules)"
-    done = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=True, cwd=ROOT
-    )
-    assert not {"numpy", "numba", "sklearn", "pandas"} & set(done.stdout.split())
+    assert not {"numpy", "numba", "sklearn", "pandas"} & imported_by("skfrank._cli.arguments")
