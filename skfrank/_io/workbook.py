@@ -58,7 +58,8 @@ def _open(data: bytes, reading: Reading) -> Book:
     book = calamine.load_workbook(io.BytesIO(data))
 
     def values(title: str) -> Iterator[list[Any]]:
-        sheet = book.get_sheet_by_name(title)
+        # Only the cells are read. Merged ranges would cost time, and ods does not offer them.
+        sheet = book.get_sheet_by_name(title, load_merged_cells=False)
         if sheet.start is not None:
             margin = [""] * sheet.start[1]  # the empty columns on the left
             yield from (margin + values for values in sheet.iter_rows())
