@@ -18,7 +18,7 @@ from sklearn.metrics import get_scorer
 from threadpoolctl import threadpool_limits
 
 from skfrank import feature_report
-from skfrank._curves.chance import Estimate
+from skfrank._curves.judge import Estimate
 from skfrank._studies.report import judging
 from skfrank._studies.report.qvalues import find_qvalues
 from skfrank._studies.report.result import summary_of

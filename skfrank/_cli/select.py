@@ -12,9 +12,11 @@ from skfrank._cli.inputs import Input, load
 from skfrank._cli.rankers import SUBSET_SELECTORS, with_options
 from skfrank._display.plots import short
 from skfrank._display.scales import Digits, Scale
+from skfrank._engine.problem import identifiers_of
 from skfrank._io.write import write_table, writer_for
 from skfrank._models.names import default_model
 from skfrank._ranking import Ranking
+from skfrank._scores.request import WHOLE_RANKING
 from skfrank._selection import (
     SelectAboveThreshold,
     SelectBestN,
@@ -23,10 +25,9 @@ from skfrank._selection import (
     SelectFewest,
 )
 from skfrank._table import encode_table
-from skfrank._table.suspects import likely_identifiers
 
 # The ranking, how many to keep, the ranker's name, and the end of the sentence on them.
-Choice = tuple[Ranking, int, str, str]
+Kept = tuple[Ranking, int, str, str]
 
 
 def select(arguments: Namespace) -> None:
@@ -55,7 +56,7 @@ def select(arguments: Namespace) -> None:
     results.print_ranking(ranking, count, ranker, arguments.format)
 
 
-def _way_of_choosing(arguments: Namespace) -> Callable[[Input, Namespace], Choice]:
+def _way_of_choosing(arguments: Namespace) -> Callable[[Input, Namespace], Kept]:
     """It also fills in the default of --ranker, and of --n-features."""
     count, has_fdr = arguments.n_features, arguments.fdr is not None
     if count != "fewest" and settings.given(arguments, "tolerance", "max_drop"):
@@ -81,7 +82,7 @@ def _ranker(arguments: Namespace) -> dict[str, Any]:
     return {"ranker": ranker, "ranker_params": params or None}
 
 
-def _fitted(selector: Any, data: Input, arguments: Namespace, how: str) -> Choice:
+def _fitted(selector: Any, data: Input, arguments: Namespace, how: str) -> Kept:
     """For a selector that needs no model."""
     options = settings.about(data) | settings.running(arguments)
     selector.set_params(**{name: options[name] for name in options if hasattr(selector, name)})
@@ -91,30 +92,17 @@ def _fitted(selector: Any, data: Input, arguments: Namespace, how: str) -> Choic
 
 def _without_identifiers(data: Input) -> Input:
     table = encode_table(data.X, warn_of_names=False)
-    names = [
-        name
-        for name in table.names[likely_identifiers(table)]
-        if name not in [*data.always_keep, *data.covariates]
-    ]
-    if len(names) == table.n_columns:
-        raise ValueError(
-            f"Every feature is likely an identifier ({listing(names)}), so there is nothing to "
-            "select. If one is meant, name it in --keep."
-        )
-    if names:
-        console.note(
-            f"Left out, as likely identifiers: {listing(names, 10)}. --keep brings one back."
-        )
-    return replace(data, X=data.X.drop(columns=names))
+    request = WHOLE_RANKING.adding(table.names, [*data.always_keep, *data.covariates])
+    return replace(data, X=data.X.drop(columns=table.names[identifiers_of(table, request)]))
 
 
-def _by_count(data: Input, arguments: Namespace) -> Choice:
+def _by_count(data: Input, arguments: Namespace) -> Kept:
     return _fitted(
         SelectBestN(n_features=arguments.n_features, **_ranker(arguments)), data, arguments, ""
     )
 
 
-def _by_fdr(data: Input, arguments: Namespace) -> Choice:
+def _by_fdr(data: Input, arguments: Namespace) -> Kept:
     selector = SelectByFDR(
         alpha=arguments.fdr, adjust_for=data.covariates or None, **_ranker(arguments)
     )
@@ -124,7 +112,7 @@ def _by_fdr(data: Input, arguments: Namespace) -> Choice:
     return _fitted(selector, data, arguments, f"{how}. Their p- and q-values are upper bounds.")
 
 
-def _by_threshold(data: Input, arguments: Namespace) -> Choice:
+def _by_threshold(data: Input, arguments: Namespace) -> Kept:
     ranker = _ranker(arguments)
     if arguments.ranker == "fcbf":
         selector = ranker["ranker"].set_params(threshold=arguments.threshold)
@@ -133,13 +121,13 @@ def _by_threshold(data: Input, arguments: Namespace) -> Choice:
     return _fitted(selector, data, arguments, f", by a threshold of {arguments.threshold:g}")
 
 
-def _by_subset(data: Input, arguments: Namespace) -> Choice:
+def _by_subset(data: Input, arguments: Namespace) -> Kept:
     return _fitted(
         _ranker(arguments)["ranker"], data, arguments, f", the set of {arguments.ranker}"
     )
 
 
-def _by_curve(data: Input, arguments: Namespace) -> Choice:
+def _by_curve(data: Input, arguments: Namespace) -> Kept:
     """A model's curves choose the number, the ranker or both."""
     model = arguments.model or default_model(data.target_type, data.weights is not None)
     is_fixed = arguments.n_features != "auto"
@@ -162,19 +150,17 @@ def _by_curve(data: Input, arguments: Namespace) -> Choice:
     return selector.get_ranking(), count, selector.ranker_, "" if is_fixed else how
 
 
-def _fewest(data: Input, arguments: Namespace) -> Choice:
+def _fewest(data: Input, arguments: Namespace) -> Kept:
     if settings.judging(arguments)["prefixes"] or arguments.cv is None:
         raise ValueError(
             "--n-features fewest chooses its own values of k, on shuffled folds. Leave out "
             "--prefixes and --cv loo."
         )
-    (X, time), ranker = data.with_time(), _ranker(arguments)
-    if arguments.ranker == "auto":
-        ranker["ranker"] = None
+    X, time = data.with_time()
     model: ModelName = arguments.model or "ridge"
     selector = SelectFewest(
         model,
-        **ranker,
+        **_ranker(arguments),
         time=time,
         **settings.given(arguments, "tolerance", "max_drop", "max_features", "scoring", "cv"),
         **settings.about(data) | settings.running(arguments),
@@ -186,7 +172,7 @@ def _fewest(data: Input, arguments: Namespace) -> Choice:
     return selector.get_ranking(), selector.n_features_, selector.ranker_, how
 
 
-def _tell_score(selector: SelectByCurve, count: int, data: Input, folds: list[str]) -> None:
+def _tell_score(selector: Any, count: int, data: Input, folds: list[str]) -> None:
     curve = selector.curve_
     metric, at = Scale.of(curve.scoring), curve.k.tolist().index(count)
     digits = Digits.of(curve.scores[at], curve.std_errors[at], metric)

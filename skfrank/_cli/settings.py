@@ -5,9 +5,8 @@ from typing import Any
 
 from skfrank._base import muted
 from skfrank._cli.inputs import Input
+from skfrank._folds import N_FOLDS, deal_folds
 from skfrank._table import ClassTarget, NumericTarget, encode_dataset
-
-TIME_FOLDS = 5  # in place of leave-one-out
 
 
 def running(arguments: Namespace) -> dict[str, Any]:
@@ -22,8 +21,6 @@ def folds(arguments: Namespace, data: Input) -> Any:
     """The value of `cv` for one table."""
     cv = arguments.cv
     if data.time is not None:
-        from skfrank._curves.dealing import forward_folds  # `rank` starts sooner without it
-
         with muted():  # whatever is odd in the target will be said when the work starts
             timed = encode_dataset(
                 data.time.to_frame(),
@@ -33,11 +30,10 @@ def folds(arguments: Namespace, data: Input) -> Any:
                 groups=data.groups,
                 keep_rows=True,
             )
-        return forward_folds(timed.with_time(0), cv or TIME_FOLDS)
+        return deal_folds(timed.with_time(0), cv, arguments.seed).pairs(len(data.y))
     if arguments.shuffle and cv is not None:
         kind = NumericTarget if data.target_type == "numeric" else ClassTarget
-        cv = kind.splitter(cv, grouped=arguments.groups is not None)
-        cv.shuffle = True  # with the seed, as any splitter that has none
+        return kind.splitter(cv, arguments.groups is not None, shuffle=True, seed=arguments.seed)
     return cv
 
 
@@ -57,7 +53,7 @@ def describe_folds(arguments: Namespace) -> list[str]:
     folds = "leave-one-out" if arguments.cv is None else f"{arguments.cv} folds"
     terms = [folds if arguments.groups is None else f"{folds} by group"]
     if arguments.time is not None:
-        terms = [f"up to {arguments.cv or TIME_FOLDS} folds forward in time"]
+        terms = [f"up to {arguments.cv or N_FOLDS} folds forward in time"]
     elif arguments.cv is not None and arguments.shuffle:
         terms.append("shuffled")
     elif arguments.cv is not None and arguments.groups is None:

@@ -1,14 +1,12 @@
-"""What guessing scores on a curve's folds, and whether a model's score clearly beats it."""
+"""Guessing without a column: the ways to do it, and how far luck can carry its score."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from scipy import sparse, special
+from scipy import sparse
 from sklearn import metrics
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
-from skfrank._base import NOISE, muted
-from skfrank._curves.metrics.errors import Measured, corrected_error
 from skfrank._curves.setup import CurveSetup
 
 N_GUESSERS = 10  # that guess classes at random
@@ -17,70 +15,7 @@ LUCK = 2.33 * np.sqrt(2)
 _SQUARED = metrics.r2_score, metrics.mean_squared_error, metrics.root_mean_squared_error
 
 
-class Estimate(NamedTuple):
-    """One cross-validated score. It is NaN where it cannot be measured."""
-
-    score: float = np.nan
-    error: float = np.nan  # its standard error
-    by_fold: np.ndarray | None = None
-
-    @classmethod
-    def at(cls, measured: Measured, place: int) -> "Estimate":
-        by_fold = None if measured.by_fold is None else measured.by_fold[place]
-        return cls(float(measured.scores[place]), float(measured.errors[place]), by_fold)
-
-
-def estimate(model: Any, setup: CurveSetup, columns: list[np.ndarray]) -> Estimate:
-    """`columns` are the same for every fold, or each fold's own."""
-    if len(columns[0]) == setup.data.table.n_columns and not setup.can_afford_all_columns(model):
-        return Estimate()
-    with muted():
-        return Estimate.at(setup.evaluate(model, columns, np.array([max(map(len, columns))])), 0)
-
-
-def estimate_if_possible(model: Any, setup: CurveSetup, columns: list[np.ndarray]) -> Estimate:
-    """For a model that is not the user's, which their scorer or sparse table need not suit."""
-    try:
-        return estimate(model, setup, columns)
-    except (AttributeError, TypeError, ValueError):
-        return Estimate()
-
-
-def margin(first: Estimate, second: Estimate, setup: CurveSetup, level: float) -> float:
-    """The lead of `first` that luck would exceed in a share 1 - `level` of tables."""
-    folds = setup.judged_folds
-    if first.by_fold is None or second.by_fold is None:
-        return float(special.ndtri(level) * np.sqrt(2) * max(first.error, second.error))
-    error = corrected_error(first.by_fold - second.by_fold, folds, setup.judged.table.n_rows)
-    return float(special.stdtrit(len(folds) - 1, level) * error)
-
-
-def leads(first: Estimate, second: Estimate, setup: CurveSetup, level: float) -> bool:
-    """By a one-sided t-test of the differences, fold by fold."""
-    rounding = NOISE * max(abs(first.score), abs(second.score))
-    return first.score - second.score > margin(first, second, setup, level) + rounding
-
-
-def beats_chance(score: Estimate, chance: Estimate, setup: CurveSetup, level: float) -> bool:
-    """A few folds can agree by luck, so the lead must also be rare for a random guesser."""
-    is_rare = score.score - chance.score > LUCK * guesser_spread(setup)
-    return is_rare and leads(score, chance, setup, level)
-
-
-def measure_chance(setup: CurveSetup, model: Any) -> Estimate:
-    """The best of some guesses that are fitted on the training rows, and read no column."""
-    if setup.metric.function is metrics.roc_auc_score:
-        return Estimate(0.5, 0.0, np.full(len(setup.folds), 0.5))
-    found = []
-    for guessers in _guessers(setup, model):
-        tries = [estimate_if_possible(each, setup, [np.arange(1)]) for each in guessers]
-        score, error = np.mean([(each.score, each.error) for each in tries], axis=0).tolist()
-        by_fold = [each.by_fold for each in tries if each.by_fold is not None]
-        found.append(Estimate(score, error, np.mean(by_fold, axis=0) if by_fold else None))
-    return max(found, key=lambda each: np.nan_to_num(each.score, nan=-np.inf))
-
-
-def _guessers(setup: CurveSetup, model: Any) -> list[list[Any]]:
+def ways_to_guess(setup: CurveSetup, model: Any) -> list[list[Any]]:
     """Each way of guessing, as the models whose scores are averaged."""
     data, function = setup.judged, setup.metric.function
     if data.is_numeric:
@@ -100,6 +35,27 @@ def _guessers(setup: CurveSetup, model: Any) -> list[list[Any]]:
         seeds = range(N_GUESSERS)
         found.append([DummyClassifier(strategy="stratified", random_state=each) for each in seeds])
     return found
+
+
+def majority_accuracy(setup: CurveSetup) -> float | None:
+    """What always guessing the commonest class scores; None unless the metric is accuracy."""
+    if setup.metric.function is not metrics.accuracy_score:
+        return None
+    codes, weights = setup.judged.classes.codes, _weights(setup)
+    is_commonest = codes == np.bincount(codes, weights).argmax()
+    shares = [np.average(is_commonest[rows], weights=weights[rows]) for rows in _tests(setup)]
+    return float(np.mean(shares))
+
+
+def _weights(setup: CurveSetup) -> np.ndarray:
+    weights = setup.judged.weights
+    return np.ones(setup.judged.table.n_rows) if weights is None else weights / weights.max()
+
+
+def _tests(setup: CurveSetup) -> Any:
+    """The sets of rows that are scored together."""
+    folds = setup.judged_folds
+    return folds.tests if folds.single_rows is None else [folds.tested_rows]
 
 
 def guesser_spread(setup: CurveSetup) -> float:
@@ -126,8 +82,7 @@ def _worth_of_rows(setup: CurveSetup) -> np.ndarray:
     """What each row's right guess adds to the mean balanced accuracy over the folds."""
     data, folds = setup.judged, setup.judged_folds
     codes, counts = data.classes.codes, data.classes.counts
-    weights = np.ones(len(codes)) if data.weights is None else data.weights / data.weights.max()
-    tests = folds.tests if folds.single_rows is None else [folds.tested_rows]
+    weights, tests = _weights(setup), _tests(setup)
     # A class too small to be in every fold, such as a mistyped label, must not decide the verdict.
     is_sizeable = counts >= min(len(tests) / folds.repeats, np.sort(counts)[-2])
     worth = np.zeros(len(codes))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from skfrank._base import suggestion
-from skfrank._curves.folds import Fold, Folds
+from skfrank._folds import Fold, Folds
 from skfrank._ranking import Ranker, RankingRecord
 from skfrank._ranking.adapters import NamedRanker
 from skfrank._ranking.protocol import Order

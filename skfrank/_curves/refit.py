@@ -9,10 +9,10 @@ from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import cross_val_score
 
-from skfrank._curves.folds import Fold
 from skfrank._curves.metrics import Metric, Responses
 from skfrank._curves.metrics.errors import Measured, over_folds, pooled_by_formula, pooled_by_scorer
 from skfrank._curves.task import CurveTask
+from skfrank._folds import Fold
 from skfrank._models.base import TableClassifier
 from skfrank._models.coercion import for_columns_of, model_inputs, name_of
 from skfrank._models.metadata import fit_metadata, passing

@@ -18,9 +18,9 @@ from skfrank._base.types import (
     TableLike,
     TargetType,
 )
-from skfrank._curves.folds import lasting
 from skfrank._curves.result import RankingCurve, check_share
 from skfrank._curves.setup import CurveSetup, count_baselines
+from skfrank._folds import lasting
 from skfrank._models.coercion import check_model
 from skfrank._models.names import default_model, make_model
 from skfrank._ranking import Ranker, as_ranker

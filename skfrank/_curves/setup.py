@@ -8,11 +8,9 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import accuracy_score
 from sklearn.utils import check_random_state
 
 from skfrank._base import SelectionBiasWarning, check_choice, check_count, option, suggestion, warn
-from skfrank._curves.folds import Folds, draw_folds
 from skfrank._curves.metrics import Metric
 from skfrank._curves.metrics.errors import Measured
 from skfrank._curves.orders import Orders, can_stop_early, rank_in_folds, rank_once
@@ -22,6 +20,8 @@ from skfrank._curves.result import DeferredRanking, RankingCurve
 from skfrank._curves.shortcuts.engine import find_shortcut, float32_advice, run_shortcut
 from skfrank._curves.shortcuts.near_ties import UnusualResponseError
 from skfrank._curves.task import CurveTask
+from skfrank._folds import Folds, deal_folds
+from skfrank._folds.dealing import Purpose
 from skfrank._models.coercion import (
     check_can_follow,
     model_for,
@@ -73,9 +73,10 @@ class CurveSetup:
         *,
         cv: Any,
         scoring: Any,
-        prefixes: Any,
         n_jobs: int | None,
         seed: Any,
+        purpose: Purpose = "curve",
+        prefixes: Any = None,
         engine: str = "auto",
         progress: bool = False,
     ) -> CurveSetup:
@@ -83,7 +84,7 @@ class CurveSetup:
         check_choice("engine", engine, ["auto", "sklearn"])
         count_threads(n_jobs)
         prefixes = check_prefixes(prefixes, data.table.n_columns)
-        folds = draw_folds(cv, data, seed)
+        folds = deal_folds(data, cv, seed, purpose)
         judged, judged_folds = _as_judged(in_time(data, folds), folds)
         metric = Metric(scoring, judged)
         if folds.single_rows is not None:
@@ -280,24 +281,6 @@ class CurveSetup:
         every = np.arange(self.data.table.n_columns)
         return float(self.evaluate(model, [every], np.array([len(every)], np.int64))[0][0])
 
-    def majority_accuracy(self) -> float | None:
-        """What always guessing the commonest class scores; None unless the metric is accuracy."""
-        if self.metric.function is not accuracy_score:
-            return None
-        codes, weights = self.data.classes.codes, self.data.weights
-        is_commonest = codes == np.bincount(codes, weights).argmax()
-        tests = self.folds.tests if self.folds.single_rows is None else [self.folds.tested_rows]
-        return float(
-            np.mean(
-                [
-                    np.average(
-                        is_commonest[rows], weights=None if weights is None else weights[rows]
-                    )
-                    for rows in tests
-                ]
-            )
-        )
-
 
 def in_time(data: Dataset, folds: Folds) -> Dataset:
     """Folds that run forward say that the rows stand in order of time."""
@@ -311,10 +294,9 @@ def _as_judged(data: Dataset, folds: Folds) -> tuple[Dataset, Folds]:
     data = data.with_plain_labels()
     if data.weights is None or data.weights.all():
         return data, folds
-    folds, data = folds.among(data.weights > 0), data.without_weightless_rows()
-    if not data.is_numeric:
-        data = replace(data, target=data.classes.without_empty_classes())
-    return data, folds
+    weighted = data.without_weightless_rows()
+    target = weighted.target.without_empty_classes()
+    return replace(weighted, target=target), folds.among(data.weights > 0)
 
 
 def _run(task: CurveTask) -> Measured:

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._curves.folds import Folds
 from skfrank._curves.metrics.metric import Metric
 from skfrank._curves.metrics.stock import Formula
+from skfrank._folds import Folds
 from skfrank._runtime.progress import Advice
 from skfrank._table import Dataset
 

@@ -79,7 +79,7 @@ def _by_name(name: str, params: dict[str, Any], n_jobs: int | None, seed: Any) -
     if name == "auto":
         raise ValueError(
             'The ranker "auto" chooses among rankers by the curves of a model, so only '
-            'SelectByCurve(model, "auto") takes it. Use that, or name a ranker such as "forward".'
+            'SelectFewest and SelectByCurve take it. Use one, or name a ranker such as "forward".'
         )
     if check_choice("ranker", name, [*RANKERS, *MODEL_RANKERS]) in RANKERS:
         return NamedRanker(name, params, n_jobs, seed)

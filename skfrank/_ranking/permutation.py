@@ -1,12 +1,13 @@
 """Ranking by a model that has no importances: what shuffling a column costs on held-out rows."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import GroupKFold
 from sklearn.utils import check_random_state
 
+from skfrank._folds.dealing import shuffled_folds
 from skfrank._models.coercion import model_inputs
 from skfrank._runtime.progress import track_progress
 from skfrank._table import Dataset
@@ -20,8 +21,11 @@ def permutation_scores(fit: Callable[[Dataset], Any], data: Dataset, seed: Any) 
     from sklearn.inspection import permutation_importance
 
     data, random = data.without_weightless_rows().with_plain_labels(), check_random_state(seed)
-    fold_of_row, rises = _deal_rows(data, random), []
-    n_steps = (fold_of_row.max() + 1) * (1 + N_SHUFFLES * data.table.n_columns)
+    # Groups stay whole, unless there are too few of them to fill the folds.
+    dealt = data if data.units.max() + 1 >= N_FOLDS else replace(data, groups=None)
+    folds = shuffled_folds(dealt, N_FOLDS, np.random.default_rng(random.randint(2**31 - 1)))
+    n_steps = len(folds) * (1 + N_SHUFFLES * data.table.n_columns)
+    rises = []
     with track_progress(
         [1] * n_steps, "Permutation importance", ["a ranker such as 'forest'"]
     ) as progress:
@@ -32,10 +36,9 @@ def permutation_scores(fit: Callable[[Dataset], Any], data: Dataset, seed: Any) 
                 np.average(_squared_errors(model, X, np.asarray(y)), weights=sample_weight)
             )
 
-        for fold in np.unique(fold_of_row):
-            train = data.take_rows(np.flatnonzero(fold_of_row != fold))
-            test = data.take_rows(np.flatnonzero(fold_of_row == fold))
-            if not train.target.varies:
+        for train_rows, test_rows in folds:
+            train, test = data.take_rows(train_rows), data.take_rows(test_rows)
+            if not (train.target.varies and len(test_rows)):
                 continue
             model = fit(train)
             X, y = model_inputs(model, test)
@@ -52,21 +55,6 @@ def permutation_scores(fit: Callable[[Dataset], Any], data: Dataset, seed: Any) 
             )
             rises.append(found.importances_mean)
     return np.mean(rises, axis=0) if rises else np.zeros(data.table.n_columns)
-
-
-def _deal_rows(data: Dataset, random: np.random.RandomState) -> np.ndarray:
-    """Each row's fold: by whole groups, or else dealt out in the order of the target."""
-    n_rows = data.table.n_rows
-    fold_of_row = np.empty(n_rows, np.int64)
-    if data.groups is not None and len(set(data.groups.tolist())) >= N_FOLDS:
-        for fold, (_, test) in enumerate(
-            GroupKFold(N_FOLDS).split(fold_of_row, groups=data.group_codes)
-        ):
-            fold_of_row[test] = fold
-    else:
-        order = np.lexsort((random.random_sample(n_rows), data.target.as_numbers))
-        fold_of_row[order] = np.arange(n_rows) % N_FOLDS
-    return fold_of_row
 
 
 def _squared_errors(model: Any, X: Any, y: np.ndarray) -> np.ndarray:

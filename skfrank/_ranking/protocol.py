@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from skfrank._models.coercion import predicts_numbers
 from skfrank._models.metadata import request_of
+from skfrank._ranking.cache import Cache
 from skfrank._ranking.record import RankingRecord
 from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset
@@ -20,6 +21,18 @@ class Order(NamedTuple):
 
     columns: np.ndarray
     n_always_kept: int = 0
+
+
+def cached_ranking(
+    memory: Any,
+    data: Dataset,
+    request: RankRequest,
+    settings: list[Any],
+    rank: Callable[[], RankingRecord],
+) -> RankingRecord:
+    cache = Cache(memory)
+    key = cache.key(data, request, *settings)
+    return RankingRecord(**cache.cached(key, lambda: rank().as_dict()))
 
 
 class Ranker:
@@ -46,9 +59,12 @@ class Ranker:
         """Everything but the data that decides the ranking, for a cache's key."""
         raise NotImplementedError
 
-    def rank(self, data: Dataset, request: RankRequest) -> RankingRecord:
+    def rank(self, data: Dataset, request: RankRequest, memory: Any = None) -> RankingRecord:
         """The ranking, led by the columns that must stay."""
-        return self._rank(data, request).led_by(request)
+        if memory is None or not self.learns_from_data:
+            return self._rank(data, request).led_by(request)
+        settings = ["ranking", self.identity()]
+        return cached_ranking(memory, data, request, settings, lambda: self.rank(data, request))
 
     def rank_and_keep(self, data: Dataset, request: RankRequest) -> tuple[RankingRecord, Order]:
         """The ranking, and what a curve runs over: all of it, unless a selector keeps less."""
@@ -75,6 +91,10 @@ class Ranker:
         """Itself, or the rankers that it stands for."""
         return [self]
 
+    def able_to_take(self, data: Dataset) -> dict[str, Ranker]:
+        """By name, those of its members that are worth trying on this table."""
+        return {self.label: self}
+
     def can_take(self, data: Dataset) -> bool:
         """False if it is known to refuse these weights, or a sparse table of this size."""
         return True
@@ -91,18 +111,13 @@ class Selection(NamedTuple):
     support: np.ndarray  # bool, (columns,): which are kept
 
 
-class FitOnDataset(Protocol):
-    def __call__(self, data: Dataset, request: RankRequest, store: bool = False) -> Selection: ...
-
-
 class SelectorParts(NamedTuple):
     """What a selector's `__skfrank_selector__()` returns."""
 
     ranker: Ranker  # what it ranks with
     models: list[Any]  # those that it cross-validates
     fitted: Selection | None
-    # Fits it on a Dataset. With `store`, it is left as by `fit`; without, it is left unchanged.
-    fit: FitOnDataset
+    fit: Callable[[Dataset, RankRequest], Selection]  # which leaves the selector unchanged
     # Returns (leave-one-out orders, number kept), or None if it has no quick way to them.
     rank_held_out: Callable[[Dataset, RankRequest], tuple[list[Order], int] | None]
 

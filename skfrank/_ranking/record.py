@@ -58,6 +58,11 @@ class RankingRecord:
         n_kept = len(request.lead(self.order[: self.n_always_kept]))
         return replace(self, order=request.lead(self.order), n_always_kept=n_kept)
 
+    def ranks(self) -> np.ndarray:
+        """Each column's place, from 1. Those that the order leaves out come last."""
+        unranked = np.setdiff1d(np.arange(len(self.columns)), self.order)
+        return np.argsort(np.concatenate([self.order, unranked])) + 1
+
     def mask(self, kept: np.ndarray) -> np.ndarray:
         return np.isin(np.arange(len(self.columns)), kept)
 

@@ -11,7 +11,7 @@ from skfrank._selection.best_n import (
 from skfrank._selection.by_curve import SelectByCurve
 from skfrank._selection.by_stability import SelectByStability
 from skfrank._selection.fdr import SelectByFDR
-from skfrank._selection.fewest.selector import SelectFewest
+from skfrank._selection.fewest import SelectFewest
 from skfrank._selection.learner import FilteredLearner
 from skfrank._selection.subsets import CFSSelector, FCBFSelector
 from skfrank._selection.thresholds import SelectAboveThreshold, SelectByElimination

@@ -18,6 +18,7 @@ from skfrank._base.types import (
 )
 from skfrank._curves.orders import can_stop_early, sampling_advice
 from skfrank._ranking import Ranker, RankingRecord, as_ranker
+from skfrank._ranking.protocol import cached_ranking
 from skfrank._ranking.provenance import origin_of
 from skfrank._runtime.progress import run_tasks
 from skfrank._runtime.threads import count_threads, more_cores
@@ -109,8 +110,12 @@ class SelectAboveNoise(RankingSelector):
             )
         data, seeds = data.without_weightless_rows(), draw_seeds(self.random_state, n_rounds)
         settings = ["above noise", ranker.identity(), seeds]
-        ranking = self._cached(
-            data, request, settings, lambda: self._run_rounds(ranker, data, request, seeds)
+        ranking = cached_ranking(
+            self.memory,
+            data,
+            request,
+            settings,
+            lambda: self._run_rounds(ranker, data, request, seeds),
         )
         hits = np.rint(ranking.scores * n_rounds)
         return Cut(ranking, np.flatnonzero(stats.binom.sf(hits - 1, n_rounds, 0.5) <= level))

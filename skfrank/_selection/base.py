@@ -1,8 +1,8 @@
 """What all selectors share: fitting on an encoded table, and slicing the user's."""
 
 from abc import abstractmethod
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -17,13 +17,13 @@ from skfrank._base.types import (
     ColumnLike,
     TableLike,
 )
+from skfrank._engine import Problem
 from skfrank._models.adapted import adapted
 from skfrank._models.base import all_or_nothing
 from skfrank._ranking import Ranker, Ranking, RankingRecord, as_ranker, as_ranking
-from skfrank._ranking.cache import Cache
 from skfrank._ranking.inputs import declared_categorical, encode_for, warn_of_input
 from skfrank._ranking.protocol import Order, Selection, SelectorParts
-from skfrank._ranking.provenance import origin_of, with_fingerprint
+from skfrank._ranking.provenance import with_fingerprint
 from skfrank._runtime.sklearn_internals import output_container
 from skfrank._scores.request import WHOLE_RANKING, RankRequest
 from skfrank._table import Dataset, frames
@@ -61,8 +61,14 @@ class Cut(NamedTuple):
 
     ranking: RankingRecord
     kept: np.ndarray  # positions
-    # Sets the selector's further attributes. It is not called in folds, where none is read.
-    store: Callable[[], None] = lambda: None
+    # What `fit` shows besides. In the folds of a curve, nobody reads them.
+    attributes: Mapping[str, Any] = MappingProxyType({})
+    caution: str = ""
+
+    def as_selection(self, request: RankRequest) -> Selection:
+        ranking = self.ranking.led_by(request)
+        kept = np.union1d(self.kept, ranking.order[: ranking.n_always_kept])
+        return Selection(ranking, ranking.mask(kept))
 
 
 class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
@@ -88,68 +94,45 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
 
     @abstractmethod
     def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
-        """Rank, and choose. `_fit_dataset` sees to the columns that must stay or are left out."""
+        """Rank, and choose. `_fit_dataset` sees to the columns that must stay."""
+
+    def _warn_of_input(self, ranker: Ranker, problem: Problem) -> None:
+        warn_of_input([ranker], *problem)
 
     def _warn_of_choice(self, ranking: RankingRecord, support: np.ndarray) -> None:
         """Say so if something other than merit chose. It is not asked in the folds of a curve."""
 
-    def _rank(self, ranker: Ranker, data: Dataset, request: RankRequest) -> RankingRecord:
-        rank = partial(ranker.rank, data, request)
-        if not ranker.learns_from_data:
-            return rank()
-        return self._cached(data, request, ["ranking", ranker.identity()], rank)
-
-    def _cached(
-        self,
-        data: Dataset,
-        request: RankRequest,
-        settings: list[Any],
-        rank: Callable[[], RankingRecord],
-    ) -> RankingRecord:
-        cache = Cache(self.memory)
-        key = cache.key(data, request, *settings)
-        return RankingRecord(**cache.cached(key, lambda: rank().as_dict()))
-
-    def _left_out(self) -> Any:
-        """The columns that it never keeps, as the user gave them."""
-        return None
-
     def _own_request(self, data: Dataset, request: RankRequest) -> RankRequest:
-        """A caller's request, with what this selector's parameters add to it."""
-        return request.adding(data.table.names, self.always_keep, self._left_out())
+        """A caller's request, with the columns that this selector's parameters keep."""
+        return request.adding(data.table.names, self.always_keep)
 
-    def _cut_columns_in_use(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
-        if not len(request.leave_out):
-            return self._cut(ranker, data, request)
-        if any(origin_of(each).is_fixed for each in ranker.members()):
-            raise ValueError(
-                "leave_out cannot serve a ranking that was made earlier. Give a list of the other "
-                "columns as the ranker."
-            )
-        used = request.columns_in_use(data.table.n_columns)
-        ranking, kept, store = self._cut(ranker, data.take_columns(used), request.for_columns(used))
-        return Cut(ranking.moved_to(data, used[ranking.order]), used[kept], store)
+    def _prepare(self, data: Dataset, request: RankRequest) -> Problem:
+        return Problem(data, self._own_request(data, request))
 
-    def _fit_dataset(self, data: Dataset, request: RankRequest, store: bool = False) -> Selection:
-        """The one way in, for `fit`, for studies and for curves. See `SelectorParts`."""
-        ranker, request = self._ranker(), self._own_request(data, request)
-        cut = self._cut_columns_in_use(ranker, data, request)
-        ranking = cut.ranking.led_by(request)
-        support = ranking.mask(np.union1d(cut.kept, ranking.order[: ranking.n_always_kept]))
-        if store:
-            with all_or_nothing(self):
-                cut.store()
-                self._warn_of_choice(ranking, support)
-                self._store(with_fingerprint(ranking, ranker, data), support, ranker, data)
-        return Selection(ranking, support)
+    def _fit_dataset(self, data: Dataset, request: RankRequest) -> Selection:
+        """As `fit`, for curves and studies, but it leaves the selector unchanged."""
+        data, request = self._prepare(data, request)
+        return self._cut(self._ranker(), data, request).as_selection(request)
+
+    def _keep(self, problem: Problem, cut: Cut) -> None:
+        """Become fitted."""
+        ranker = self._ranker()
+        ranking, support = cut.as_selection(problem.request)
+        with all_or_nothing(self):
+            for name, value in cut.attributes.items():
+                setattr(self, name, value)
+            if cut.caution:
+                warn(cut.caution)
+            self._warn_of_choice(ranking, support)
+            ranking = with_fingerprint(ranking, ranker, problem.data)
+            self._store(ranking, support, ranker, problem.data)
 
     def _store(
         self, ranking: RankingRecord, support: np.ndarray, ranker: Ranker, data: Dataset
     ) -> None:
         self._ranking = ranking.as_dict()
-        unranked = np.setdiff1d(np.arange(len(support)), ranking.order)
         self.scores_ = ranking.scores.copy()
-        self.ranking_ = np.argsort(np.concatenate([ranking.order, unranked])) + 1
+        self.ranking_ = ranking.ranks()
         self._support, self.n_features_ = support, int(support.sum())
         validate_data(self, data.source.given, skip_check_array=True)
         self._fitted_on_frame = frames.is_frame(data.source.given)
@@ -198,7 +181,8 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
         {X}
         {y}
         groups : array-like of shape (n_samples,), optional
-            Passed on to a ranker that takes them.
+            Rows that belong together. Folds and permutations keep them whole, and a ranker that
+            takes them is given them.
         {sample_weight}
 
         Returns
@@ -218,10 +202,10 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
                 sample_weight=sample_weight,
                 for_folds=bool(models),
             )
-        request = self._own_request(data, WHOLE_RANKING)
-        warn_of_input([ranker], data, request)
+        problem = self._prepare(data, WHOLE_RANKING)
+        self._warn_of_input(ranker, problem)
         validate_data(BaseEstimator(), X, skip_check_array=True)  # bad names, before any work
-        self._fit_dataset(data, request, store=True)
+        self._keep(problem, self._cut(ranker, *problem))
         return self
 
     def _get_support_mask(self) -> np.ndarray:

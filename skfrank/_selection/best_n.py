@@ -31,7 +31,7 @@ class _BestN(RankingSelector):
     def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
         # Counted first too, since a bad value should not wait for the ranking.
         count = count_features(self.n_features, data.table.n_columns, request.n_required)
-        ranking = self._rank(ranker, data, request.with_n_kept(count))
+        ranking = ranker.rank(data, request.with_n_kept(count), self.memory)
         return Cut(ranking, ranking.best(self.n_features))
 
     def _rank_held_out(self, data: Dataset, request: RankRequest) -> tuple[list[Order], int] | None:

@@ -16,6 +16,7 @@ from skfrank._base.types import (
 from skfrank._curves.orders import sampling_advice
 from skfrank._ranking import Ranker, RankingRecord
 from skfrank._ranking.adapters import EstimatorRanker
+from skfrank._ranking.protocol import cached_ranking
 from skfrank._ranking.provenance import origin_of
 from skfrank._runtime.progress import run_tasks
 from skfrank._runtime.threads import count_threads, more_cores
@@ -97,8 +98,12 @@ class SelectByStability(RankingSelector):
             )
         data = data.without_weightless_rows()
         settings = ["stability", ranker.identity(), seeds]
-        ranking = self._cached(
-            data, request, settings, lambda: self._resample(ranker, data, request, seeds)
+        ranking = cached_ranking(
+            self.memory,
+            data,
+            request,
+            settings,
+            lambda: self._resample(ranker, data, request, seeds),
         )
         return Cut(ranking, ranking.passing(self.threshold, inclusive=True))
 

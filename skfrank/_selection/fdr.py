@@ -17,6 +17,7 @@ from skfrank._base.types import (
 )
 from skfrank._ranking import Ranker, RankingRecord
 from skfrank._ranking.adapters import FunctionRanker, NamedRanker
+from skfrank._ranking.protocol import cached_ranking
 from skfrank._ranking.record import qvalues_of
 from skfrank._runtime.threads import count_threads
 from skfrank._scores.anova.adjusted import find_covariates
@@ -136,7 +137,7 @@ class SelectByFDR(RankingSelector):
             return replace(ranking, pvalues=pvalues)
 
         settings = ["permutation test", ranker.identity(), alpha, seed, covariates.tolist()]
-        ranking = self._cached(data, request, settings, test)
+        ranking = cached_ranking(self.memory, data, request, settings, test)
         assert ranking.pvalues is not None
         stays = (qvalues_of(ranking.pvalues) <= alpha)[ranking.order]
         stays[: ranking.n_always_kept] = True

@@ -17,9 +17,8 @@ class Units:
     """What is independent in a table: its groups, or without groups its rows."""
 
     def __init__(self, data: Dataset) -> None:
-        codes = data.group_codes
-        self.are_rows = codes is None
-        self.of_row = np.arange(data.table.n_rows) if codes is None else codes
+        self.are_rows = data.groups is None
+        self.of_row = data.units
         self._sizes = np.bincount(self.of_row)
         self._starts = np.cumsum(self._sizes) - self._sizes
         self._by_unit = np.argsort(self.of_row, kind="stable")
@@ -50,6 +49,5 @@ class Units:
     def half(self, random: np.random.Generator, data: Dataset) -> np.ndarray:
         """The rows of half of the units: for classes, of half of those that start with each."""
         units = random.permutation(len(self))
-        if not data.is_numeric:
-            units = units[np.argsort(data.classes.codes[self.first_rows[units]], kind="stable")]
+        units = units[np.argsort(data.target.strata[self.first_rows[units]], kind="stable")]
         return np.flatnonzero(np.isin(self.of_row, units[random.integers(2) :: 2]))

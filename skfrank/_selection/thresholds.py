@@ -82,7 +82,7 @@ class SelectAboveThreshold(RankingSelector):
     def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
         threshold = check_number("threshold", self.threshold)
         fewest = check_count("min_features", self.min_features)
-        ranking = self._rank(ranker, data, request)
+        ranking = ranker.rank(data, request, self.memory)
         kept, fewest = ranking.passing(threshold, self.inclusive), min(fewest, len(ranking.order))
         if len(kept) >= fewest:
             return Cut(ranking, kept)
@@ -169,7 +169,7 @@ class SelectByElimination(RankingSelector):
         margin = check_number("margin", self.margin)
         fewest = check_count("min_features", self.min_features)
         self._most_to_drop(1)
-        first = self._rank(ranker, data, request)
+        first = ranker.rank(data, request, self.memory)
         first.check_has_scores()
         order, scores, count = first.order.copy(), first.scores.copy(), len(first.order)
         safe = first.n_always_kept
@@ -189,7 +189,9 @@ class SelectByElimination(RankingSelector):
                 count -= min(below, self._most_to_drop(count), count - fewest)
                 if ranker.learns_from_data:
                     left = np.sort(order[:count])
-                    again = self._rank(ranker, data.take_columns(left), request.for_columns(left))
+                    again = ranker.rank(
+                        data.take_columns(left), request.for_columns(left), self.memory
+                    )
                     order[:count], scores[left] = left[again.order], again.scores
                 below = _count_below(scores[order[safe:count]], margin)
                 progress.step()

@@ -22,9 +22,9 @@ from skfrank._base.types import (
     TableLike,
     TargetType,
 )
-from skfrank._curves.folds import lasting
 from skfrank._curves.prefixes import check_prefixes
 from skfrank._curves.setup import CurveSetup, count_baselines
+from skfrank._folds import lasting
 from skfrank._models.coercion import check_model, name_of
 from skfrank._models.names import default_models
 from skfrank._ranking import Ranking, as_ranker

@@ -17,10 +17,10 @@ from skfrank._base.types import (
     TableLike,
     TargetType,
 )
-from skfrank._curves.folds import Fold, draw_folds
 from skfrank._curves.orders import sampling_advice
 from skfrank._display import plots
 from skfrank._display.html import notebook_table
+from skfrank._folds import Fold, deal_folds
 from skfrank._ranking.adapters import EstimatorRanker
 from skfrank._ranking.inputs import encode_for
 from skfrank._ranking.provenance import for_reranking
@@ -172,7 +172,7 @@ def selection_stability(
         sample_weight=sample_weight,
         for_folds=True,
     )
-    folds, random = draw_folds(cv, data, random_state), check_random_state(random_state)
+    folds, random = deal_folds(data, cv, random_state), check_random_state(random_state)
     shuffles = [random.permutation(data.table.n_rows) for _ in range(N_SHUFFLES)]
     versions = [data, *(replace(data, target=data.target.take_rows(rows)) for rows in shuffles)]
     masks = run_tasks(

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import hashlib
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
+import joblib
 import numpy as np
 import pandas as pd
 
@@ -84,6 +84,12 @@ class Dataset:
         return (
             None if self.groups is None else pd.factorize(self.groups.astype(object), sort=True)[0]
         )
+
+    @property
+    def units(self) -> np.ndarray:
+        """For each row, a code for what a fold takes whole: its group, or else the row itself."""
+        codes = self.group_codes
+        return np.arange(self.table.n_rows) if codes is None else codes
 
     def take_rows(self, rows: np.ndarray) -> Dataset:
         return replace(
@@ -174,27 +180,12 @@ class Dataset:
     @cached_property
     def digest(self) -> str:
         """Changes with anything here that a ranker or a model could tell apart."""
-        table, target, values = self.table, self.target, self.table.values
-        arrays = [values.data, values.indices, values.indptr] if table.is_sparse else [values]
-        words = [
-            values.shape,
-            table.names.tolist(),
-            self.named,
-            {position: items.tolist() for position, items in table.categories.items()},
-            frames.dtype_names(self.source.X),
-            None if self.groups is None else self.groups.tolist(),
-        ]
-        if isinstance(target, ClassTarget):
-            arrays.append(target.codes)
-            words += [target.classes.tolist(), target.declared.tolist()]
-        else:
-            arrays.append(target.values)
-        if self.weights is not None:
-            arrays.append(self.weights)
-        state = hashlib.sha256(repr(words).encode())
-        for array in arrays:
-            state.update(np.ascontiguousarray(array).data)
-        return state.hexdigest()
+        given = self.source.given
+        # Of the user's own X, other libraries see the dtypes and the index besides the values.
+        index = given.index if isinstance(given, pd.DataFrame) else None
+        source = frames.dtype_names(self.source.X), frames.column_names(given), index
+        held = [getattr(self, each.name) for each in fields(self) if each.name != "source"]
+        return str(joblib.hash([source, held]))
 
 
 def encode_dataset(

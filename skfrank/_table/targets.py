@@ -1,4 +1,9 @@
-"""The two types of target: classes as codes, and numbers."""
+"""The kinds of target: classes as codes, and numbers.
+
+Each answers for itself how folds are stratified, which metric is the default, how to guess without
+a column, and which numbers a linear model fits. `NumericTarget` has the same methods as
+`ClassTarget`, where they are explained.
+"""
 
 from __future__ import annotations
 
@@ -8,6 +13,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 from sklearn import model_selection
+from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from skfrank._runtime.jit import as_kernel_array
 
@@ -32,6 +38,7 @@ class ClassTarget:
 
     type: ClassVar[str] = "classes"
     default_scoring: ClassVar[str] = "accuracy"
+    guesser: ClassVar[Any] = DummyClassifier
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "codes", as_kernel_array(self.codes, np.int64))
@@ -67,6 +74,51 @@ class ClassTarget:
         """Whether a class has under 5 rows, among the over 10,000 at which boosting splits each."""
         return len(self.codes) > 10_000 and bool(((self.counts > 0) & (self.counts < 5)).any())
 
+    @property
+    def balanced_scoring(self) -> str:
+        """The default metric where columns are chosen, under which a rare class counts too."""
+        return "roc_auc" if self.n_classes == 2 else "balanced_accuracy"
+
+    @property
+    def sorted_classes(self) -> np.ndarray:
+        return np.sort(self.classes)
+
+    @property
+    def strata(self) -> np.ndarray:
+        """For each row, the set of rows of which every sample should hold its share."""
+        return self.as_numbers
+
+    def levels_of(self, units: np.ndarray) -> np.ndarray:
+        """What to sort rows or groups by, before dealing them out: here their rarest class."""
+        rarity = np.argsort(np.argsort(np.bincount(self.as_numbers), kind="stable"))
+        levels = np.full(units.max() + 1, len(rarity))
+        np.minimum.at(levels, units, rarity[self.as_numbers])
+        return levels
+
+    def needed_in_every_test(self) -> dict[Any, np.ndarray]:
+        """The classes, each with a mask of its rows, without which a fold cannot be scored."""
+        present = np.flatnonzero(self.counts)
+        if len(present) > 2:
+            return {}
+        return {self.classes[code]: self.codes == code for code in present}
+
+    def can_test_on(self, rows: np.ndarray) -> bool:
+        """ROC AUC needs both of two classes. The metrics of more classes take any rows."""
+        return len(rows) > 0 if np.count_nonzero(self.counts) > 2 else self.take_rows(rows).varies
+
+    def outputs(self) -> np.ndarray:
+        """(outputs, rows), for least squares: 0 and 1 for each class, or for the first of two."""
+        present = np.flatnonzero(self.counts)
+        if len(present) == 2:
+            present = present[:1]
+        return (self.codes == present[:, None]).astype(float)
+
+    def describe(self) -> str:
+        counts = self.counts
+        if len(counts) <= 4:
+            return ", ".join(map("{} ({:,} rows)".format, self.classes, counts))
+        return f"{len(counts):,} classes of {counts.min():,} to {counts.max():,} rows"
+
     def take_rows(self, rows: np.ndarray) -> ClassTarget:
         return replace(self, codes=self.codes[rows])
 
@@ -95,10 +147,10 @@ class ClassTarget:
         return ClassTarget(self.codes, classes, declared)
 
     @staticmethod
-    def splitter(n_folds: int, grouped: bool) -> Any:
-        if grouped:
-            return model_selection.StratifiedGroupKFold(n_folds)
-        return model_selection.StratifiedKFold(n_folds)
+    def splitter(n_folds: int, grouped: bool, shuffle: bool = False, seed: Any = None) -> Any:
+        """scikit-learn's usual one."""
+        kind = model_selection.StratifiedGroupKFold if grouped else model_selection.StratifiedKFold
+        return kind(n_folds, shuffle=shuffle, random_state=seed)
 
 
 def are_plain(labels: np.ndarray) -> bool:
@@ -117,7 +169,10 @@ class NumericTarget:
 
     type: ClassVar[str] = "numeric"
     default_scoring: ClassVar[str] = "r2"
+    balanced_scoring: ClassVar[str] = "r2"
+    guesser: ClassVar[Any] = DummyRegressor
     has_tiny_class: ClassVar[bool] = False
+    sorted_classes: ClassVar[None] = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "values", as_kernel_array(self.values, np.float64))
@@ -137,15 +192,40 @@ class NumericTarget:
     def varies(self) -> bool:
         return bool((self.values != self.values[:1]).any())
 
+    @property
+    def strata(self) -> np.ndarray:
+        return np.zeros(len(self.values), np.int64)
+
+    def levels_of(self, units: np.ndarray) -> np.ndarray:
+        return np.bincount(units, self.values / np.abs(self.values).max()) / np.bincount(units)
+
+    def needed_in_every_test(self) -> dict[Any, np.ndarray]:
+        return {}
+
+    def can_test_on(self, rows: np.ndarray) -> bool:
+        return self.take_rows(rows).varies
+
+    def outputs(self) -> np.ndarray:
+        # Scaled exactly, so that squares cannot overflow, and shifted, so that a constant is 0.
+        scaled = np.ldexp(self.values, -np.frexp(np.abs(self.values).max())[1])
+        return np.asarray(scaled - scaled.min())[None]
+
+    def describe(self) -> str:
+        return f"numbers from {self.values.min():g} to {self.values.max():g}"
+
     def take_rows(self, rows: np.ndarray) -> NumericTarget:
         return NumericTarget(self.values[rows])
+
+    def without_empty_classes(self) -> NumericTarget:
+        return self
 
     def with_plain_labels(self) -> NumericTarget:
         return self
 
     @staticmethod
-    def splitter(n_folds: int, grouped: bool) -> Any:
-        return model_selection.GroupKFold(n_folds) if grouped else model_selection.KFold(n_folds)
+    def splitter(n_folds: int, grouped: bool, shuffle: bool = False, seed: Any = None) -> Any:
+        kind = model_selection.GroupKFold if grouped else model_selection.KFold
+        return kind(n_folds, shuffle=shuffle, random_state=seed)
 
 
 Target = ClassTarget | NumericTarget

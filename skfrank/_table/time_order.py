@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import stats
 
+from skfrank._base import listing, option
 from skfrank._table.dataset import Dataset
 
 LEAST_CORRELATION = 0.2
@@ -45,3 +46,11 @@ def ordering_date(data: Dataset) -> int | None:
             if correlation > LEAST_CORRELATION and deviate > LEAST_DEVIATE:
                 found[column] = correlation
     return max(found, key=found.__getitem__, default=None)
+
+
+def time_order_text(name: str, measured: str = "") -> str:
+    return (
+        f"in the order of {listing([name])}, the target follows its own previous value, so "
+        f"shuffled folds flatter the score.{measured} To predict later rows, pass "
+        f"{option('time', name)}."
+    )

@@ -71,3 +71,9 @@ def test_no_public_parameter_is_any(name):
     hints = typing.get_type_hints(item.__init__ if inspect.isclass(item) else item)
     untyped = {parameter for parameter, hint in hints.items() if hint is typing.Any}
     assert untyped <= {"ranker_params"}  # whatever the ranker takes
+
+
+def test_rows_are_dealt_into_folds_in_one_module():
+    assert files_with(r"splitter\.split\(|TimeSeriesSplit\(|LeaveOne\w+\(|Folds\.of\(") == {
+        "_folds/dealing.py"
+    }

@@ -15,7 +15,16 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold, StratifiedKFold, TimeSeriesSplit, cross_val_score
 from support import mixed_frame
 
-from skfrank import DataWarning, SelectByCurve, f_test, feature_report, rank_features, with_encoder
+from skfrank import (
+    DataWarning,
+    SelectByCurve,
+    SelectFewest,
+    f_test,
+    feature_report,
+    rank_features,
+    with_encoder,
+)
+from skfrank._studies.report import judging
 from skfrank._studies.report.result import summary_of
 from skfrank.datasets import load_credit
 
@@ -91,11 +100,21 @@ def test_its_score_is_that_of_cross_validating_its_model(n_classes, scoring, cha
     whole = cross_val_score(clone(report.model[-1]), X, y, cv=folds, scoring=scoring)
     assert report.all_columns_score == pytest.approx(whole.mean())
     assert report.chance_score == pytest.approx(chance)
-    masks = [
-        clone(report.model[0]).fit(X.iloc[train], y[train]).get_support()
+    sizes = [
+        clone(report.model[0]).fit(X.iloc[train], y[train]).n_features_
         for train, _ in folds.split(X, y)
     ]
-    assert_allclose(report.columns["chosen"][X.columns], np.mean(masks, axis=0))
+    assert summary_of(report).fold_sizes == sizes
+
+
+def test_its_list_and_its_shares_of_folds_are_those_of_select_fewest():
+    X, y = signal()
+    X = X.assign(row=range(120), twin=X.c1 + X.c5 / 90)
+    report, selector = feature_report(X, y), SelectFewest().fit(X, y)
+    assert report.kept == selector.get_ranking().top(selector.n_features_)
+    assert_array_equal(report.columns["chosen"][X.columns], selector.chosen_)
+    assert_array_equal(report.model[0].chosen_, selector.chosen_)
+    assert ((selector.chosen_ > 0) & (selector.chosen_ < 1)).any()
 
 
 def test_a_numeric_target():
@@ -150,14 +169,21 @@ def test_nothing_that_chooses_sees_an_outer_folds_held_out_rows():
         assert sum(not test & rows for rows in fitted) >= 3 * 8 + 2
 
 
-def test_held_out_labels_cannot_sway_their_own_folds_choice():
+def test_held_out_labels_cannot_sway_their_own_folds_choice(monkeypatch):
     X, y = signal()
     fold = [(np.arange(90), np.arange(90, 120))]
     spoilt = np.append(y[:90], X.c5[90:] > 0)
-    first, second = (
-        quick(X, each, ranker="auto", cv=fold).columns["chosen"] for each in (y, spoilt)
-    )
-    assert first.to_dict() == second.to_dict()
+    choices, choose = [], judging.choose
+
+    def spy(*given):
+        choices.append(choose(*given))
+        return choices[-1]
+
+    monkeypatch.setattr(judging, "choose", spy)
+    for each in (y, spoilt):
+        quick(X, each, ranker="auto", cv=fold)
+    first, second = choices
+    assert (first.columns, first.fold_sets) == (second.columns, second.fold_sets)
 
 
 def test_on_noise_it_says_so():

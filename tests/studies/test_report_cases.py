@@ -15,7 +15,7 @@ from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit, cross_va
 from support import ROOT, linear_table
 
 from skfrank import DataWarning, FilteredLearner, SelectBestN, f_test, feature_report
-from skfrank._curves.chance import Estimate
+from skfrank._curves.judge import Estimate
 from skfrank._display.scales import Digits, Scale
 from skfrank._runtime import progress
 from skfrank._studies.report import judging, wording
@@ -214,7 +214,7 @@ def test_effects_in_words():
     table["blank"] = np.where(np.arange(600) % 3, np.random.default_rng(2).random(600), np.nan)
     table["day"] = pd.Timestamp("2024") + pd.to_timedelta(np.arange(600) * 7 % 50, "D")
     y = table.a - table.b + table.c**2 + table.kind.map({"u": 1, "v": 0, "w": -1})
-    y += 2 * table.blank.isna() + table.day.dt.dayofyear / 25
+    y += 2 * table.blank.isna() + table.day.dt.day_of_year / 25
     report = quick(table, y.rename("price"), always_keep=list(table), cv=2)
     assert report.columns["effect"].to_dict() == {
         "a": "higher values: higher price",

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.utils import check_random_state
 
-from skfrank._curves.folds import Folds
 from skfrank._curves.metrics.metric import Responses
 from skfrank._curves.metrics.stock import Formula
 from skfrank._curves.task import CurveTask
+from skfrank._folds import Folds
 from skfrank._runtime.progress import track_progress
 from skfrank._table import Dataset
 

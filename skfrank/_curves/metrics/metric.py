@@ -43,13 +43,6 @@ _NEED_POSITIVE = {
 }
 
 
-def balanced_scoring(data: Dataset) -> str:
-    """The default of `SelectFewest` and the report, under which a rare class counts too."""
-    if data.is_numeric:
-        return "r2"
-    return "roc_auc" if data.classes.n_classes == 2 else "balanced_accuracy"
-
-
 def _replayed(name: str) -> Any:
     def method(self: Any, X: Any) -> np.ndarray:
         if X is not self.X:
@@ -90,7 +83,7 @@ class Metric:
             scoring = data.target.default_scoring
         self.scoring = scoring
         self._methods_read: dict[tuple[str, ...], list[str] | None] = {}  # by those on offer
-        self.classes = None if data.is_numeric else np.sort(data.classes.classes)
+        self.classes = data.target.sorted_classes
         self.scorer = _as_scorer(scoring, self.classes)
         parts = scorer_parts(self.scorer)
         self.is_made = parts is not None  # by make_scorer

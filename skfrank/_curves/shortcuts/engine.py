@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from skfrank._base import NOISE
-from skfrank._curves.folds import Fold
 from skfrank._curves.metrics import Responses
 from skfrank._curves.metrics.errors import Measured, over_folds, pooled_by_formula, pooled_by_scorer
 from skfrank._curves.shortcuts.near_ties import settle_near_ties, with_ties_merged
 from skfrank._curves.shortcuts.protocol import Shortcut, ShortcutQuery
 from skfrank._curves.shortcuts.registry import SHORTCUTS, shortcut_for
 from skfrank._curves.task import CurveTask
+from skfrank._folds import Fold
 from skfrank._models.coercion import table_reader
 from skfrank._models.column_params import column_params
 from skfrank._runtime.progress import track_progress

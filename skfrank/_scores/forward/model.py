@@ -14,7 +14,7 @@ import numpy as np
 
 from skfrank._scores.forward.trial import LEAST_DIAGONAL, Pick, Trial, try_blocks
 from skfrank._scores.weights import in_safe_range
-from skfrank._table import ClassTarget, Target
+from skfrank._table import Target
 
 PENALTY = 30.0  # less overfits wide tables; more favours columns that repeat each other
 
@@ -23,7 +23,7 @@ class GrowingRidge:
     """`error` is the weighted sum of squared leave-one-out residuals, over all outputs."""
 
     def __init__(self, target: Target, weights: np.ndarray | None) -> None:
-        outputs, weights = _outputs(target), in_safe_range(weights)
+        outputs, weights = target.outputs(), in_safe_range(weights)
         # Weights have a mean of 1, so that their unit does not change the penalty.
         self._roots = None if weights is None else np.sqrt(weights / weights.mean())
         n_rows = outputs.shape[1]
@@ -80,17 +80,6 @@ class GrowingRidge:
     def _measure(self) -> None:
         squares = np.einsum("or,or->r", self._residuals, self._residuals)
         self.error = float((squares / np.maximum(self._diagonal, LEAST_DIAGONAL) ** 2).sum())
-
-
-def _outputs(target: Target) -> np.ndarray:
-    """(outputs, rows): the number, or 0 and 1 for each class."""
-    if isinstance(target, ClassTarget):
-        present = np.flatnonzero(target.counts)
-        # The second of two classes has the same errors as the first.
-        return (target.codes == present[: 1 if len(present) == 2 else None, None]).astype(float)
-    # Scaled exactly, so that squares cannot overflow, and shifted, so that a constant is 0.
-    scaled = np.ldexp(target.values, -np.frexp(np.abs(target.values).max())[1])
-    return np.asarray(scaled - scaled.min())[None]
 
 
 def _times(stack: np.ndarray, matrix: np.ndarray) -> np.ndarray:

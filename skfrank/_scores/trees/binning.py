@@ -42,7 +42,7 @@ def bin_table(
 
     # Sorted by their content first, so that the order in which rows came changes nothing.
     row_keys = _hashes(bins.T) + _hashes(codes.T, seed=1)
-    target = _scaled(data.target.as_numbers) if data.is_numeric else _by_size(data, row_keys)
+    target = data.target.outputs()[0] if data.is_numeric else _by_size(data, row_keys)
     rows = np.lexsort((weights, target, row_keys))[random.permutation(table.n_rows)]
     bins, codes, target = bins.take(rows, axis=1), codes.take(rows, axis=1), target[rows]
     weights = weights[rows] / weights[rows].mean()
@@ -85,12 +85,6 @@ def mean_targets(codes: np.ndarray, targets: np.ndarray, weights: np.ndarray) ->
         for each in (weights * target, weights)
     )
     return np.asarray((other_sums / (other_sizes + SMOOTHING)).ravel()[cells])
-
-
-def _scaled(values: np.ndarray) -> np.ndarray:
-    """Exactly, so that squares cannot overflow; and shifted, so that an offset costs no digits."""
-    scaled = np.ldexp(values, -np.frexp(np.abs(values).max())[1])
-    return np.asarray(scaled - scaled.min())
 
 
 def _by_size(data: Dataset, row_keys: np.ndarray) -> np.ndarray:

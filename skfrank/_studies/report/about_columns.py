@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from skfrank._base import DataWarning, listing, warn
+from skfrank._curves.judge import Judge
 from skfrank._curves.setup import in_time
-from skfrank._selection import SelectFewest
+from skfrank._engine import Choice, Problem
 from skfrank._studies.report import judging
 from skfrank._studies.report.effects import describe_effect, picture_of
 from skfrank._studies.report.findings import look_over, missing_shares_of
@@ -16,20 +17,23 @@ from skfrank._studies.report.profiles import Outcomes, profile_of
 from skfrank._studies.report.qvalues import find_qvalues
 from skfrank._studies.report.stand_ins import measure_losses, reasons_for_dropping
 from skfrank._studies.report.time_check import TimeOrder
-from skfrank._table import Dataset
 
 
 def about_columns(
-    fitted: SelectFewest,
+    problem: Problem,
+    choice: Choice,
     judged: Judged,
-    whole: Dataset,
-    usable: np.ndarray,
     order: TimeOrder | None,
+    time: Any,
     target: Any,
 ) -> dict[str, Any]:
-    setup, data = judged.setup, judged.setup.data
-    names, ranked = data.table.names, np.argsort(fitted.ranking_[usable])
-    kept = ranked[: fitted.n_features_]
+    """`time` and `target` are names."""
+    whole, usable = problem.data, problem.columns_in_use
+    setup = judged.judge.setup
+    data, names = setup.data, setup.data.table.names  # of the columns in use
+    ranks = choice.ranking.ranks()
+    ranked = np.argsort(ranks[usable])
+    kept = ranked[: len(choice.columns)]
     times = in_time(data, setup.folds).time if order is None else order.times
     qvalues = find_qvalues(replace(data, time=times), setup.seed, setup.n_jobs, setup.request)
     findings = look_over(data, setup.request, ranked, len(kept))
@@ -39,10 +43,8 @@ def about_columns(
             "Drop any column that is not known at the time of predicting.",
             DataWarning,
         )
-    quick = judging.with_fewer_training_rows(setup)
-    losses, stand_ins = measure_losses(
-        fitted.estimator, quick, kept, findings.likeness, judged.chance.score
-    )
+    quick = Judge(judged.judge.model, judging.with_fewer_training_rows(setup))
+    losses, stand_ins = measure_losses(quick, kept, findings.likeness, judged.judge.chance.score)
     weighted, word = data.without_weightless_rows(), "target" if target is None else str(target)
     outcomes, effects, pictures = Outcomes.of(weighted), [], {}
     for column in kept.tolist():
@@ -59,13 +61,12 @@ def about_columns(
         return result
 
     notes = spread(["; ".join(each) for each in findings.notes], "likely an identifier: left out")
-    notes[whole.table.names == fitted.time] = "the time: no feature"
-    counts = np.bincount(np.concatenate(judged.lists), minlength=len(usable))
+    notes[whole.table.names == time] = "the time: no feature"
     return {
         "names": whole.table.names,
-        "kept": fitted.get_support(),
-        "ranks": fitted.ranking_.copy(),
-        "chosen": spread(counts / len(judged.lists), 0.0),
+        "kept": choice.ranking.mask(usable[kept]),
+        "ranks": ranks,
+        "chosen": choice.chosen,
         "qvalues": spread(qvalues.values, np.nan),
         "q_is_bound": spread(qvalues.is_bound, False),
         "test": qvalues.test,

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._curves.chance import Estimate, estimate
+from skfrank._curves.judge import Estimate
 from skfrank._studies.report import judging
 from skfrank._studies.report.judging import Judged
 from skfrank._studies.report.qvalues import RELATED
@@ -12,11 +12,11 @@ from skfrank._studies.report.time_check import TimeOrder
 
 
 def about_scores(
-    model: Any, booster: Any, judged: Judged, order: TimeOrder | None, qvalues: np.ndarray
+    booster: Any, judged: Judged, order: TimeOrder | None, qvalues: np.ndarray
 ) -> dict[str, Any]:
-    setup, score = judged.setup, judged.score
-    required = np.sort(setup.request.always_keep)
-    all_columns = estimate(model, setup, [np.arange(setup.data.table.n_columns)])
+    judge, score = judged.judge, judged.score
+    required = np.sort(judge.setup.request.always_keep)
+    all_columns = judge.all_columns
     # Boosting's scores on the kept columns and on all. Without a booster, it is the model itself.
     kept, whole = score, all_columns
     if booster is not None:
@@ -40,7 +40,7 @@ def about_scores(
     )
     # Without q-values, a lead that falls short is all that there is to go by.
     may_be_real = np.isnan(qvalues).all() and judged.beats_chance(level=judging.LIKELY)
-    lacks_rows = may_be_real or judging.has_too_few_rows(judged)
+    lacks_rows = may_be_real or judging.has_too_few_rows(judge)
     doubt = "model" if others_beat_chance else "rows" if lacks_rows else ""
     verdict = judging.verdict_of(judged, bool(doubt or (qvalues <= RELATED).any()))
     forward = order and order.forward
@@ -49,17 +49,17 @@ def about_scores(
     # On noise one of these tries can win by luck, and on shuffled times the best memory wins.
     can_compare = verdict != "nothing found" and order is None
     return {
-        "scoring": setup.metric.name,
+        "scoring": judge.setup.metric.name,
         "score": score[:2],
         "interval": judging.interval_of(judged),
         "verdict": verdict,
         "doubt": doubt,
         "all_columns": all_columns[:2],
-        "required_score": estimate(model, setup, [required]).score if len(required) else np.nan,
-        "chance": judged.chance.score,
+        "required_score": judge.score([required]).score if len(required) else np.nan,
+        "chance": judge.chance.score,
         "boosting_kept": kept[:2],
         "boosting_all": whole[:2],
         "better": [name for name in better if better[name] and can_compare],
-        "forward": (forward.score.score, forward.chance.score) if forward else None,
+        "forward": (forward.score.score, forward.judge.chance.score) if forward else None,
         "fold_sizes": list(map(len, judged.lists)),
     }

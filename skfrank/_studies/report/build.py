@@ -1,16 +1,8 @@
 """`feature_report`: from the user's arguments to a selector and its folds."""
 
 from numbers import Integral
-from typing import Any
 
-import numpy as np
-
-from skfrank._base import (
-    check_count,
-    documented,
-    public,
-    warn,
-)
+from skfrank._base import documented, public, warn
 from skfrank._base.types import (
     CV,
     CategoricalFeatures,
@@ -23,22 +15,21 @@ from skfrank._base.types import (
     TableLike,
     TargetType,
 )
-from skfrank._curves.metrics.metric import balanced_scoring
+from skfrank._curves.judge import Judge
 from skfrank._curves.setup import CurveSetup
 from skfrank._display import page
+from skfrank._engine import prepare
+from skfrank._engine.problem import time_column
+from skfrank._folds.dealing import inner_cv
 from skfrank._models.adapted import adapted
+from skfrank._models.coercion import check_model
 from skfrank._ranking.inputs import encode_for
-from skfrank._ranking.protocol import selector_parts
 from skfrank._ranking.provenance import origin_of
-from skfrank._scores.request import RankRequest
 from skfrank._selection import SelectFewest
-from skfrank._selection.fewest.left_out import time_column, without_identifiers, without_time
-from skfrank._selection.fewest.selector import check_allowance
 from skfrank._selection.sampling import draw_seeds
-from skfrank._studies.report.folds import inner_cv, outer_folds
 from skfrank._studies.report.result import Report
 from skfrank._studies.report.run import run_report
-from skfrank._table import Dataset, frames
+from skfrank._table import frames
 from skfrank._table.suspects import already_checked
 
 
@@ -76,8 +67,7 @@ def feature_report(
     {y}
     estimator : classifier, regressor or name, default="ridge"
     ranker : default="auto"
-        "auto" chooses among `forward`, `f_test` and `tree_gain`. Otherwise as in `SelectFewest`,
-        but not a ranking that was made earlier.
+        As in `SelectFewest`, but not a ranking that was made earlier.
     scoring : str or callable, optional
         By default ROC AUC for two classes, balanced accuracy for more, and R² for numbers.
     cv : int, splitter, (train, test) pairs or None, default=5
@@ -118,62 +108,21 @@ def feature_report(
     >>> report.kept[0], report.chance_score
     ('physician-fee-freeze', 0.5)
     """
-    seed = (
-        int(random_state) if isinstance(random_state, Integral) else draw_seeds(random_state, 1)[0]
-    )
-    check_allowance(tolerance, max_drop)
-    is_auto = isinstance(ranker, str) and ranker == "auto"
-    X = frames.as_container(X)
+    is_number = isinstance(random_state, Integral)
+    seed = int(random_state) if is_number else draw_seeds(random_state, 1)[0]  # type: ignore[arg-type]
     estimator = adapted(estimator)
-    selector = SelectFewest(estimator, None if is_auto else adapted(ranker), random_state=seed)
-    whole, request = _encode(
-        selector,
-        X,
-        y,
-        categorical_features=categorical_features,
-        target_type=target_type,
-        groups=groups,
-        sample_weight=sample_weight,
-        always_keep=always_keep,
-    )
-    names, timeless = whole.table.names, without_time(whole, request, time)
-    if time is not None:
-        whole = whole.with_time(time_column(whole, time))
-    request = without_identifiers(whole, timeless)
-    usable = request.columns_in_use(len(names))
-    data = whole if len(usable) == len(names) else whole.take_columns(usable)
-    scoring = balanced_scoring(data) if scoring is None else scoring
-    setup = CurveSetup.of(
-        data,
-        request.for_columns(usable),
-        cv=outer_folds(cv, data, seed),
-        scoring=scoring,
-        prefixes=None,
-        n_jobs=n_jobs,
-        seed=seed,
-    )
-    setup.check_model(estimator)
-    selector.set_params(
+    check_model(estimator)
+    selector = SelectFewest(
+        estimator,
+        None if isinstance(ranker, str) and ranker == "auto" else adapted(ranker),
         tolerance=tolerance,
         max_drop=max_drop,
-        max_features=None if max_features is None else check_count("max_features", max_features),
-        scoring=scoring,
-        cv=inner_cv(cv, data, setup.folds, seed),
-        leave_out=names[np.setdiff1d(request.leave_out, timeless.leave_out)].tolist() or None,
-        time=None if time is None else names[timeless.leave_out[0]],
-        always_keep=names[request.always_keep].tolist() or None,
-        target_type=data.target.type,
-        categorical_features=names[frames.named_categorical(categorical_features, names)].tolist()
-        or "from_dtype",
+        max_features=max_features,
         n_jobs=n_jobs,
+        random_state=seed,
     )
-    return run_report(selector, setup, whole, usable, y)
-
-
-def _encode(selector: SelectFewest, X: Any, y: Any, **about: Any) -> tuple[Dataset, RankRequest]:
-    parts = selector_parts(selector)
-    assert parts is not None
-    if any(origin_of(each).is_fixed for each in parts.ranker.members()):
+    rankers = selector.__skfrank_method__().ranker
+    if any(origin_of(each).is_fixed for each in rankers.members()):
         raise ValueError(
             "ranker is a Ranking, a fixed order or a frozen estimator, which cannot be made again "
             "inside each fold. Pass the ranker that made it."
@@ -182,5 +131,38 @@ def _encode(selector: SelectFewest, X: Any, y: Any, **about: Any) -> tuple[Datas
         page.check_installed()
     except ImportError as error:  # the rest of the report is of use without the page
         warn(str(error))
+
     with already_checked():  # the report has its own words for suspect columns
-        return encode_for([parts.ranker], parts.models, X, y, for_folds=True, **about)
+        data, request = encode_for(
+            [rankers],
+            [estimator],
+            frames.as_container(X),
+            y,
+            categorical_features=categorical_features,
+            target_type=target_type,
+            groups=groups,
+            sample_weight=sample_weight,
+            for_folds=True,
+            always_keep=always_keep,
+        )
+    problem = prepare(data, request, time=time)
+    scoring = scoring or data.target.balanced_scoring
+    outer = CurveSetup.of(
+        *problem.narrowed(), cv=cv, purpose="report", scoring=scoring, n_jobs=n_jobs, seed=seed
+    )
+    outer.check_model(estimator)
+
+    # The page's code builds this selector, so it spells out all that has been settled.
+    names = data.table.names
+    time = None if time is None else names[time_column(data, time)]
+    marked = names[frames.named_categorical(categorical_features, names)]
+    selector.set_params(
+        scoring=scoring,
+        cv=inner_cv(outer.data, cv, outer.folds, seed),
+        leave_out=[name for name in names[problem.request.leave_out] if name != time] or None,
+        time=time,
+        always_keep=names[request.always_keep].tolist() or None,
+        target_type=data.target.type,
+        categorical_features=marked.tolist() or "from_dtype",
+    )
+    return run_report(selector, problem, Judge(estimator, outer), y)

@@ -6,28 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 from sklearn import ensemble, metrics
-from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
-from skfrank._curves.chance import (
-    LUCK,
-    Estimate,
-    beats_chance,
-    estimate,
-    estimate_if_possible,
-    guesser_spread,
-    leads,
-    measure_chance,
-)
-from skfrank._curves.folds import Fold, Folds
-from skfrank._curves.metrics.errors import corrected_error
+from skfrank._base import muted
+from skfrank._curves.chance import LUCK, guesser_spread
+from skfrank._curves.judge import Estimate, Judge
 from skfrank._curves.setup import CurveSetup
+from skfrank._engine import Method, Problem, choose
+from skfrank._folds import Fold, Folds
 from skfrank._models.encoder import with_encoder
+from skfrank._ranking.candidates import FOLD_SAMPLE, sample_rows
 from skfrank._runtime.progress import Progress, run_tasks
-from skfrank._scores.request import RankRequest
-from skfrank._selection import SelectFewest
-from skfrank._selection.fewest.candidates import FOLD_SAMPLE, sample_rows
-from skfrank._selection.resampling import select_on_rows
 from skfrank._studies.report.summary import Verdict
 from skfrank._table import Dataset
 
@@ -52,56 +41,47 @@ _UP_TO_ONE = {
 class Judged(NamedTuple):
     """The way of choosing, on some folds."""
 
-    setup: CurveSetup
+    judge: Judge
     lists: list[np.ndarray]  # the columns that each fold kept
     score: Estimate
-    chance: Estimate
 
     def beats_chance(self, other: Estimate | None = None, level: float = SURE) -> bool:
-        return beats_chance(other or self.score, self.chance, self.setup, level)
+        return self.judge.beats_chance(other or self.score, level)
 
 
-def judge(selector: SelectFewest, setup: CurveSetup, progress: Progress) -> Judged:
-    lists, model = _choose_in_folds(selector, setup, progress), selector.estimator
-    return Judged(setup, lists, estimate(model, setup, lists), measure_chance(setup, model))
-
-
-def _choose_in_folds(
-    selector: SelectFewest, setup: CurveSetup, progress: Progress
-) -> list[np.ndarray]:
-    """The columns that `selector` keeps on each outer fold's training rows."""
-    fresh = clone(selector).set_params(n_jobs=None, leave_out=None, time=None)
+def choose_in_folds(method: Method, judge: Judge, progress: Progress) -> Judged:
+    """Make the whole choice on each fold's training rows, and score it on the others."""
 
     def count(_: int, kept: np.ndarray) -> np.ndarray:
         progress.step()
         return kept
 
-    tasks = [(fresh, setup.data, setup.request, fold, setup.seed) for fold in setup.folds]
-    return run_tasks(_choose, tasks, n_jobs=setup.n_jobs, label="The folds", keep=count)
+    setup = judge.setup
+    problem = Problem(setup.data, setup.request.with_rank_depth(0))
+    tasks = [(problem, method, fold) for fold in setup.folds]
+    lists = run_tasks(_choose, tasks, n_jobs=setup.n_jobs, label="The folds", keep=count)
+    return Judged(judge, lists, judge.score(lists))
 
 
-def _choose(
-    selector: SelectFewest, data: Dataset, request: RankRequest, fold: Fold, seed: int
-) -> np.ndarray:
-    # Quiet, since the fit on all rows has given its warnings.
-    mask = select_on_rows(selector, data, request, fold.train(data.table.n_rows), seed, quiet=True)
-    if mask is None:
+def _choose(problem: Problem, method: Method, fold: Fold) -> np.ndarray:
+    problem = problem.take_rows(fold.train(problem.data.table.n_rows))
+    if not problem.data.without_weightless_rows().target.varies:
         raise ValueError(
             "y is constant in the training rows of a fold, so no column can be chosen there. The "
             "report needs more rows of the rarer values, or other folds."
         )
-    return np.flatnonzero(mask)
+    with muted():  # the choice on all rows has given its warnings
+        return np.sort(choose(problem, method).columns)
 
 
 def interval_of(judged: Judged) -> tuple[float, float]:
     """For the score of the final model on new rows, at 95%."""
-    setup, (score, error, by_fold) = judged.setup, judged.score
-    folds, metric = setup.judged_folds, setup.metric
+    score, error, by_fold = judged.score
+    folds, metric = judged.judge.setup.judged_folds, judged.judge.setup.metric
     if by_fold is None:
         half = special.ndtri(0.975) * np.sqrt(2) * error
     else:
-        error = corrected_error(by_fold, folds, setup.judged.table.n_rows)
-        half = special.stdtrit(len(folds) - 1, 0.975) * error
+        half = special.stdtrit(len(folds) - 1, 0.975) * judged.judge.error_of(by_fold)
     low, high = -np.inf, 0.0 if metric.name.startswith("neg_") else np.inf
     if metric.sign > 0 and metric.function in _SHARES:
         low, high = 0.0, 1.0
@@ -112,18 +92,16 @@ def interval_of(judged: Judged) -> tuple[float, float]:
     return float(np.maximum(score - half, low)), float(np.minimum(score + half, high))
 
 
-def has_too_few_rows(judged: Judged) -> bool:
+def has_too_few_rows(judge: Judge) -> bool:
     """Whether even a good score could not have been told from luck."""
-    data = judged.setup.judged
-    n_units = data.table.n_rows if data.groups is None else len(set(data.groups.tolist()))
-    if spread := guesser_spread(judged.setup):
-        return bool(LUCK * spread > 0.6 * (1 - judged.chance.score))
-    return n_units < FEW_UNITS
+    if spread := guesser_spread(judge.setup):
+        return bool(LUCK * spread > 0.6 * (1 - judge.chance.score))
+    return bool(judge.setup.judged.units.max() + 1 < FEW_UNITS)
 
 
 def verdict_of(judged: Judged, is_in_doubt: bool) -> Verdict:
     """`is_in_doubt` if a column is related, another score beats chance, or the rows are too few."""
-    if np.isnan(judged.chance.score + judged.score.error):
+    if np.isnan(judged.judge.chance.score + judged.score.error):
         return "unknown"
     if judged.beats_chance():
         return "beats chance"
@@ -132,10 +110,10 @@ def verdict_of(judged: Judged, is_in_doubt: bool) -> Verdict:
 
 def is_clearly_better(other: Estimate, than: Estimate, judged: Judged, worth: float) -> bool:
     """By a lead that is both sure and large enough to matter."""
-    least = worth * (other.score - judged.chance.score)
+    least = worth * (other.score - judged.judge.chance.score)
     if not (judged.beats_chance(other) and other.score - than.score > least):
         return False
-    if leads(other, than, judged.setup, SURE):
+    if judged.judge.leads(other, than, SURE):
         return True
     # One wild fold can hide a lead from the t-test, though every fold shows it.
     if other.by_fold is None or than.by_fold is None or len(than.by_fold) < 5:
@@ -170,8 +148,7 @@ def second_opinion(data: Dataset) -> Any:
 
 def score_booster(booster: Any, judged: Judged) -> tuple[Estimate, Estimate]:
     """On each fold's kept columns, and on all."""
-    setup = with_fewer_training_rows(judged.setup)
-    every = [np.arange(setup.data.table.n_columns)]
+    judge = Judge(booster, with_fewer_training_rows(judged.judge.setup))
+    every = [np.arange(judge.setup.data.table.n_columns)]
     with threadpool_limits(1, "openmp"):  # on tables of this size, threads cost more than they save
-        kept, whole = (estimate_if_possible(booster, setup, each) for each in (judged.lists, every))
-    return kept, whole
+        return judge.score_if_possible(judged.lists), judge.score_if_possible(every)

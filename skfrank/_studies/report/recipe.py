@@ -8,14 +8,13 @@ import sklearn
 
 from skfrank._base import __version__, counted
 from skfrank._curves.setup import CurveSetup
+from skfrank._folds import N_FOLDS, is_count
 from skfrank._models.coercion import model_for
 from skfrank._models.column_params import column_params
 from skfrank._models.estimators import has_method
 from skfrank._models.metadata import fit_metadata
 from skfrank._selection import FilteredLearner, SelectBestN, SelectFewest
-from skfrank._selection.fewest.folds import N_FOLDS, is_count
 from skfrank._table import Dataset
-from skfrank._table.targets import are_plain
 
 _OPTIONS = (
     "ranker", "tolerance", "max_drop", "max_features", "scoring", "cv", "leave_out", "time",
@@ -26,13 +25,7 @@ _OPTIONS = (
 def describe_settings(
     selector: SelectFewest, setup: CurveSetup, data: Dataset, target: Any, boosting: Any
 ) -> dict[str, str]:
-    if data.is_numeric:
-        kind = f"numbers from {data.target.as_numbers.min():g} to {data.target.as_numbers.max():g}"
-    else:
-        counts = data.classes.counts
-        kind = f"{len(counts):,} classes of {counts.min():,} to {counts.max():,} rows"
-        if len(counts) <= 4:
-            kind = ", ".join(map("{} ({:,} rows)".format, data.classes.classes, counts))
+    kind = data.target.describe()
     inside = f"{selector.cv or N_FOLDS} folds" if is_count(selector.cv) else describe(selector.cv)
     if is_count(selector.cv) and selector.time is None:
         inside += ", shuffled and repeated"
@@ -77,9 +70,8 @@ def rebuilding_code(selector: SelectFewest, data: Dataset, fit_arguments: list[s
     estimator, defaults = spelled("estimator"), SelectFewest().get_params()
     options = [name for name in _OPTIONS if getattr(selector, name) != defaults[name]]
     arguments = [estimator, *(f"{name}={spelled(name)}" for name in options)]
-    if not (
-        data.is_numeric or isinstance(selector.estimator, str) or are_plain(data.classes.classes)
-    ):
+    has_odd_labels = data.target.with_plain_labels() is not data.target
+    if has_odd_labels and not isinstance(selector.estimator, str):
         comments.append("y = [str(label) for label in y]  # as scikit-learn takes no such labels")
     return [
         *imports,

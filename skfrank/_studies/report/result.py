@@ -37,7 +37,7 @@ class Report(VersionedPickle):
     chance_score : float
         The best score of a guess that is fitted on the training rows, and reads no column.
     columns : pandas.DataFrame
-        By name, best first: `kept`, `rank`, `chosen` (share of the folds), `qvalue`, `gaps`
+        By name, best first: `kept`, `rank`, `chosen` (the selector's `chosen_`), `qvalue`, `gaps`
         (share of missing values) and `note`. A kept column also has its `effect` in a few words,
         the score's `loss_without` it, and the name of its `stand_in`, or "".
 
@@ -151,7 +151,7 @@ def _render(report: Report, source: str = "", reading: Sequence[str] = ()) -> st
     for column in columns[:n_kept]:
         loss = column["loss_without"]
         column["loss"] = "" if math.isnan(loss) else wording.difference(max(loss, 0), found)
-        column["steadiness"] = wording.steadiness(column["chosen"], found)
+        column["steadiness"] = wording.steadiness(column["chosen"])
         column["picture"] = found.pictures.get(column["feature"])
     scores = {
         "boosting": (found.boosting_kept, found.boosting_all),
@@ -173,7 +173,6 @@ def _render(report: Report, source: str = "", reading: Sequence[str] = ()) -> st
         rest_adds="all columns" in found.better,
         shorter=wording.shorter_lists(found),
         areas={name: wording.figure(curve["aurc"], found) for name, curve in found.curves.items()},
-        n_folds=len(found.fold_sizes),
         test=found.test,
         scores={
             model: [wording.with_error(score, found) for score in scores[model]]

@@ -1,12 +1,11 @@
 """What the score loses without each kept column, what could stand in, and why the rest are out."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from skfrank._base import NOISE
-from skfrank._curves.chance import estimate
-from skfrank._curves.setup import CurveSetup
+from skfrank._curves.judge import Judge
 from skfrank._studies.report.copies import NEAR
 from skfrank._studies.report.findings import Findings
 from skfrank._studies.report.qvalues import RELATED
@@ -24,18 +23,16 @@ class Losses(NamedTuple):
     stand_ins: np.ndarray  # positions, or -1
 
 
-def measure_losses(
-    model: Any, setup: CurveSetup, kept: np.ndarray, likeness: np.ndarray, chance: float
-) -> Losses:
+def measure_losses(judge: Judge, kept: np.ndarray, likeness: np.ndarray, chance: float) -> Losses:
     """`likeness` is (kept, all columns)."""
 
     def score(columns: np.ndarray) -> float:
-        return estimate(model, setup, [np.sort(columns)]).score if len(columns) else chance
+        return judge.score([np.sort(columns)]).score if len(columns) else chance
 
     likeness, whole = likeness.copy(), score(kept)
     likeness[:, kept] = 0
-    least = max(TO_TRY, min(3 / np.sqrt(setup.judged.table.n_rows), TO_COVER))  # beyond luck
-    n_tried = N_TRIED if setup.has_one_pass(model) else 1
+    least = max(TO_TRY, min(3 / np.sqrt(judge.setup.judged.table.n_rows), TO_COVER))  # beyond luck
+    n_tried = N_TRIED if judge.is_quick else 1
     losses, stand_ins = np.zeros(len(kept)), np.full(len(kept), -1)
     for place in range(len(kept)):
         others = np.delete(kept, place)

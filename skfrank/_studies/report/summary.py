@@ -15,7 +15,7 @@ class Summary:
     names: np.ndarray
     kept: np.ndarray  # bool
     ranks: np.ndarray  # from 1; those that were left out come last
-    chosen: np.ndarray  # share of the outer folds
+    chosen: np.ndarray  # `Choice.chosen`
     qvalues: np.ndarray
     q_is_bound: np.ndarray  # bool
     gaps: np.ndarray  # share of missing values

@@ -4,16 +4,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.base import clone
 
 from skfrank._base import muted
+from skfrank._curves.judge import Judge
 from skfrank._curves.setup import CurveSetup
+from skfrank._engine import Method
 from skfrank._runtime.progress import Progress
-from skfrank._selection import SelectFewest
-from skfrank._selection.fewest.folds import N_FOLDS
-from skfrank._studies.report import judging
-from skfrank._studies.report.folds import folds_in_time
-from skfrank._studies.report.judging import Judged
+from skfrank._studies.report.judging import Judged, choose_in_folds
 from skfrank._table import Dataset
 
 
@@ -26,11 +23,13 @@ class TimeOrder(NamedTuple):
 
 
 def check_time_order(
-    selector: SelectFewest, setup: CurveSetup, whole: Dataset, date: int, progress: Progress
+    method: Method, setup: CurveSetup, whole: Dataset, date: int, progress: Progress
 ) -> TimeOrder:
     """Make the whole choice again as `time=` would, on the rows that have a date."""
     name, times = whole.table.names[date], whole.table.values[date]
     others = np.flatnonzero(setup.data.table.names != name)
+    if not len(others):
+        return TimeOrder(name, times, None)
     data = replace(setup.data, time=times).take_columns(others)
     data = data.take_rows(np.flatnonzero(~np.isnan(times)))
     try:
@@ -38,14 +37,13 @@ def check_time_order(
             forward = CurveSetup.of(
                 data,
                 setup.request.for_columns(others),
-                cv=folds_in_time(data, N_FOLDS),
-                scoring=selector.scoring,
-                prefixes=None,
+                cv=None,
+                purpose="report",
+                scoring=method.scoring,
                 n_jobs=setup.n_jobs,
                 seed=setup.seed,
             )
-        again = clone(selector).set_params(cv=None, always_keep=None)
-        judged = judging.judge(again, forward, progress) if len(others) else None
-        return TimeOrder(name, times, judged)
+        judge = Judge(method.estimator, forward)
+        return TimeOrder(name, times, choose_in_folds(replace(method, cv=None), judge, progress))
     except ValueError:
         return TimeOrder(name, times, None)

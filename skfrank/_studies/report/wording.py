@@ -141,16 +141,14 @@ def meaning(summary: Summary) -> str:
     )
 
 
-def steadiness(share: float, summary: Summary) -> str:
-    n_folds = len(summary.fold_sizes)
-    count = f"{round(share * n_folds):,} of {n_folds:,}"
+def steadiness(share: float) -> str:
     if share == 1:
         return "in every fold's list"
     if share >= NEARLY_EVERY - 1e-9:
-        return f"in nearly every fold's list ({count})"
+        return f"in nearly every fold's list ({share:.0%})"
     if share == 0:
         return "could be swapped: in no fold's list"
-    return f"could be swapped: in only {count} folds' lists"
+    return f"could be swapped: in only {share:.0%} of the folds' lists"
 
 
 def checks(summary: Summary) -> list[Check]:

@@ -15,8 +15,9 @@ from sklearn.tree import DecisionTreeClassifier
 from support import linear_table, mixed_frame
 
 from skfrank import AURCScorer, DataWarning, SelectByCurve, SelectFewest, f_test, rank_features
-from skfrank._curves.smoothing import smooth
-from skfrank._selection.fewest import candidates, folds
+from skfrank._engine.smoothing import smooth
+from skfrank._folds import dealing
+from skfrank._ranking import candidates
 from skfrank.datasets import load_credit
 
 X, S = linear_table()
@@ -38,7 +39,7 @@ def test_without_options_it_keeps_the_real_columns_and_says_nothing():
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         selector = SelectFewest().fit(X, S)
-    assert isinstance(selector, SelectByCurve)
+    assert not isinstance(selector, SelectByCurve)
     assert (kept(selector), selector.ranker_) == (["a", "b"], "forward")
     assert_array_equal(selector.chosen_, [1, 1, 0, 0])
     assert list(selector.curves_) == ["forward", "f_test", "tree_gain"]
@@ -131,7 +132,7 @@ def test_a_model_without_a_shortcut_is_fitted_at_most_100_times(n_columns, most)
 
 
 def test_many_rows_get_fewer_repeats_and_a_sample(monkeypatch):
-    monkeypatch.setattr(folds, "ENOUGH_TESTS", 600)
+    monkeypatch.setattr(dealing, "ENOUGH_TESTS", 600)
     seen = []
     SelectFewest(ranker=spy_on(seen)).fit(X, S)
     assert len(seen) == 11

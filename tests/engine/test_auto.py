@@ -7,31 +7,33 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.naive_bayes import MultinomialNB
 from support import mixed_frame
 
-from skfrank import AURCScorer, FilteredLearner, SelectBestN, SelectByCurve, rank_features, relieff
-from skfrank._ranking import adapters, candidates
+from skfrank import (
+    AURCScorer,
+    FilteredLearner,
+    SelectBestN,
+    SelectByCurve,
+    SelectFewest,
+    rank_features,
+    relieff,
+)
 from skfrank._table import table as tables
 from skfrank.datasets import load_glass2
 
 X, Y = load_glass2()
-FIVE = ["f_test", "forward", "jmi", "relieff", "forest"]
-
-
-@pytest.fixture(autouse=True)
-def small_forests(monkeypatch):
-    monkeypatch.setitem(candidates.AUTO, "forest", candidates.AUTO["forest"] | {"n_estimators": 5})
+AUTO = ["forward", "f_test", "tree_gain"]
 
 
 def test_it_takes_the_ranker_with_the_highest_area_on_the_same_folds():
     selector = SelectByCurve("nn", "auto", cv=3).fit(X, Y)
-    assert list(selector.curves_) == FIVE
-    for name in FIVE[:4]:
+    assert list(selector.curves_) == AUTO
+    for name in AUTO[:2]:
         expected = AURCScorer("nn", cv=3, rerank=True).curve(name, X, Y)
         assert_array_equal(selector.curves_[name].scores, expected.scores)
-    assert selector.ranker_ == max(FIVE, key=lambda name: selector.curves_[name].aurc())
+    assert selector.ranker_ == max(AUTO, key=lambda name: selector.curves_[name].aurc())
     assert selector.curve_ is selector.curves_[selector.ranker_]
     assert selector.n_features_ == selector.curve_.best_k("one_se")
     assert repr(selector.get_ranking()).startswith(f"Ranking of 9 features by {selector.ranker_}")
@@ -50,7 +52,7 @@ def test_a_raw_table_with_a_numeric_target_weights_and_a_column_that_must_stay()
     selector = SelectByCurve("ridge", "auto", cv=2, always_keep=["flag"]).fit(
         table, y, sample_weight=weights
     )
-    assert selector.get_ranking().top(2) == ["flag", "float32"] and len(selector.curves_) == 5
+    assert selector.get_ranking().top(2) == ["flag", "float32"] and len(selector.curves_) == 3
     loaded = pickle.loads(stored := pickle.dumps(selector))
     assert b"skfrank._" not in stored and loaded.transform(table).equals(selector.transform(table))
 
@@ -63,6 +65,10 @@ def test_the_users_own_candidates():
     assert SelectByCurve("nn", {"b": "soap", "a": "soap"}).fit(X, Y).ranker_ == "b"
     with pytest.raises(ValueError, match="made from these rows"):
         SelectByCurve("nn", {"soap": "soap", "leak": rank_features(X, Y)}).fit(X, Y)
+
+
+def test_always_keep_may_hold_more_than_max_features():
+    assert SelectByCurve("nb", max_features=1, always_keep=[0, 1]).fit(X, Y).n_features_ == 2
 
 
 def test_one_ranker_is_named_too():
@@ -97,24 +103,14 @@ def test_a_ranker_that_cannot_take_the_table_is_passed_over(monkeypatch):
     ]
 
 
-def test_on_many_rows_relieff_and_the_forest_take_a_sample(monkeypatch):
-    seen, make_model, score = [], adapters.make_model, adapters.score_dataset
-    monkeypatch.setattr(
-        adapters,
-        "make_model",
-        lambda *given, **more: seen.append(more.get("max_samples")) or make_model(*given, **more),
-    )
-    monkeypatch.setattr(
-        adapters,
-        "score_dataset",
-        lambda *given, **more: seen.append(more.get("n_samples")) or score(*given, **more),
-    )
-    table = np.random.default_rng(0).normal(size=(5000, 2))
-    assert SelectByCurve("nb", "auto", cv=2).fit(table, table[:, 1] > 0).get_support().tolist() == [
-        False,
-        True,
-    ]
-    assert seen[6:10] == [candidates.SAMPLE_ROWS] * 4
+def test_auto_means_the_same_in_both_selectors():
+    folds = StratifiedKFold(3)
+    by_curve = SelectByCurve("ridge", "auto", cv=folds, scoring="roc_auc").fit(X, Y)
+    for ranker in (None, "auto"):
+        fewest = SelectFewest("ridge", ranker, cv=folds).fit(X, Y)
+        assert list(fewest.curves_) == AUTO
+        for name in AUTO:
+            assert_array_equal(fewest.curves_[name].scores, by_curve.curves_[name].scores)
 
 
 def test_it_is_a_selector_like_any_other():
@@ -127,11 +123,10 @@ def test_it_is_a_selector_like_any_other():
 @pytest.mark.parametrize(
     ("selector", "message"),
     [
-        (SelectBestN("auto"), r'only SelectByCurve\(model, "auto"\)'),
+        (SelectBestN("auto"), "only SelectFewest and SelectByCurve"),
         (SelectByCurve("nb", {}), "empty dict"),
         (SelectByCurve("nb", "auto", ranker_params={"bins": 3}), "ranker_params"),
         (SelectByCurve("nb", max_features=0), "max_features"),
-        (SelectByCurve("nb", max_features=1, always_keep=[0, 1]), "max_features.*at least 2"),
     ],
 )
 def test_bad_settings(selector, message):

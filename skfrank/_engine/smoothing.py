@@ -4,6 +4,7 @@ import numpy as np
 from sklearn.isotonic import isotonic_regression
 
 from skfrank._base import NOISE
+from skfrank._engine.choice import Allowance
 
 
 def smooth(k: np.ndarray, scores: np.ndarray) -> np.ndarray:
@@ -16,26 +17,19 @@ def smooth(k: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return np.asarray(heights - heights.mean() + scores.mean())
 
 
-def allowed_drop(top: float, chance: float, tolerance: float, max_drop: float | None) -> float:
-    """How far under the curve's top a score may be."""
-    return tolerance * max(top - chance, 0.0) if max_drop is None else max_drop
-
-
 def fewest_k(
     k: np.ndarray,
     scores: np.ndarray,
     errors: np.ndarray,
     among: np.ndarray,
-    *,
     chance: float,
-    tolerance: float,
-    max_drop: float | None,
+    allowance: Allowance,
 ) -> int:
     """The first of `among` that is within the allowed drop. Straight lines join the points."""
     heights = smooth(k, scores)
     # If the scorer cannot judge a guess, the curve's lowest point stands in.
     floor = heights.min() if np.isnan(chance) else chance
-    drop = allowed_drop(heights.max(), floor, tolerance, max_drop) + NOISE * np.abs(scores).max()
+    drop = allowance.drop(heights.max(), floor) + NOISE * np.abs(scores).max()
     holds = np.interp(among, k, heights) >= heights.max() - drop
     # Smoothing spreads a late jump over the k before it, where the score is still far down.
     reach = np.interp(among, k, scores + np.nan_to_num(errors))

@@ -1,0 +1,102 @@
+"""`Judge`: one model on one set of folds, which scores any set of columns.
+
+Callers do not learn whether a shortcut or `cross_val_score` gave the score.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import special
+from sklearn import metrics
+
+from skfrank._base import NOISE, muted
+from skfrank._curves.chance import LUCK, guesser_spread, ways_to_guess
+from skfrank._curves.metrics.errors import Measured, corrected_error
+from skfrank._curves.setup import CurveSetup
+
+
+class Estimate(NamedTuple):
+    """One cross-validated score. It is NaN where it cannot be measured."""
+
+    score: float = np.nan
+    error: float = np.nan  # its standard error
+    by_fold: np.ndarray | None = None
+
+    @classmethod
+    def at(cls, measured: Measured, place: int) -> Estimate:
+        by_fold = None if measured.by_fold is None else measured.by_fold[place]
+        return cls(float(measured.scores[place]), float(measured.errors[place]), by_fold)
+
+
+@dataclass(frozen=True, eq=False)
+class Judge:
+    model: Any
+    setup: CurveSetup
+
+    def on_folds(self, which: slice) -> Judge:
+        return replace(self, setup=self.setup.on_folds(which))
+
+    @cached_property
+    def is_quick(self) -> bool:
+        """Whether a whole curve costs about as much as its last point."""
+        return self.setup.has_one_pass(self.model)
+
+    def curve(self, orders: list[np.ndarray], k: np.ndarray) -> Measured:
+        """On the first k columns of one order, or of each fold's own."""
+        return self.setup.evaluate(self.model, orders, k)
+
+    def score(self, sets: list[np.ndarray]) -> Estimate:
+        """On one set of columns, or on each fold's own."""
+        is_whole = len(sets[0]) == self.setup.data.table.n_columns
+        if is_whole and not self.setup.can_afford_all_columns(self.model):
+            return Estimate()
+        with muted():
+            return Estimate.at(self.curve(sets, np.array([max(map(len, sets))])), 0)
+
+    def score_if_possible(self, sets: list[np.ndarray]) -> Estimate:
+        """For a model that is not the user's, which their scorer or sparse table need not suit."""
+        try:
+            return self.score(sets)
+        except (AttributeError, TypeError, ValueError):
+            return Estimate()
+
+    @cached_property
+    def all_columns(self) -> Estimate:
+        return self.score([np.arange(self.setup.data.table.n_columns)])
+
+    @cached_property
+    def chance(self) -> Estimate:
+        """The best of some guesses that are fitted on the training rows, and read no column."""
+        if self.setup.metric.function is metrics.roc_auc_score:
+            return Estimate(0.5, 0.0, np.full(len(self.setup.folds), 0.5))
+        found = [self._mean_of(guessers) for guessers in ways_to_guess(self.setup, self.model)]
+        return max(found, key=lambda each: np.nan_to_num(each.score, nan=-np.inf))
+
+    def _mean_of(self, guessers: list[Any]) -> Estimate:
+        tries = [Judge(each, self.setup).score_if_possible([np.arange(1)]) for each in guessers]
+        score, error = np.mean([(each.score, each.error) for each in tries], axis=0).tolist()
+        by_fold = [each.by_fold for each in tries if each.by_fold is not None]
+        return Estimate(score, error, np.mean(by_fold, axis=0) if by_fold else None)
+
+    def error_of(self, by_fold: np.ndarray) -> float:
+        """The standard error of a mean over these folds, which share training rows."""
+        return corrected_error(by_fold, self.setup.judged_folds, self.setup.judged.table.n_rows)
+
+    def leads(self, first: Estimate, second: Estimate, level: float) -> bool:
+        """By a one-sided t-test of the differences, fold by fold."""
+        if first.by_fold is None or second.by_fold is None:
+            margin = special.ndtri(level) * np.sqrt(2) * max(first.error, second.error)
+        else:
+            quantile = special.stdtrit(len(first.by_fold) - 1, level)
+            margin = quantile * self.error_of(first.by_fold - second.by_fold)
+        rounding = NOISE * max(abs(first.score), abs(second.score))
+        return bool(first.score - second.score > margin + rounding)
+
+    def beats_chance(self, estimate: Estimate, level: float) -> bool:
+        """A few folds can agree by luck, so the lead must also be rare for a random guesser."""
+        is_rare = estimate.score - self.chance.score > LUCK * guesser_spread(self.setup)
+        return is_rare and self.leads(estimate, self.chance, level)

@@ -1,0 +1,265 @@
+"""The choice of columns, from top to bottom.
+
+1. Deal the folds, on which a judge will score sets of columns.
+2. Trace each candidate ranker's curve, ranking inside each fold, and pick one ranker.
+3. Read the number of columns from its curve.
+4. Rank once more, on all rows, and keep that many.
+
+The two selectors differ in steps 2 and 3. `SelectByCurve` takes the highest curve, and its peak.
+`SelectFewest` must give the same list under another seed, so it wants a clear lead, and reads a
+smoothed curve.
+"""
+
+from dataclasses import replace
+from types import MappingProxyType
+
+import numpy as np
+
+from skfrank._base import NOISE, check_count, option
+from skfrank._curves.chance import majority_accuracy
+from skfrank._curves.judge import Judge
+from skfrank._curves.result import RankingCurve, choose_k
+from skfrank._curves.setup import CurveSetup
+from skfrank._display.scales import Scale
+from skfrank._engine.choice import Allowance, Choice, Method
+from skfrank._engine.problem import Problem
+from skfrank._engine.smoothing import fewest_k
+from skfrank._engine.trace import Trace
+from skfrank._ranking import Ranker
+from skfrank._ranking.candidates import Candidates
+from skfrank._ranking.provenance import has_seen, origin_of
+from skfrank._runtime.progress import track_progress
+from skfrank._scores.ordering import best_first
+
+MOST_COMPARED = 100  # columns, where `SelectByCurve` compares rankers and is given no other limit
+IMBALANCED = 0.75  # the commonest class's share, from which accuracy is a poor guide
+
+INCUMBENT = "forward"  # or else the first candidate
+# The lead in AURC over the incumbent, in corrected standard errors, that a challenger needs:
+TO_GO_ON = 0.5  # after the first repeat of the folds
+TO_WIN = 1.5  # at the end
+FEWEST_WITNESSES = 5  # folds, for a lead that none opposes to count without that
+SURE = 0.975  # that the kept columns beat chance. Their score is the best of several.
+# For a model that must be fitted for every k:
+N_POINTS = 8  # of the curve
+N_CONTESTED = 3  # of those, at which the candidates are compared
+N_REFINEMENTS = 3  # further points, near the k that will be kept
+
+
+def choose(problem: Problem, method: Method) -> Choice:
+    rankers = _rankers_to_judge(problem, method.ranker)
+    data, request = problem.narrowed()
+    judge = _make_judge(Problem(data, request), method)
+
+    traces = {}
+    with track_progress([1] * len(rankers), "Choosing the columns", judge.setup.advice()) as steps:
+        for name, ranker in rankers.items():
+            traces[name] = _start_trace(judge, ranker, method)
+            steps.step()
+
+    if isinstance(method.rule, Allowance):
+        winner = _clear_winner(traces, judge, method.rule)
+        count = _fewest(traces[winner], judge, method.rule)
+        caution = _doubt_of_chance(traces[winner], judge, count)
+    else:
+        winner = _highest(traces)
+        count = choose_k(traces[winner].as_curve(winner), method.rule)
+        caution = _doubt_of_accuracy(traces[winner])
+
+    if judge.setup.last_k is not None:
+        request = request.with_rank_depth(max(judge.setup.last_k, request.depth or 0))
+    ranking = rankers[winner].rank(data, request.with_n_kept(count), method.memory)
+
+    # So far, columns were positions among those in use.
+    used = problem.columns_in_use
+    if len(used) < problem.data.table.n_columns:
+        ranking = ranking.moved_to(problem.data, used[ranking.order])
+    fold_orders = traces[winner].found.orders
+    return Choice(
+        columns=tuple(ranking.order[:count].tolist()),
+        ranking=ranking,
+        ranker=winner,
+        curves=MappingProxyType(_as_curves(traces, winner, count, judge, method)),
+        fold_sets=tuple(tuple(used[order[:count]].tolist()) for order in fold_orders),
+        caution=caution,
+    )
+
+
+def _rankers_to_judge(problem: Problem, ranker: Ranker) -> dict[str, Ranker]:
+    rankers = ranker.able_to_take(problem.data)
+    fixed = [each for each in rankers.values() if origin_of(each).is_fixed]
+    if fixed and len(problem.request.leave_out):
+        raise ValueError(
+            "leave_out cannot serve a ranking that was made earlier. Give a list of the other "
+            "columns as the ranker."
+        )
+    if any(has_seen(each, problem.data) for each in fixed):
+        raise ValueError(
+            "ranker is a ranking that was made from these rows, so it would flatter every k. "
+            "Pass the ranker that made it, which is then run inside each fold."
+        )
+    return rankers
+
+
+# 1. The folds and the judge
+
+
+def _make_judge(problem: Problem, method: Method) -> Judge:
+    data, request = problem
+    is_fewest = isinstance(method.rule, Allowance)
+    setup = CurveSetup.of(
+        data,
+        request,
+        cv=method.cv,
+        purpose="choice" if is_fewest else "curve",
+        scoring=method.scoring or (data.target.balanced_scoring if is_fewest else None),
+        prefixes=method.prefixes,
+        n_jobs=method.n_jobs,
+        seed=method.random_state,
+    )
+    setup.check_model(method.estimator)
+    is_quick = setup.has_one_pass(method.estimator)
+    last_k = data.table.n_columns
+    if isinstance(method.ranker, Candidates) and not is_fewest:
+        last_k = setup.prefixes[-1] if isinstance(setup.prefixes, list) else MOST_COMPARED
+        if setup.prefixes is None and not is_quick:
+            setup = replace(setup, prefixes="log")
+    if method.max_features is not None:
+        last_k = check_count("max_features", method.max_features)
+    last_k = max(last_k, request.n_required)
+    if last_k < data.table.n_columns:
+        setup = replace(setup, last_k=last_k)
+    judge = Judge(method.estimator, setup)
+    return judge if is_quick else _first_repeat(judge)
+
+
+def _first_repeat(judge: Judge) -> Judge:
+    return judge.on_folds(slice(judge.setup.folds.n_first))
+
+
+# 2. The ranker
+
+
+def _start_trace(judge: Judge, ranker: Ranker, method: Method) -> Trace:
+    trace = Trace(_first_repeat(judge), ranker, method.memory)
+    k = trace.every_k
+    if isinstance(method.rule, Allowance) and not judge.is_quick:
+        k = _spread_out(k)
+        if len(k) > N_CONTESTED:  # not the last, where rankers hardly differ
+            k = k[np.linspace(len(k) / 4, len(k) - 2, N_CONTESTED).astype(np.int64)]
+    trace.add_points(k)
+    return trace
+
+
+def _spread_out(every_k: np.ndarray) -> np.ndarray:
+    """A few of the k, closer together where a curve is steep."""
+    if len(every_k) <= N_POINTS:
+        return every_k
+    places = np.geomspace(1, len(every_k), N_POINTS).round().astype(np.int64) - 1
+    return every_k[np.unique(places)]
+
+
+def _shared_end(traces: dict[str, Trace]) -> int:
+    """Curves may differ in length, so they are compared as far as all of them go."""
+    return min(int(trace.k[-1]) for trace in traces.values())
+
+
+def _highest(traces: dict[str, Trace]) -> str:
+    last = _shared_end(traces)
+    areas = np.array([trace.area(last).score for trace in traces.values()])
+    return list(traces)[best_first(areas)[0]]
+
+
+def _clear_winner(traces: dict[str, Trace], judge: Judge, allowance: Allowance) -> str:
+    """The incumbent, unless another is clearly ahead. So a near tie cannot swap the whole list."""
+    incumbent = INCUMBENT if INCUMBENT in traces else next(iter(traces))
+
+    def ahead(running: dict[str, Trace], n_errors: float) -> dict[str, Trace]:
+        last = _shared_end(running)
+        own = running[incumbent].area(last)
+        found = {}
+        for name, trace in running.items():
+            area = trace.area(last)
+            # A third of what may be given up anyway is no reason for another list.
+            least = np.nan_to_num(allowance.drop(area.score, judge.chance.score)) / 3
+            error = area.error
+            if area.by_fold is not None and own.by_fold is not None:
+                leads = area.by_fold - own.by_fold
+                # A lead that comes and goes has a large error. It counts if no fold opposes it.
+                is_unopposed = len(leads) >= FEWEST_WITNESSES and leads.min() >= -least
+                error = 0.0 if is_unopposed else trace.judge.error_of(leads)
+            needed = max(least, n_errors * np.nan_to_num(error)) + NOISE * abs(own.score)
+            if area.score - own.score > needed:
+                found[name] = trace
+        return found
+
+    # Only those that lead on the first repeat are worth the others.
+    if len(traces[incumbent].judge.setup.folds) < len(judge.setup.folds):
+        traces = {incumbent: traces[incumbent]} | ahead(traces, TO_GO_ON)
+        for trace in traces.values():
+            trace.add_folds(judge)
+    winners = ahead(traces, TO_WIN)
+    return _highest(winners) if winners else incumbent
+
+
+# 3. The number of columns
+
+
+def _fewest(trace: Trace, judge: Judge, allowance: Allowance) -> int:
+    """The curve gains points until the k that will be kept has been measured."""
+
+    def fewest_of(among: np.ndarray) -> int:
+        scores, errors, _ = trace.measured
+        return fewest_k(trace.k, scores, errors, among, judge.chance.score, allowance)
+
+    trace.add_points(_spread_out(trace.every_k))
+    for _ in range(N_REFINEMENTS):
+        count = fewest_of(trace.every_k)
+        below = trace.k[trace.k < count]
+        if not len(below) or (count - 1 == below[-1] and count in trace.k):
+            break
+        # A straight line runs under the true curve, so the answer may well be lower.
+        trace.add_points(np.array([(below[-1] + count + 1) // 2]))
+    return fewest_of(trace.k)
+
+
+def _doubt_of_chance(trace: Trace, judge: Judge, count: int) -> str:
+    estimate, chance = trace.at(count), judge.chance.score
+    if np.isnan(chance + estimate.error) or judge.beats_chance(estimate, SURE):
+        return ""
+    scale = Scale.of(judge.setup.metric.name)
+    return (
+        f"Nothing beats chance clearly: the kept columns score {scale.sign * estimate.score:.3g} "
+        f"({scale.label}), and a guess {scale.sign * chance:.3g}. With these rows that could be "
+        "luck, so do not rely on this list."
+    )
+
+
+def _doubt_of_accuracy(trace: Trace) -> str:
+    best, majority = trace.measured.scores.max(), majority_accuracy(trace.judge.setup)
+    if majority is None or majority < IMBALANCED or best > majority + NOISE:
+        return ""
+    return (
+        "No number of columns beats always guessing the commonest class: the accuracy is "
+        f"{best:.3f} against {majority:.3f}. So the choice of columns means little. For rare "
+        f"classes, pass {option('scoring', 'balanced_accuracy')}, or for two "
+        f"{option('scoring', 'roc_auc')}."
+    )
+
+
+# 4. The evidence
+
+
+def _as_curves(
+    traces: dict[str, Trace], winner: str, count: int, judge: Judge, method: Method
+) -> dict[str, RankingCurve]:
+    curves = {name: trace.as_curve(name) for name, trace in traces.items()}
+    if curves[winner].all_columns_score is None and not np.isnan(judge.all_columns.score):
+        for curve in curves.values():
+            curve.all_columns_score = judge.all_columns.score
+    if isinstance(method.rule, Allowance):
+        curves[winner].kept_k = count
+    else:
+        for curve in curves.values():
+            curve.rule = method.rule
+    return curves

@@ -1,0 +1,48 @@
+"""What the selectors share that choose by a model's curves: parameters in, a `Choice` out."""
+
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+
+from skfrank._engine import Choice, Method, Problem, choose
+from skfrank._models.coercion import check_model
+from skfrank._ranking import Ranker
+from skfrank._ranking.candidates import as_candidates
+from skfrank._scores.request import RankRequest
+from skfrank._selection.base import Cut, RankingSelector
+from skfrank._table import Dataset
+
+
+class ChoosingSelector(RankingSelector):
+    def _ranker(self) -> Ranker:
+        return as_candidates(self.ranker, self.ranker_params, self.n_jobs, self.random_state)
+
+    def _models(self) -> list[Any]:
+        check_model(self.estimator)
+        return [self.estimator]
+
+    @abstractmethod
+    def _method(self, ranker: Ranker) -> Method:
+        """The parameters, as the engine takes them."""
+
+    def _method_by(self, ranker: Ranker, rule: Any, **more: Any) -> Method:
+        return Method(
+            estimator=self.estimator,
+            ranker=ranker,
+            rule=rule,
+            scoring=self.scoring,
+            cv=self.cv,
+            max_features=self.max_features,
+            random_state=self.random_state,
+            n_jobs=self.n_jobs,
+            memory=self.memory,
+            **more,
+        )
+
+    def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
+        return self._as_cut(choose(Problem(data, request), self._method(ranker)))
+
+    def _as_cut(self, choice: Choice) -> Cut:
+        found = {"ranker_": choice.ranker, "curve_": choice.curve, "curves_": dict(choice.curves)}
+        return Cut(choice.ranking, np.array(choice.columns), found, choice.caution)

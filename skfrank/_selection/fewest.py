@@ -1,0 +1,167 @@
+"""Keeping the fewest columns that hold the score. `_engine/choose.py` has the method."""
+
+from typing import Any
+
+import numpy as np
+
+from skfrank._base import DataWarning, warn
+from skfrank._base.types import (
+    CV,
+    CategoricalFeatures,
+    Columns,
+    MemoryLike,
+    ModelLike,
+    RankerChoice,
+    Scoring,
+    Seed,
+    TargetType,
+)
+from skfrank._engine import Allowance, Choice, Method, Problem, prepare
+from skfrank._folds import N_FOLDS, is_count
+from skfrank._ranking import Ranker
+from skfrank._ranking.candidates import as_candidates
+from skfrank._ranking.provenance import origin_of
+from skfrank._scores.cautions import warn_of_oddities
+from skfrank._scores.request import RankRequest
+from skfrank._selection.base import Cut, documented_selector
+from skfrank._selection.choosing import ChoosingSelector
+from skfrank._table import Dataset
+from skfrank._table.odd_values import stray_labels
+from skfrank._table.time_order import ordering_date, time_order_text
+
+
+@documented_selector
+class SelectFewest(ChoosingSelector):
+    """Keep the fewest columns that hold a model's score. The list hardly depends on the seed.
+
+    It traces each candidate ranker's curve on repeated folds, ranking inside each one. It stays
+    with `forward` unless another is clearly better, smooths the curve, and keeps the smallest k
+    near its top. Likely identifiers are left out with a warning, unless they are in `always_keep`.
+
+    Parameters
+    ----------
+    estimator : classifier, regressor or name, default="ridge"
+        The model that the columns are for. One without a shortcut is tried on one repeat of the
+        folds, at about ten values of k.
+    ranker : optional
+        By default "auto", which chooses among `forward`, `f_test` and `tree_gain`. Otherwise as in
+        `SelectByCurve`. Of several, it stays with "forward", or without that name with the first.
+    tolerance : float, default=0.03
+        The share of the lead over chance that may be given up for a shorter list.
+    max_drop : float, optional
+        The same in the metric's own units, in place of `tolerance`.
+    max_features : int or None, default=30
+        The most columns to keep, unless `always_keep` holds more.
+    scoring : str or callable, optional
+        By default ROC AUC for two classes, balanced accuracy for more, and R² for numbers.
+    cv : int, splitter or (train, test) pairs, optional
+        A number of folds, by default 5. They are shuffled, and repeated to make 20, or less often
+        on many rows. A splitter is used as it is given.
+    leave_out : list of names or positions, optional
+        Columns that are neither ranked nor kept.
+    time : name or position, optional
+        A column of dates or numbers. Every fold then trains on earlier rows and tests on later
+        ones. The column itself is never kept.
+    {ranker_params}
+    {random_state}
+    {common}
+    chosen_ : ndarray of shape (n_features_in_,)
+        Each column's share of the folds that kept it, by their own rankings.
+    curve_ : RankingCurve
+        The curve that chose `n_features_`, before smoothing.
+    ranker_ : str
+        The name of the ranker that was used.
+    curves_ : dict
+        Each ranker's `RankingCurve`, by name. One that fell behind early has fewer folds or points.
+
+    See Also
+    --------
+    feature_report : The same choice, with an honest score and a reason for each column.
+    SelectByCurve : One set of folds, and the one-standard-error rule.
+
+    Examples
+    --------
+    >>> from skfrank import SelectFewest
+    >>> from skfrank.datasets import load_voting
+    >>> list(SelectFewest().fit(*load_voting()).get_feature_names_out())
+    ['physician-fee-freeze', 'synfuels-corporation-cutback']
+    """
+
+    chosen_: np.ndarray
+
+    def __init__(
+        self,
+        estimator: ModelLike = "ridge",
+        ranker: RankerChoice | None = None,
+        *,
+        tolerance: float = 0.03,
+        max_drop: float | None = None,
+        max_features: int | None = 30,
+        scoring: Scoring = None,
+        cv: CV = None,
+        leave_out: Columns | None = None,
+        time: str | int | None = None,
+        ranker_params: dict[str, Any] | None = None,
+        random_state: Seed = 0,
+        always_keep: Columns | None = None,
+        target_type: TargetType = "auto",
+        categorical_features: CategoricalFeatures = "from_dtype",
+        n_jobs: int | None = None,
+        memory: MemoryLike = None,
+    ) -> None:
+        self.estimator = estimator
+        self.ranker = ranker
+        self.tolerance = tolerance
+        self.max_drop = max_drop
+        self.max_features = max_features
+        self.scoring = scoring
+        self.cv = cv
+        self.leave_out = leave_out
+        self.time = time
+        self.ranker_params = ranker_params
+        self.random_state = random_state
+        self.always_keep = always_keep
+        self.target_type = target_type
+        self.categorical_features = categorical_features
+        self.n_jobs = n_jobs
+        self.memory = memory
+
+    def _ranker(self) -> Ranker:
+        given = "auto" if self.ranker is None else self.ranker
+        return as_candidates(given, self.ranker_params, self.n_jobs, self.random_state)
+
+    def _prepare(self, data: Dataset, request: RankRequest) -> Problem:
+        # An order of the user's own says which columns count.
+        is_fixed = any(origin_of(each).is_fixed for each in self._ranker().members())
+        request = self._own_request(data, request)
+        return prepare(
+            data, request, leave_out=self.leave_out, time=self.time, keeps_identifiers=is_fixed
+        )
+
+    def _method(self, ranker: Ranker) -> Method:
+        return self._method_by(ranker, Allowance(self.tolerance, self.max_drop))
+
+    def _as_cut(self, choice: Choice) -> Cut:
+        cut = super()._as_cut(choice)
+        return cut._replace(attributes={**cut.attributes, "chosen_": choice.chosen})
+
+    def _warn_of_input(self, ranker: Ranker, problem: Problem) -> None:
+        """Also where the folds that it deals itself would mislead."""
+        super()._warn_of_input(ranker, problem)
+        if not is_count(self.cv):
+            return
+        data = problem.data
+        misspelt = stray_labels(data)  # any fit has warned of those
+        small = stray_labels(data, self.cv or N_FOLDS)  # type: ignore[arg-type]
+        warn_of_oddities(data, [each for each in small if each not in misspelt])
+        column = ordering_date(data) if self.time is None else None
+        if column is not None:
+            warn(f"Time order: {time_order_text(data.table.names[column])}", DataWarning)
+
+    # The report calls the engine itself, and needs these two. Plain names would be public.
+
+    def __skfrank_method__(self) -> Method:
+        return self._method(self._ranker())
+
+    def __skfrank_keep__(self, problem: Problem, choice: Choice) -> None:
+        self._keep(problem, self._as_cut(choice))
