@@ -103,12 +103,14 @@ def picks(X, y, weights=None, first=(), n_ranked=None, most_values=50):
 
     for place in first:
         gains[place] = error(gains) - error([*gains, place])
+    luck, is_idle = np.log(max(len(blocks), 1)) / len(y), []
     while len(gains) < (n_ranked or X.shape[1]):
-        last = list(gains.values())[len(first) :][-5:]
         errors = {place: error([*gains, place]) for place in blocks if is_new(place)}
-        if not errors or (n_ranked is None and len(last) == 5 and max(last) <= 1e-10):
+        if not errors or (n_ranked is None and sum(is_idle[-5:]) == 5):
             break
         least = min(errors.values())
         best = next(place for place in errors if errors[place] <= least + 1e-10 * max(1, least))
-        gains[best] = error(gains) - errors[best]
+        before = error(gains)
+        gains[best] = before - errors[best]
+        is_idle.append(gains[best] <= luck * before + 1e-10)
     return gains

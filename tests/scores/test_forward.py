@@ -115,12 +115,13 @@ def test_of_columns_that_tie_without_being_copies_the_first_wins():
 # Where picks stop
 
 
-def test_picks_stop_once_five_in_a_row_gain_nothing_and_the_rest_follow_by_f_test():
+def test_picks_stop_once_five_in_a_row_gain_no_more_than_luck_and_the_rest_follow_by_f_test():
     X, y = planted()
     order, gains = run(X, y)
     n_picks = np.isfinite(gains).sum()
     made = gains[order[:n_picks]]
-    assert n_picks < 25 and (made[-5:] <= 0).all() and made[-6] > 0
+    shares, luck = made / (1 - made.cumsum() + made), np.log(X.shape[1]) / len(y)
+    assert n_picks < 25 and (shares[-5:] <= luck).all() and shares[-6] > luck
     assert order[n_picks:] == [p for p in np.argsort(-f_test(X, y)) if np.isnan(gains[p])]
 
 

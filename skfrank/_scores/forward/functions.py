@@ -36,8 +36,8 @@ def forward(
     {categorical_features}
     {n_jobs}
     n_ranked : int, optional
-        Pick this many columns. By default, picks stop once five in a row gain nothing. The rest
-        follow by `f_test`.
+        Pick this many columns. By default, picks stop once five in a row gain no more than luck
+        would. The rest follow by `f_test`.
 
     Returns
     -------

@@ -15,7 +15,7 @@ from skfrank._scores.request import RankRequest
 from skfrank._scores.result import Scores
 from skfrank._table import Dataset, Table
 
-PATIENCE = 5  # picks in a row that gain nothing
+PATIENCE = 5  # picks in a row that gain no more than luck would
 USUAL_PICKS = 20  # for an estimate of the time, where only the gains will say when to stop
 REMEMBERED_CELLS = 2**25  # 270 MB of work that the next pick can start from
 _LABEL = "Ranking by forward"
@@ -58,6 +58,8 @@ class _Picker:
             for place, column in enumerate(batch.columns.tolist())
         }
         self._is_open = np.isin(np.arange(table.n_columns), list(self._homes))
+        # The best of m noise columns takes about this share of the error, whatever is left of it.
+        self._luck = np.log(max(self.n_open, 1)) / table.n_rows
         self.picks: list[int] = []
         self.gains = np.full(table.n_columns, np.nan)
 
@@ -66,7 +68,8 @@ class _Picker:
         """How many columns may yet be picked."""
         return int(self._is_open.sum())
 
-    def take(self, column: int) -> None:
+    def take(self, column: int) -> bool:
+        """Returns whether it gained more than luck would."""
         before = self._model.error
         self.picks.append(column)
         self._is_open[column], self.gains[column] = False, 0.0
@@ -75,6 +78,7 @@ class _Picker:
             self._model.add(block)
             self._picked.add(block)
             self.gains[column] = (before - self._model.error) / self._first_error
+        return before - self._model.error > self._luck * before + NOISE * self._first_error
 
     def best(self) -> int | None:
         """The first of the columns that would leave the least error, if any is left."""
@@ -117,8 +121,7 @@ def _pick_more(picker: _Picker, most: int, n_ranked: int | None, n_jobs: int | N
         for _ in range(most):
             if (column := picker.best()) is None:
                 return
-            picker.take(column)
+            n_idle = 0 if picker.take(column) else n_idle + 1
             progress.step()
-            n_idle = 0 if picker.gains[column] > NOISE else n_idle + 1
             if n_idle == PATIENCE and n_ranked is None:
                 return
