@@ -13,7 +13,7 @@ from sklearn.pipeline import Pipeline
 
 from skfrank._base import counted
 from skfrank._models.boosters import LightGBM, library_of, with_params
-from skfrank._models.estimators import is_sampler, is_selector
+from skfrank._models.estimators import is_a, is_sampler, is_selector
 from skfrank._table import frames
 
 # A value for each column, with what a column gets if a dict does not name it.
@@ -42,11 +42,6 @@ class NoColumnsError(Exception):
     """A `ColumnTransformer` would pass on none of the columns."""
 
 
-def _is_a(item: Any, name: str) -> bool:
-    """By name, so that no module need be imported for it."""
-    return any(kind.__name__ == name for kind in type(item).__mro__)
-
-
 def map_inner(model: Any, change: Callable[[Any], Any]) -> Any:
     """A shallow copy with `change` applied to each estimator inside; itself if none changes."""
 
@@ -73,10 +68,10 @@ def _with(model: Any, params: dict[str, Any]) -> Any:
 
 
 def _own_column_params(model: Any) -> dict[str, Any]:
-    if _is_a(model, "ColumnTransformer"):
+    if is_a(model, "ColumnTransformer"):
         lists = [columns for _, _, columns in model.transformers if not callable(columns)]
         return {"transformers": model.transformers} if lists else {}
-    if not (library_of(model) or any(_is_a(model, kind) for kind in _KINDS)):
+    if not (library_of(model) or is_a(model, *_KINDS)):
         return {}
     return {
         name: value
@@ -109,7 +104,7 @@ def narrowed(model: Any, columns: np.ndarray, names: np.ndarray) -> Any:
     if isinstance(model, Pipeline):
         return _narrowed_pipeline(model, columns, names)
     own = _own_column_params(model)
-    if _is_a(model, "ColumnTransformer"):
+    if is_a(model, "ColumnTransformer"):
         return _with(model, {"transformers": _transformers(model, columns, names)} if own else {})
     if stuck := sorted(own.keys() & _CANNOT_FOLLOW):
         raise _refusal(stuck[0], type(model).__name__)
@@ -129,13 +124,13 @@ def _narrowed_pipeline(model: Pipeline, columns: np.ndarray, names: np.ndarray) 
     for place, (name, step) in enumerate(model.steps):
         if not hasattr(step, "fit") or is_sampler(step):
             continue
-        if mixer is None or (is_selector(mixer) and _is_a(model, "FilteredPipeline")):
+        if mixer is None or (is_selector(mixer) and is_a(model, "FilteredPipeline")):
             steps[place] = name, narrowed(step, columns, names)
         elif stuck := column_params(step):
             raise _refusal(stuck[0], f"the step {name!r}, behind a {type(mixer).__name__},")
         if _keeps_columns(step):
             continue
-        if not (is_selector(step) or any(_is_a(step, kind) for kind in _MIXERS)):
+        if not (is_selector(step) or is_a(step, *_MIXERS)):
             break  # later steps speak of new columns, such as principal components
         mixer = step
     is_same = all(a[1] is b[1] for a, b in zip(steps, model.steps, strict=True))
@@ -143,9 +138,9 @@ def _narrowed_pipeline(model: Pipeline, columns: np.ndarray, names: np.ndarray) 
 
 
 def _keeps_columns(step: Any) -> bool:
-    if _is_a(step, "TableEncoder"):
+    if is_a(step, "TableEncoder"):
         return bool(step.categories == "ordinal")
-    if _is_a(step, "SimpleImputer"):
+    if is_a(step, "SimpleImputer"):
         return not step.add_indicator
     return isinstance(step, OneToOneFeatureMixin)
 

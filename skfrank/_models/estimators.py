@@ -18,6 +18,11 @@ def parameters_of(function: Any) -> Mapping[str, inspect.Parameter]:
         return {}
 
 
+def is_a(item: Any, *names: str) -> bool:
+    """Whether it is of one of these classes. By name, so that no module need be imported for it."""
+    return any(kind.__name__ in names for kind in type(item).__mro__)
+
+
 def active_steps(pipeline: Pipeline) -> list[tuple[str, Any]]:
     return [(name, step) for name, step in pipeline.steps if hasattr(step, "fit")]
 
@@ -31,10 +36,6 @@ def is_selector(step: Any) -> bool:
     return isinstance(step.estimator if isinstance(step, FrozenEstimator) else step, SelectorMixin)
 
 
-def _all_params(estimator: Any) -> dict[str, Any]:
-    return dict(estimator.get_params()) if hasattr(estimator, "get_params") else {}
-
-
 def has_method(model: Any, name: str) -> bool:
     """Whether a model will have a method once it is fitted."""
     last = model
@@ -46,9 +47,10 @@ def has_method(model: Any, name: str) -> bool:
 
 def tell_target_type(estimator: Any, target_type: str) -> list[Any]:
     """Settle it in those of skfrank's parts of `estimator` that would guess. Returns them."""
+    params = estimator.get_params() if hasattr(estimator, "get_params") else {}
     parts = [
         part
-        for part in [estimator, *_all_params(estimator).values()]
+        for part in [estimator, *params.values()]
         if isinstance(part, VersionedPickle) and getattr(part, "target_type", None) == "auto"
     ]
     for part in parts:
