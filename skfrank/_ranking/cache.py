@@ -1,22 +1,16 @@
 """`memory=`: results on disk, under a key of the data and of everything else that decides them."""
 
-import hashlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import sklearn
 from sklearn.utils.validation import check_memory
 
-from skfrank._ranking.description import Description
+from skfrank._ranking.description import CodeHasher
 from skfrank._runtime.sources import package_digest
 from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset
-
-
-class Key(NamedTuple):
-    text: str
-    settings: Description
 
 
 def _stored(key: str, compute: Callable[[], Any]) -> Any:
@@ -33,27 +27,23 @@ class Cache:
             if getattr(memory, "location", "") is not None:
                 self._entries = memory.cache(_stored, ignore=["compute"], verbose=0)
 
-    def key(self, data: Dataset, request: RankRequest, *settings: Any) -> Key | None:
+    def key(self, data: Dataset, request: RankRequest, *settings: Any) -> str | None:
         """The one recipe for a key. `settings` start with the name of the work."""
         if self._entries is None:
             return None
-        description = Description((request.identity(), settings))
-        parts = package_digest(), sklearn.__version__, data.digest, description.plain
-        return Key(hashlib.sha256(ascii(parts).encode()).hexdigest(), description)
+        parts = package_digest(), sklearn.__version__, data.digest, request.identity(), settings
+        try:
+            return str(CodeHasher().hash(parts))
+        except Exception:  # pickling can raise anything; what has no hash is not cached
+            return None
 
-    def holds(self, key: Key | None) -> bool:
+    def holds(self, key: str | None) -> bool:
         if self._entries is None or key is None:
             return False
-        return bool(self._entries.check_call_in_cache(key.text, None))
+        return bool(self._entries.check_call_in_cache(key, None))
 
-    def cached(self, key: Key | None, compute: Callable[[], Any]) -> Any:
+    def cached(self, key: str | None, compute: Callable[[], Any]) -> Any:
         """`compute()`, or what it gave last time. joblib writes entries atomically."""
         if self._entries is None or key is None:
             return compute()
-
-        def compute_and_look() -> Any:
-            result = compute()
-            key.settings.find_bookkeeping()
-            return result
-
-        return self._entries(key.text, compute_and_look)
+        return self._entries(key, compute)

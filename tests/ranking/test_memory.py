@@ -1,30 +1,36 @@
 """`memory=` gives new scores after any change to the user's own code or data."""
 
+import os
 import shutil
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pytest
+import sklearn
 from sklearn.base import BaseEstimator
+from sklearn.linear_model import LogisticRegression
 from support import ROOT
 
 from skfrank import SelectBestN, SelectByCurve, compare_rankings
+from skfrank._ranking.description import CodeHasher
 from skfrank.datasets import load_glass2
 
 X, Y = load_glass2()
 SCRIPT = """
+import functools
+from dataclasses import dataclass
+
 import numpy as np
 from sklearn.base import BaseEstimator
 
-BEST, SETTINGS, CALLS = 1, {"shift": 0}, 0
+BEST, SETTINGS = 1, {"shift": 0}
 
 def favour(column):
     return np.arange(9) == column + SETTINGS["shift"]
 
 def function(X, y):
-    global CALLS
-    CALLS += 1
     return favour(BEST)
 
 class Base(BaseEstimator):
@@ -34,6 +40,39 @@ class Base(BaseEstimator):
 
 class Ranker(Base):
     best = 1
+
+@functools.wraps(function)
+def wrapper(X, y):
+    return function(X, y)
+
+def recursive(X, y, depth=2):
+    return recursive(X, y, depth - 1) if depth in {1, 2, "a", "b"} else favour(recursive.best)
+recursive.best = 1
+
+@functools.cache
+def remembered():
+    return 1
+
+@dataclass
+class Favour:
+    best: int = 1
+
+    @functools.cached_property
+    def unused(self):
+        return 0
+
+    def __getstate__(self):
+        return {}
+
+    def __call__(self, X, y):
+        return favour(self.best)
+
+favourite = Favour()
+
+class Table(dict):
+    pass
+
+TABLE = Table(best=1)
 """
 
 
@@ -65,22 +104,57 @@ def script():
         ("Ranker()", "Base.fit = lambda self, X, y: setattr(self, 'scores_', favour(4))"),
         ("Ranker()", "SETTINGS['shift'] = 3"),
         ("function", "BEST = 4"),
+        ("wrapper", "BEST = 4"),
+        ("functools.partial(function)", "BEST = 4"),
+        ("recursive", "recursive.best = 4"),
+        ("lambda X, y: favour(remembered())", "remembered = functools.cache(lambda: 4)"),
+        ("lambda X, y: favour(TABLE['best'])", "TABLE['best'] = 4"),
+        ("favourite", "favourite.best = 4"),
+        ("favourite.__call__", "favourite.best = 4"),
         ("function", "SETTINGS['shift'] = 3"),
         ("function", "favour = lambda column: np.arange(9) == 4"),
     ],
 )
 def test_an_edit_gives_new_scores(script, tmp_path, best, ranker, change):
     assert best(eval(ranker, script), tmp_path) == 1
+    entries = set(tmp_path.rglob("output.pkl"))
+    assert best(eval(ranker, script), tmp_path) == 1
+    assert entries and set(tmp_path.rglob("output.pkl")) == entries
     exec(change, script)
     assert best(eval(ranker, script), tmp_path) == 4
 
 
 @pytest.mark.parametrize("best", [by_selector, by_curve, by_study])
-def test_a_rankers_own_bookkeeping_is_no_change(script, tmp_path, best):
-    best(script["function"], tmp_path)
-    calls = script["CALLS"]
-    best(script["function"], tmp_path)
-    assert script["CALLS"] == calls > 0
+def test_what_cannot_be_hashed_is_not_cached(tmp_path, best):
+    lock, favourite = threading.Lock(), [2]
+
+    def ranker(X, y):
+        with lock:
+            return np.arange(9) == favourite[0]
+
+    assert best(ranker, tmp_path) == 2
+    favourite[0] = 5
+    assert best(ranker, tmp_path) == 5
+
+
+def test_a_request_for_weights_is_in_the_key_but_n_jobs_is_not():
+    with sklearn.config_context(enable_metadata_routing=True):
+        declining = LogisticRegression().set_fit_request(sample_weight=False)
+    keys = [CodeHasher().hash(each) for each in (LogisticRegression(), declining)]
+    assert CodeHasher().hash(LogisticRegression(n_jobs=2)) == keys[0] != keys[1]
+
+
+@pytest.mark.slow
+def test_the_users_code_has_one_hash_in_every_process():
+    code = SCRIPT + (
+        "from skfrank._ranking.description import CodeHasher; "
+        "print(CodeHasher().hash([Ranker(), wrapper, recursive, remembered, favourite, TABLE]))"
+    )
+    first, second = (
+        subprocess.check_output([sys.executable, "-c", code], env=os.environ | seed)
+        for seed in ({"PYTHONHASHSEED": "1"}, {"PYTHONHASHSEED": "2"})
+    )
+    assert first == second
 
 
 def test_a_list_in_a_closure_counts_as_it_is_now(tmp_path):
