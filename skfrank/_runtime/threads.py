@@ -1,8 +1,8 @@
 """The thread pool that runs kernels, a chunk at a time."""
 
-from collections import deque
-from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from numbers import Integral
 from typing import Any, TypeVar
@@ -52,37 +52,28 @@ def run_chunks(
     the results in order, which keeps a sum the same for any number of threads.
     """
     step = max(1, int(size))
-    spans = [(start, min(start + step, total)) for start in range(0, total, step)]
-    threads = min(count_threads(n_jobs), len(spans))
-    sizes = [stop - start for start, stop in spans]
-    with track_progress(sizes, label, [*advice, more_cores(n_jobs)]) as progress:
-
-        def finish(result: T) -> None:
+    starts = range(0, total, step)
+    stops = [min(start + step, total) for start in starts]
+    sizes = [stop - start for start, stop in zip(starts, stops, strict=True)]
+    threads = min(count_threads(n_jobs), len(starts))
+    with (
+        track_progress(sizes, label, [*advice, more_cores(n_jobs)]) as progress,
+        _mapping_on(threads) as apply,
+    ):
+        for result in apply(work, starts, stops):
             collect(result)
             progress.step()
 
-        if threads <= 1:
-            for span in spans:
-                finish(work(*span))
-        else:
-            _run_on_threads(work, spans, threads, finish)
 
-
-def _run_on_threads(
-    work: Callable[[int, int], T],
-    spans: Iterable[tuple[int, int]],
-    threads: int,
-    finish: Callable[[T], None],
-) -> None:
+@contextmanager
+def _mapping_on(threads: int) -> Iterator[Callable[..., Iterator[Any]]]:
+    """A `map` on threads. joblib's polls for results, which adds 10 ms or more to every call."""
+    if threads <= 1:
+        yield map
+        return
     # A pool lives for one call: a lasting one would have no threads in a forked child.
     pool = ThreadPoolExecutor(threads, thread_name_prefix="skfrank")
-    pending: deque[Future[T]] = deque()
     try:
-        for span in spans:
-            pending.append(pool.submit(work, *span))
-            if len(pending) >= 4 * threads:
-                finish(pending.popleft().result())
-        while pending:
-            finish(pending.popleft().result())
+        yield pool.map
     finally:
         pool.shutdown(cancel_futures=True)
