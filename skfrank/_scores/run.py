@@ -34,7 +34,10 @@ def score_table(
     categorical_features: Any,
     **options: Any,
 ) -> np.ndarray:
-    """The body of a public score function. It returns one array, as `SelectKBest` expects."""
+    """The body of a public score function. It returns one array, as `SelectKBest` expects.
+
+    Each passes its `locals()`, which are just its arguments, so that none can be forgotten.
+    """
     data = encode_dataset(
         X, y, categorical_features, target_type=target_type, sample_weight=sample_weight
     )

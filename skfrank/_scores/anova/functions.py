@@ -64,13 +64,4 @@ def f_test(
     >>> f_test(X, [1.1, 1.9, 3.2, 3.8, 5.1, 6.0]).round(2)
     array([4.84, 0.18])
     """
-    return score_table(
-        "f_test",
-        X,
-        y,
-        target_type=target_type,
-        sample_weight=sample_weight,
-        categorical_features=categorical_features,
-        n_jobs=n_jobs,
-        adjust_for=adjust_for,
-    )
+    return score_table("f_test", **locals())

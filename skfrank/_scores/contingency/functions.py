@@ -60,17 +60,7 @@ def chi_squared(
     >>> chi_squared([["a", "u"], ["a", "v"], ["b", "u"], ["b", "v"]], [0, 0, 1, 1])
     array([4., 0.])
     """
-    return score_table(
-        "chi_squared",
-        X,
-        y,
-        target_type=target_type,
-        sample_weight=sample_weight,
-        categorical_features=categorical_features,
-        n_jobs=n_jobs,
-        bins=bins,
-        gaps=gaps,
-    )
+    return score_table("chi_squared", **locals())
 
 
 @public
@@ -96,17 +86,7 @@ def info_gain(
     >>> info_gain([["a", "u"], ["a", "v"], ["b", "u"], ["b", "v"]], [0, 0, 1, 1])
     array([1., 0.])
     """
-    return score_table(
-        "info_gain",
-        X,
-        y,
-        target_type=target_type,
-        sample_weight=sample_weight,
-        categorical_features=categorical_features,
-        n_jobs=n_jobs,
-        bins=bins,
-        gaps=gaps,
-    )
+    return score_table("info_gain", **locals())
 
 
 @public
@@ -132,17 +112,7 @@ def gain_ratio(
     >>> gain_ratio([["a", "u"], ["a", "v"], ["b", "u"], ["b", "v"]], [0, 0, 1, 1])
     array([1., 0.])
     """
-    return score_table(
-        "gain_ratio",
-        X,
-        y,
-        target_type=target_type,
-        sample_weight=sample_weight,
-        categorical_features=categorical_features,
-        n_jobs=n_jobs,
-        bins=bins,
-        gaps=gaps,
-    )
+    return score_table("gain_ratio", **locals())
 
 
 @public
@@ -168,17 +138,7 @@ def symmetrical_uncertainty(
     >>> symmetrical_uncertainty([["a", "u"], ["a", "v"], ["b", "u"], ["b", "v"]], [0, 0, 1, 1])
     array([1., 0.])
     """
-    return score_table(
-        "symmetrical_uncertainty",
-        X,
-        y,
-        target_type=target_type,
-        sample_weight=sample_weight,
-        categorical_features=categorical_features,
-        n_jobs=n_jobs,
-        bins=bins,
-        gaps=gaps,
-    )
+    return score_table("symmetrical_uncertainty", **locals())
 
 
 @public
@@ -204,14 +164,4 @@ def gini_gain(
     >>> gini_gain([["a", "u"], ["a", "v"], ["b", "u"], ["b", "v"]], [0, 0, 1, 1])
     array([0.5, 0. ])
     """
-    return score_table(
-        "gini_gain",
-        X,
-        y,
-        target_type=target_type,
-        sample_weight=sample_weight,
-        categorical_features=categorical_features,
-        n_jobs=n_jobs,
-        bins=bins,
-        gaps=gaps,
-    )
+    return score_table("gini_gain", **locals())

@@ -56,17 +56,7 @@ def mrmr(
     >>> mrmr([[0, 0, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1]], ["a", "b", "c", "d"])
     array([2., 0., 1.])
     """
-    return score_table(
-        "mrmr",
-        X,
-        y,
-        target_type=target_type,
-        sample_weight=sample_weight,
-        categorical_features=categorical_features,
-        n_jobs=n_jobs,
-        bins=bins,
-        n_ranked=n_ranked,
-    )
+    return score_table("mrmr", **locals())
 
 
 @public
@@ -97,17 +87,7 @@ def jmi(
     >>> jmi([[0, 0, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1]], ["a", "b", "c", "d"])
     array([2., 0., 1.])
     """
-    return score_table(
-        "jmi",
-        X,
-        y,
-        target_type=target_type,
-        sample_weight=sample_weight,
-        categorical_features=categorical_features,
-        n_jobs=n_jobs,
-        bins=bins,
-        n_ranked=n_ranked,
-    )
+    return score_table("jmi", **locals())
 
 
 @public
@@ -138,14 +118,4 @@ def cmim(
     >>> cmim([[0, 0, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1]], ["a", "b", "c", "d"])
     array([2., 0., 1.])
     """
-    return score_table(
-        "cmim",
-        X,
-        y,
-        target_type=target_type,
-        sample_weight=sample_weight,
-        categorical_features=categorical_features,
-        n_jobs=n_jobs,
-        bins=bins,
-        n_ranked=n_ranked,
-    )
+    return score_table("cmim", **locals())

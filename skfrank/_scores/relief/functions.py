@@ -91,19 +91,7 @@ def relieff(
     >>> relieff(X, y, n_neighbors=1).tolist()
     [0.5, 0.5, -1.0]
     """
-    return score_table(
-        "relieff",
-        X,
-        y,
-        target_type=target_type,
-        sample_weight=sample_weight,
-        categorical_features=categorical_features,
-        n_jobs=n_jobs,
-        n_neighbors=n_neighbors,
-        n_samples=n_samples,
-        rows=rows,
-        random_state=random_state,
-    )
+    return score_table("relieff", **locals())
 
 
 @public
@@ -157,12 +145,4 @@ def multisurf(
     >>> multisurf(X, y).tolist()
     [0.5, 0.5, -1.0]
     """
-    return score_table(
-        "multisurf",
-        X,
-        y,
-        target_type=target_type,
-        sample_weight=sample_weight,
-        categorical_features=categorical_features,
-        n_jobs=n_jobs,
-    )
+    return score_table("multisurf", **locals())

@@ -96,13 +96,4 @@ def soap(
     >>> soap([[1, 1], [2, 3], [3, 2], [4, 4]], [0, 0, 1, 1]).round(2)
     array([0.67, 0.  ])
     """
-    return score_table(
-        "soap",
-        X,
-        y,
-        target_type=target_type,
-        sample_weight=sample_weight,
-        categorical_features=categorical_features,
-        n_jobs=n_jobs,
-        ties=ties,
-    )
+    return score_table("soap", **locals())
