@@ -1,7 +1,7 @@
 """Keeping the columns that outrank shuffled copies (after Kursa and Rudnicki 2010)."""
 
 import math
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,7 @@ FIRST_PICKS = 16  # of a greedy ranker, which need only go as far as its first c
 
 
 @documented_selector
+@dataclass(eq=False, repr=False)
 class SelectAboveNoise(RankingSelector):
     """Keep every column that reliably outranks noise, as Boruta does, with any ranker.
 
@@ -64,30 +65,17 @@ class SelectAboveNoise(RankingSelector):
     [0, 1]
     """
 
-    def __init__(
-        self,
-        ranker: RankerLike = "relieff",
-        *,
-        n_rounds: int = 30,
-        alpha: float = 0.05,
-        ranker_params: dict[str, Any] | None = None,
-        random_state: Seed = 0,
-        always_keep: Columns | None = None,
-        target_type: TargetType = "auto",
-        categorical_features: CategoricalFeatures = "from_dtype",
-        n_jobs: int | None = None,
-        memory: MemoryLike = None,
-    ) -> None:
-        self.ranker = ranker
-        self.n_rounds = n_rounds
-        self.alpha = alpha
-        self.ranker_params = ranker_params
-        self.random_state = random_state
-        self.always_keep = always_keep
-        self.target_type = target_type
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.memory = memory
+    ranker: RankerLike = "relieff"
+    _: KW_ONLY
+    n_rounds: int = 30
+    alpha: float = 0.05
+    ranker_params: dict[str, Any] | None = None
+    random_state: Seed = 0
+    always_keep: Columns | None = None
+    target_type: TargetType = "auto"
+    categorical_features: CategoricalFeatures = "from_dtype"
+    n_jobs: int | None = None
+    memory: MemoryLike = None
 
     def _ranker(self) -> Ranker:
         return super()._ranker().unfitted()

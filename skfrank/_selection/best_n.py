@@ -1,6 +1,7 @@
 """Selectors that keep a given number of columns."""
 
-from typing import Any, Literal, Self
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
@@ -54,33 +55,25 @@ class _BestN(RankingSelector):
             )
 
 
+@dataclass(eq=False, repr=False)
 class _BestNByCounts(_BestN):
-    _measure: str
+    _measure: ClassVar[str]
 
-    def __init__(
-        self,
-        n_features: int | float = 5,
-        *,
-        bins: Bins = "mdl",
-        always_keep: Columns | None = None,
-        target_type: TargetType = "auto",
-        categorical_features: CategoricalFeatures = "from_dtype",
-        n_jobs: int | None = None,
-        memory: MemoryLike = None,
-    ) -> None:
-        self.n_features = n_features
-        self.bins = bins
-        self.always_keep = always_keep
-        self.target_type = target_type
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.memory = memory
+    n_features: int | float = 5
+    _: KW_ONLY
+    bins: Bins = "mdl"
+    always_keep: Columns | None = None
+    target_type: TargetType = "auto"
+    categorical_features: CategoricalFeatures = "from_dtype"
+    n_jobs: int | None = None
+    memory: MemoryLike = None
 
     def _ranker(self) -> Ranker:
         return as_ranker(self._measure, {"bins": self.bins}, n_jobs=self.n_jobs)
 
 
 @documented_selector
+@dataclass(eq=False, repr=False)
 class SelectBestN(_BestN):
     """Keep the best columns of any ranking.
 
@@ -105,28 +98,16 @@ class SelectBestN(_BestN):
     ['Mg', 'Ca']
     """
 
-    def __init__(
-        self,
-        ranker: RankerLike = "relieff",
-        n_features: int | float = 5,
-        *,
-        ranker_params: dict[str, Any] | None = None,
-        random_state: Seed = 0,
-        always_keep: Columns | None = None,
-        target_type: TargetType = "auto",
-        categorical_features: CategoricalFeatures = "from_dtype",
-        n_jobs: int | None = None,
-        memory: MemoryLike = None,
-    ) -> None:
-        self.ranker = ranker
-        self.n_features = n_features
-        self.ranker_params = ranker_params
-        self.random_state = random_state
-        self.always_keep = always_keep
-        self.target_type = target_type
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.memory = memory
+    ranker: RankerLike = "relieff"
+    n_features: int | float = 5
+    _: KW_ONLY
+    ranker_params: dict[str, Any] | None = None
+    random_state: Seed = 0
+    always_keep: Columns | None = None
+    target_type: TargetType = "auto"
+    categorical_features: CategoricalFeatures = "from_dtype"
+    n_jobs: int | None = None
+    memory: MemoryLike = None
 
 
 @documented_selector
@@ -172,6 +153,7 @@ class InfoGainSelector(_BestNByCounts):
 
 
 @documented_selector
+@dataclass(eq=False, repr=False)
 class ReliefFSelector(_BestN):
     """Keep the columns with the highest `relieff`.
 
@@ -194,28 +176,16 @@ class ReliefFSelector(_BestN):
     ['Mg', 'K']
     """
 
-    def __init__(
-        self,
-        n_features: int | float = 5,
-        *,
-        n_neighbors: int = 10,
-        n_samples: int | None = None,
-        random_state: Seed = 0,
-        always_keep: Columns | None = None,
-        target_type: TargetType = "auto",
-        categorical_features: CategoricalFeatures = "from_dtype",
-        n_jobs: int | None = None,
-        memory: MemoryLike = None,
-    ) -> None:
-        self.n_features = n_features
-        self.n_neighbors = n_neighbors
-        self.n_samples = n_samples
-        self.random_state = random_state
-        self.always_keep = always_keep
-        self.target_type = target_type
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.memory = memory
+    n_features: int | float = 5
+    _: KW_ONLY
+    n_neighbors: int = 10
+    n_samples: int | None = None
+    random_state: Seed = 0
+    always_keep: Columns | None = None
+    target_type: TargetType = "auto"
+    categorical_features: CategoricalFeatures = "from_dtype"
+    n_jobs: int | None = None
+    memory: MemoryLike = None
 
     def _ranker(self) -> Ranker:
         options = {"n_neighbors": self.n_neighbors, "n_samples": self.n_samples}
@@ -223,6 +193,7 @@ class ReliefFSelector(_BestN):
 
 
 @documented_selector
+@dataclass(eq=False, repr=False)
 class SOAPSelector(_BestN):
     """Keep the columns with the highest `soap`.
 
@@ -241,24 +212,14 @@ class SOAPSelector(_BestN):
     ['RI', 'Ca']
     """
 
-    def __init__(
-        self,
-        n_features: int | float = 5,
-        *,
-        ties: Literal["commonest", "first"] = "commonest",
-        always_keep: Columns | None = None,
-        target_type: TargetType = "auto",
-        categorical_features: CategoricalFeatures = "from_dtype",
-        n_jobs: int | None = None,
-        memory: MemoryLike = None,
-    ) -> None:
-        self.n_features = n_features
-        self.ties = ties
-        self.always_keep = always_keep
-        self.target_type = target_type
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.memory = memory
+    n_features: int | float = 5
+    _: KW_ONLY
+    ties: Literal["commonest", "first"] = "commonest"
+    always_keep: Columns | None = None
+    target_type: TargetType = "auto"
+    categorical_features: CategoricalFeatures = "from_dtype"
+    n_jobs: int | None = None
+    memory: MemoryLike = None
 
     def fit(
         self, X: TableLike, y: ColumnLike, *, groups: ColumnLike | None = None, **params: Any

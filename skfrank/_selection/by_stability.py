@@ -1,5 +1,6 @@
 """Keeping the columns that most halves of the rows agree on (after Meinshausen and Bühlmann)."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ from skfrank._table import Dataset
 
 
 @documented_selector
+@dataclass(eq=False, repr=False)
 class SelectByStability(RankingSelector):
     """Keep the columns that a selector chooses on most random halves of the rows.
 
@@ -57,28 +59,16 @@ class SelectByStability(RankingSelector):
     ['physician-fee-freeze', 'adoption-of-the-budget-resolution']
     """
 
-    def __init__(
-        self,
-        selector: Estimator,
-        threshold: float = 0.6,
-        *,
-        n_resamples: int = 100,
-        random_state: Seed = 0,
-        always_keep: Columns | None = None,
-        target_type: TargetType = "auto",
-        categorical_features: CategoricalFeatures = "from_dtype",
-        n_jobs: int | None = None,
-        memory: MemoryLike = None,
-    ) -> None:
-        self.selector = selector
-        self.threshold = threshold
-        self.n_resamples = n_resamples
-        self.random_state = random_state
-        self.always_keep = always_keep
-        self.target_type = target_type
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.memory = memory
+    selector: Estimator
+    threshold: float = 0.6
+    _: KW_ONLY
+    n_resamples: int = 100
+    random_state: Seed = 0
+    always_keep: Columns | None = None
+    target_type: TargetType = "auto"
+    categorical_features: CategoricalFeatures = "from_dtype"
+    n_jobs: int | None = None
+    memory: MemoryLike = None
 
     def _ranker(self) -> Ranker:
         return check_selector(self.selector, self.random_state).unfitted()

@@ -1,6 +1,6 @@
 """Keeping the columns that pass a permutation test, with a bound on the share of false picks."""
 
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -30,6 +30,7 @@ from skfrank._table import Dataset
 
 
 @documented_selector
+@dataclass(eq=False, repr=False)
 class SelectByFDR(RankingSelector):
     """Keep the columns that beat chance, so that on average at most a share `alpha` are false.
 
@@ -68,30 +69,17 @@ class SelectByFDR(RankingSelector):
     ['RI', 'Mg', 'Al', 'K', 'Ca']
     """
 
-    def __init__(
-        self,
-        ranker: RankerLike = "f_test",
-        alpha: float = 0.05,
-        *,
-        adjust_for: Columns | None = None,
-        ranker_params: dict[str, Any] | None = None,
-        random_state: Seed = 0,
-        always_keep: Columns | None = None,
-        target_type: TargetType = "auto",
-        categorical_features: CategoricalFeatures = "from_dtype",
-        n_jobs: int | None = None,
-        memory: MemoryLike = None,
-    ) -> None:
-        self.ranker = ranker
-        self.alpha = alpha
-        self.adjust_for = adjust_for
-        self.ranker_params = ranker_params
-        self.random_state = random_state
-        self.always_keep = always_keep
-        self.target_type = target_type
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.memory = memory
+    ranker: RankerLike = "f_test"
+    alpha: float = 0.05
+    _: KW_ONLY
+    adjust_for: Columns | None = None
+    ranker_params: dict[str, Any] | None = None
+    random_state: Seed = 0
+    always_keep: Columns | None = None
+    target_type: TargetType = "auto"
+    categorical_features: CategoricalFeatures = "from_dtype"
+    n_jobs: int | None = None
+    memory: MemoryLike = None
 
     @property
     def pvalues_(self) -> np.ndarray:

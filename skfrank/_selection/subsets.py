@@ -1,7 +1,7 @@
 """CFS and FCBF, which choose a set of columns and its size without a model."""
 
 from abc import abstractmethod
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -50,6 +50,7 @@ class _SubsetSelector(RankingSelector):
 
 
 @documented_selector
+@dataclass(eq=False, repr=False)
 class CFSSelector(_SubsetSelector):
     """Correlation-based feature selection (Hall 1999), as in Weka's default.
 
@@ -78,22 +79,13 @@ class CFSSelector(_SubsetSelector):
 
     _label = "cfs"
 
-    def __init__(
-        self,
-        *,
-        locally_predictive: bool = True,
-        always_keep: Columns | None = None,
-        target_type: TargetType = "auto",
-        categorical_features: CategoricalFeatures = "from_dtype",
-        n_jobs: int | None = None,
-        memory: MemoryLike = None,
-    ) -> None:
-        self.locally_predictive = locally_predictive
-        self.always_keep = always_keep
-        self.target_type = target_type
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.memory = memory
+    _: KW_ONLY
+    locally_predictive: bool = True
+    always_keep: Columns | None = None
+    target_type: TargetType = "auto"
+    categorical_features: CategoricalFeatures = "from_dtype"
+    n_jobs: int | None = None
+    memory: MemoryLike = None
 
     def _choose(self, found: subsets.Uncertainties, required: list[int]) -> list[int]:
         if not isinstance(self.locally_predictive, bool | np.bool_):
@@ -105,6 +97,7 @@ class CFSSelector(_SubsetSelector):
 
 
 @documented_selector
+@dataclass(eq=False, repr=False)
 class FCBFSelector(_SubsetSelector):
     """The fast correlation-based filter (Yu and Liu 2003).
 
@@ -132,22 +125,13 @@ class FCBFSelector(_SubsetSelector):
 
     _label = "fcbf"
 
-    def __init__(
-        self,
-        threshold: float = 0.0,
-        *,
-        always_keep: Columns | None = None,
-        target_type: TargetType = "auto",
-        categorical_features: CategoricalFeatures = "from_dtype",
-        n_jobs: int | None = None,
-        memory: MemoryLike = None,
-    ) -> None:
-        self.threshold = threshold
-        self.always_keep = always_keep
-        self.target_type = target_type
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.memory = memory
+    threshold: float = 0.0
+    _: KW_ONLY
+    always_keep: Columns | None = None
+    target_type: TargetType = "auto"
+    categorical_features: CategoricalFeatures = "from_dtype"
+    n_jobs: int | None = None
+    memory: MemoryLike = None
 
     def _choose(self, found: subsets.Uncertainties, required: list[int]) -> list[int]:
         return subsets.filter_fcbf(found, check_number("threshold", self.threshold), required)

@@ -1,6 +1,6 @@
 """Selectors that keep the columns whose scores are high enough."""
 
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,7 @@ def _count_below(scores: np.ndarray, margin: float) -> int:
 
 
 @documented_selector
+@dataclass(eq=False, repr=False)
 class SelectAboveThreshold(RankingSelector):
     """Keep the columns whose score reaches a threshold.
 
@@ -52,32 +53,18 @@ class SelectAboveThreshold(RankingSelector):
     ['RI', 'Al', 'Ca']
     """
 
-    def __init__(
-        self,
-        ranker: RankerLike = "relieff",
-        threshold: float = 0.0,
-        *,
-        inclusive: bool = True,
-        min_features: int = 1,
-        ranker_params: dict[str, Any] | None = None,
-        random_state: Seed = 0,
-        always_keep: Columns | None = None,
-        target_type: TargetType = "auto",
-        categorical_features: CategoricalFeatures = "from_dtype",
-        n_jobs: int | None = None,
-        memory: MemoryLike = None,
-    ) -> None:
-        self.ranker = ranker
-        self.threshold = threshold
-        self.inclusive = inclusive
-        self.min_features = min_features
-        self.ranker_params = ranker_params
-        self.random_state = random_state
-        self.always_keep = always_keep
-        self.target_type = target_type
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.memory = memory
+    ranker: RankerLike = "relieff"
+    threshold: float = 0.0
+    _: KW_ONLY
+    inclusive: bool = True
+    min_features: int = 1
+    ranker_params: dict[str, Any] | None = None
+    random_state: Seed = 0
+    always_keep: Columns | None = None
+    target_type: TargetType = "auto"
+    categorical_features: CategoricalFeatures = "from_dtype"
+    n_jobs: int | None = None
+    memory: MemoryLike = None
 
     def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
         threshold = check_number("threshold", self.threshold)
@@ -106,6 +93,7 @@ class SelectAboveThreshold(RankingSelector):
 
 
 @documented_selector
+@dataclass(eq=False, repr=False)
 class SelectByElimination(RankingSelector):
     """Drop the worst column while it scores below a margin, scoring again after each drop.
 
@@ -133,32 +121,18 @@ class SelectByElimination(RankingSelector):
     ['RI', 'Mg', 'K', 'Ca']
     """
 
-    def __init__(
-        self,
-        ranker: RankerLike = "relieff",
-        margin: float = 0.0,
-        *,
-        step: int | float = 1,
-        min_features: int = 1,
-        ranker_params: dict[str, Any] | None = None,
-        random_state: Seed = 0,
-        always_keep: Columns | None = None,
-        target_type: TargetType = "auto",
-        categorical_features: CategoricalFeatures = "from_dtype",
-        n_jobs: int | None = None,
-        memory: MemoryLike = None,
-    ) -> None:
-        self.ranker = ranker
-        self.margin = margin
-        self.step = step
-        self.min_features = min_features
-        self.ranker_params = ranker_params
-        self.random_state = random_state
-        self.always_keep = always_keep
-        self.target_type = target_type
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.memory = memory
+    ranker: RankerLike = "relieff"
+    margin: float = 0.0
+    _: KW_ONLY
+    step: int | float = 1
+    min_features: int = 1
+    ranker_params: dict[str, Any] | None = None
+    random_state: Seed = 0
+    always_keep: Columns | None = None
+    target_type: TargetType = "auto"
+    categorical_features: CategoricalFeatures = "from_dtype"
+    n_jobs: int | None = None
+    memory: MemoryLike = None
 
     def _most_to_drop(self, n_left: int) -> int:
         if isinstance(self.step, float | np.floating) and 0 < self.step <= 1:

@@ -1,5 +1,7 @@
 """The scikit-learn face of C4.5."""
 
+from dataclasses import KW_ONLY, dataclass
+
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
@@ -15,6 +17,7 @@ from skfrank._table import ClassTarget, Table
 
 
 @documented(classes=CLASSES_DOC, features_in=FEATURES_IN_DOC)
+@dataclass(eq=False, repr=False)
 class C45Classifier(WeightedClassifier):
     """Quinlan's C4.5 decision tree, release 8, as Weka's J48 builds it.
 
@@ -63,18 +66,11 @@ class C45Classifier(WeightedClassifier):
     Size of the tree: 5
     """
 
-    def __init__(
-        self,
-        *,
-        confidence: float = 0.25,
-        min_samples_leaf: int = 2,
-        prune: bool = True,
-        categorical_features: CategoricalFeatures = "from_dtype",
-    ) -> None:
-        self.confidence = confidence
-        self.min_samples_leaf = min_samples_leaf
-        self.prune = prune
-        self.categorical_features = categorical_features
+    _: KW_ONLY
+    confidence: float = 0.25
+    min_samples_leaf: int = 2
+    prune: bool = True
+    categorical_features: CategoricalFeatures = "from_dtype"
 
     def export_text(self) -> str:
         """The fitted tree as text, in the style of Weka's J48.

@@ -1,6 +1,7 @@
 """The scikit-learn face of the encoder."""
 
 from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -46,6 +47,7 @@ class _FloatOutput(VersionedPickle, TransformerMixin, BaseEstimator):
 
 
 @documented(features_in=FEATURES_IN_DOC)
+@dataclass(eq=False, repr=False)
 class TableEncoder(_FloatOutput):
     """Turn any table into floats: text, categories, bools, dates and missing values included.
 
@@ -95,18 +97,11 @@ class TableEncoder(_FloatOutput):
     array([0, 0, 1, 1])
     """
 
-    def __init__(
-        self,
-        categories: Literal["onehot", "ordinal"] = "onehot",
-        *,
-        max_categories: int = 50,
-        keep_gaps: bool = True,
-        categorical_features: CategoricalFeatures = "from_dtype",
-    ) -> None:
-        self.categories = categories
-        self.max_categories = max_categories
-        self.keep_gaps = keep_gaps
-        self.categorical_features = categorical_features
+    categories: Literal["onehot", "ordinal"] = "onehot"
+    _: KW_ONLY
+    max_categories: int = 50
+    keep_gaps: bool = True
+    categorical_features: CategoricalFeatures = "from_dtype"
 
     @documented()
     def fit(self, X: TableLike, y: ColumnLike | None = None) -> Self:

@@ -1,5 +1,6 @@
 """The nearest-neighbour classifier as Weka has it, and its twin for numeric targets."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
@@ -21,8 +22,20 @@ from skfrank._runtime.threads import count_threads
 from skfrank._table import ClassTarget, NumericTarget, Table, per_row
 
 
+@dataclass(eq=False, repr=False)
+class _Neighbors(TableModel):
+    n_neighbors: int = 1
+    _: KW_ONLY
+    categorical_features: CategoricalFeatures = "from_dtype"
+    n_jobs: int | None = None
+
+    def _check_parameters(self) -> None:
+        check_count("n_neighbors", self.n_neighbors)
+        count_threads(self.n_jobs)
+
+
 @documented(classes=CLASSES_DOC, features_in=FEATURES_IN_DOC)
-class NearestNeighborClassifier(TableClassifier):
+class NearestNeighborClassifier(_Neighbors, TableClassifier):
     """Nearest neighbours for mixed, incomplete tables, with the predictions of Weka's `IBk`.
 
     Numbers are scaled to [0, 1] over the training rows together with the query row. Unequal
@@ -48,17 +61,6 @@ class NearestNeighborClassifier(TableClassifier):
     array(['in'], dtype=object)
     """
 
-    def __init__(
-        self,
-        n_neighbors: int = 1,
-        *,
-        categorical_features: CategoricalFeatures = "from_dtype",
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_neighbors = n_neighbors
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-
     @documented(y=Y_CLASSES_DOC)
     def fit(self, X: TableLike, y: ColumnLike) -> Self:
         """Keep the rows of a table.
@@ -73,10 +75,6 @@ class NearestNeighborClassifier(TableClassifier):
         self
         """
         return self._fit(X, y)
-
-    def _check_parameters(self) -> None:
-        check_count("n_neighbors", self.n_neighbors)
-        count_threads(self.n_jobs)
 
     def _fit_table(
         self, table: Table, target: ClassTarget, weights: np.ndarray | None = None
@@ -94,7 +92,7 @@ class NearestNeighborClassifier(TableClassifier):
 
 
 @documented(features_in=FEATURES_IN_DOC)
-class NearestNeighborRegressor(RegressorMixin, TableModel):
+class NearestNeighborRegressor(RegressorMixin, _Neighbors):
     """The mean target of the nearest neighbours, for mixed tables with missing values.
 
     The neighbours are those that vote in `NearestNeighborClassifier`, so all rows tied with the
@@ -118,17 +116,6 @@ class NearestNeighborRegressor(RegressorMixin, TableModel):
     >>> model.predict([["house", 110.0], ["boat", 60.0]])
     array([400., 175.])
     """
-
-    def __init__(
-        self,
-        n_neighbors: int = 1,
-        *,
-        categorical_features: CategoricalFeatures = "from_dtype",
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_neighbors = n_neighbors
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
 
     @documented()
     def fit(self, X: TableLike, y: ColumnLike) -> Self:
@@ -154,10 +141,6 @@ class NearestNeighborRegressor(RegressorMixin, TableModel):
         return predict_split_means(
             train, target, table, every, self.n_jobs, n_neighbors=self.n_neighbors
         )[0]
-
-    def _check_parameters(self) -> None:
-        check_count("n_neighbors", self.n_neighbors)
-        count_threads(self.n_jobs)
 
     def _learn(self, table: Table, y: pd.Series, weights: np.ndarray | None) -> None:
         table.check_ranges("the nearest neighbour")
