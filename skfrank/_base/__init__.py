@@ -27,30 +27,3 @@ __version__ = "0.2.0"
 
 # Scores, distances and log-posteriors this close, relatively, differ only by rounding.
 NOISE = 1e-10
-
-__all__ = [
-    "NOISE",
-    "DataWarning",
-    "SelectionBiasWarning",
-    "SlowWarning",
-    "VersionedPickle",
-    "atomic_write",
-    "check_choice",
-    "check_count",
-    "check_number",
-    "check_probability",
-    "counted",
-    "documented",
-    "ignoring",
-    "import_optional",
-    "is_ours",
-    "listing",
-    "muted",
-    "on_command_line",
-    "option",
-    "public",
-    "spelled_as_flags",
-    "suggest",
-    "suggestion",
-    "warn",
-]

@@ -5,13 +5,3 @@ from skfrank._ranking.protocol import Ranker
 from skfrank._ranking.rank import rank_features
 from skfrank._ranking.record import RankingRecord
 from skfrank._ranking.result import Ranking, as_ranking, record_of
-
-__all__ = [
-    "Ranker",
-    "Ranking",
-    "RankingRecord",
-    "as_ranker",
-    "as_ranking",
-    "rank_features",
-    "record_of",
-]

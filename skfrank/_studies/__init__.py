@@ -5,13 +5,3 @@ from skfrank._studies.comparison import Comparison
 from skfrank._studies.report import Report, feature_report
 from skfrank._studies.significance import FriedmanResult
 from skfrank._studies.stability import Stability, selection_stability
-
-__all__ = [
-    "Comparison",
-    "FriedmanResult",
-    "Report",
-    "Stability",
-    "compare_rankings",
-    "feature_report",
-    "selection_stability",
-]

@@ -4,15 +4,3 @@ from skfrank._table.dataset import Dataset, encode_dataset
 from skfrank._table.encode import encode_like, encode_table
 from skfrank._table.table import UNSEEN, Table
 from skfrank._table.targets import ClassTarget, NumericTarget, Target
-
-__all__ = [
-    "UNSEEN",
-    "ClassTarget",
-    "Dataset",
-    "NumericTarget",
-    "Table",
-    "Target",
-    "encode_dataset",
-    "encode_like",
-    "encode_table",
-]
