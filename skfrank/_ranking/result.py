@@ -13,7 +13,6 @@ from skfrank._base.types import (
 from skfrank._display import plots
 from skfrank._display.html import notebook_table
 from skfrank._ranking.record import RankingRecord, qvalues_of
-from skfrank._scores.ordering import best_first
 from skfrank._table import frames
 
 
@@ -49,33 +48,8 @@ class Ranking(VersionedPickle):
     (163, 2)
     """
 
-    def __init__(
-        self,
-        scores: np.ndarray,
-        columns: np.ndarray,
-        *,
-        ranker: str,
-        named: bool,
-        order: np.ndarray | None = None,
-        order_only: bool = False,
-        fingerprint: dict[str, Any] | None = None,
-        pvalues: np.ndarray | None = None,
-        n_always_kept: int = 0,
-        gains: np.ndarray | None = None,
-    ) -> None:
-        order = best_first(scores) if order is None else order
-        self._fields = RankingRecord(
-            scores,
-            columns,
-            ranker,
-            named,
-            order,
-            order_only,
-            fingerprint,
-            pvalues,
-            n_always_kept,
-            gains,
-        ).as_dict()
+    def __init__(self, record: RankingRecord) -> None:
+        self._fields = record.as_dict()
 
     def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
         if version > 1:
@@ -200,7 +174,7 @@ class Ranking(VersionedPickle):
 
 
 def as_ranking(record: RankingRecord) -> Ranking:
-    return Ranking(**record.as_dict())
+    return Ranking(record)
 
 
 def record_of(ranking: Ranking) -> RankingRecord:

@@ -12,7 +12,7 @@ import numpy as np
 
 from skfrank._base import __version__, atomic_write
 from skfrank._curves import RankingCurve
-from skfrank._ranking import Ranking, record_of
+from skfrank._ranking import Ranking, RankingRecord, record_of
 
 FORMAT = "skfrank.comparison"
 FORMAT_VERSION = 2
@@ -121,7 +121,7 @@ def _ranking_from_dict(entry: Any, longest: int) -> Ranking:
         is_there = _field(entry, name, list | None) is not None
         return _numbers(entry, name, len(columns)) if is_there else None
 
-    return Ranking(
+    record = RankingRecord(
         _numbers(entry, "scores", len(columns)),
         np.array([str(name) for name in columns], dtype=object),
         ranker=_field(entry, "method", str),
@@ -133,6 +133,7 @@ def _ranking_from_dict(entry: Any, longest: int) -> Ranking:
         gains=optional("gains"),
         n_always_kept=_field(entry, "n_always_kept", int),
     )
+    return Ranking(record)
 
 
 def _curves_from_dict(document: dict[str, Any]) -> Curves:
