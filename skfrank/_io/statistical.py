@@ -3,8 +3,6 @@
 import io
 import re
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -55,18 +53,18 @@ def _read(
     """The table, and what pyreadstat knows of it. User-defined missing values are NaN."""
     import pyreadstat
 
-    with TemporaryDirectory() as folder:  # older releases read only from a path
-        (path := Path(folder, "table")).write_bytes(data)
-        read = partial(getattr(pyreadstat, f"read_{kind}"), str(path), encoding=encoding)
-        _, about = read(metadataonly=True, **({"user_missing": True} if kind == "sav" else {}))
-        if not about.number_columns:
-            raise ValueError("it names no column")
-        n_rows = max(about.number_rows or 0, 0)
-        reading.check_cells(n_rows * about.number_columns)
-        if kind == "sav":  # it may be compressed
-            reading.check_bytes(n_rows * sum(about.variable_storage_width.values()))
-        most = reading.max_cells // about.number_columns + 1  # the count may be missing
-        return read(row_limit=min(most, 2**31 - 1), dates_as_pandas_datetime=True)[0], about
+    read = partial(getattr(pyreadstat, f"read_{kind}"), encoding=encoding)
+    options = {"user_missing": True} if kind == "sav" else {}
+    _, about = read(io.BytesIO(data), metadataonly=True, **options)
+    if not about.number_columns:
+        raise ValueError("it names no column")
+    n_rows = max(about.number_rows or 0, 0)
+    reading.check_cells(n_rows * about.number_columns)
+    if kind == "sav":  # it may be compressed
+        reading.check_bytes(n_rows * sum(about.variable_storage_width.values()))
+    most = reading.max_cells // about.number_columns + 1  # the count may be missing
+    frame, _ = read(io.BytesIO(data), row_limit=min(most, 2**31 - 1), dates_as_pandas_datetime=True)
+    return frame, about
 
 
 def _read_stata(data: bytes, reading: Reading) -> tuple[pd.DataFrame, dict[str, Labels]]:
