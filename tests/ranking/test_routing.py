@@ -22,13 +22,12 @@ GROUPS, WEIGHTS = np.arange(120) // 10, np.where(S > 1, 4.0, 0.5)
 
 
 def asking():
-    model = LogisticRegression().set_fit_request(sample_weight=True)
-    return model.set_score_request(sample_weight=True)
+    return LogisticRegression().set_fit_request(sample_weight=True)
 
 
-def tuned():
+def searching(kind, **options):
     scoring = get_scorer("balanced_accuracy").set_score_request(sample_weight=True)
-    return TunedThresholdClassifierCV(asking(), scoring=scoring, cv=2, thresholds=5)
+    return kind(asking(), scoring=scoring, **options)
 
 
 def assert_as_in_scikit_learn(model, y, scoring, names, routing=True):
@@ -50,9 +49,9 @@ def assert_as_in_scikit_learn(model, y, scoring, names, routing=True):
     [
         (lambda: OneVsRestClassifier(asking()), ["sample_weight"]),
         (lambda: make_pipeline(OneVsRestClassifier(asking())), ["sample_weight"]),
-        (lambda: RFECV(asking(), cv=2), ["sample_weight"]),
-        (lambda: RFECV(asking(), cv=GroupKFold(2)), ["sample_weight", "groups"]),
-        (tuned, ["sample_weight"]),
+        (lambda: searching(RFECV, cv=2), ["sample_weight"]),
+        (lambda: searching(RFECV, cv=GroupKFold(2)), ["sample_weight", "groups"]),
+        (lambda: searching(TunedThresholdClassifierCV, cv=2, thresholds=5), ["sample_weight"]),
     ],
     ids=["one against the rest", "in a Pipeline", "RFECV", "RFECV by group", "a tuned threshold"],
 )
