@@ -9,12 +9,8 @@ from scipy import stats
 
 from skfrank._base import check_count, check_probability, suggestion, warn
 from skfrank._base.types import (
-    CategoricalFeatures,
-    Columns,
-    MemoryLike,
     RankerLike,
     Seed,
-    TargetType,
 )
 from skfrank._curves.orders import can_stop_early, sampling_advice
 from skfrank._ranking import Ranker, RankingRecord, as_ranker
@@ -23,7 +19,8 @@ from skfrank._runtime.progress import run_tasks
 from skfrank._runtime.threads import count_threads, more_cores
 from skfrank._scores.ordering import passes
 from skfrank._scores.request import RankRequest
-from skfrank._selection.base import Cut, RankingSelector, documented_selector
+from skfrank._selection.base import Cut, documented_selector
+from skfrank._selection.parameters import StandardSelector
 from skfrank._selection.sampling import Units, draw_seeds
 from skfrank._table import Dataset
 from skfrank._table.shuffled import after_copies
@@ -33,7 +30,7 @@ FIRST_PICKS = 16  # of a greedy ranker, which need only go as far as its first c
 
 @documented_selector
 @dataclass(eq=False, repr=False)
-class SelectAboveNoise(RankingSelector):
+class SelectAboveNoise(StandardSelector):
     """Keep every column that reliably outranks noise, as Boruta does, with any ranker.
 
     Each round adds a shuffled copy of every column, and ranks them all. A column that outranks
@@ -71,11 +68,6 @@ class SelectAboveNoise(RankingSelector):
     alpha: float = 0.05
     ranker_params: dict[str, Any] | None = None
     random_state: Seed = 0
-    always_keep: Columns | None = None
-    target_type: TargetType = "auto"
-    categorical_features: CategoricalFeatures = "from_dtype"
-    n_jobs: int | None = None
-    memory: MemoryLike = None
 
     def _ranker(self) -> Ranker:
         return super()._ranker().unfitted()

@@ -8,25 +8,22 @@ import numpy as np
 from skfrank._base import listing, suggestion, warn
 from skfrank._base.types import (
     Bins,
-    CategoricalFeatures,
     ColumnLike,
-    Columns,
-    MemoryLike,
     RankerLike,
     Seed,
     TableLike,
-    TargetType,
 )
 from skfrank._ranking import Ranker, RankingRecord, as_ranker
 from skfrank._ranking.protocol import Order
 from skfrank._ranking.record import count_features
 from skfrank._scores.contingency.measures import MEASURES
 from skfrank._scores.request import RankRequest
-from skfrank._selection.base import Cut, RankingSelector, documented_selector
+from skfrank._selection.base import Cut, documented_selector
+from skfrank._selection.parameters import StandardSelector
 from skfrank._table import Dataset
 
 
-class _BestN(RankingSelector):
+class _BestN(StandardSelector):
     n_features: int | float
 
     def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
@@ -62,11 +59,6 @@ class _BestNByCounts(_BestN):
     n_features: int | float = 5
     _: KW_ONLY
     bins: Bins = "mdl"
-    always_keep: Columns | None = None
-    target_type: TargetType = "auto"
-    categorical_features: CategoricalFeatures = "from_dtype"
-    n_jobs: int | None = None
-    memory: MemoryLike = None
 
     def _ranker(self) -> Ranker:
         return as_ranker(self._measure, {"bins": self.bins}, n_jobs=self.n_jobs)
@@ -103,11 +95,6 @@ class SelectBestN(_BestN):
     _: KW_ONLY
     ranker_params: dict[str, Any] | None = None
     random_state: Seed = 0
-    always_keep: Columns | None = None
-    target_type: TargetType = "auto"
-    categorical_features: CategoricalFeatures = "from_dtype"
-    n_jobs: int | None = None
-    memory: MemoryLike = None
 
 
 @documented_selector
@@ -181,11 +168,6 @@ class ReliefFSelector(_BestN):
     n_neighbors: int = 10
     n_samples: int | None = None
     random_state: Seed = 0
-    always_keep: Columns | None = None
-    target_type: TargetType = "auto"
-    categorical_features: CategoricalFeatures = "from_dtype"
-    n_jobs: int | None = None
-    memory: MemoryLike = None
 
     def _ranker(self) -> Ranker:
         options = {"n_neighbors": self.n_neighbors, "n_samples": self.n_samples}
@@ -215,11 +197,6 @@ class SOAPSelector(_BestN):
     n_features: int | float = 5
     _: KW_ONLY
     ties: Literal["commonest", "first"] = "commonest"
-    always_keep: Columns | None = None
-    target_type: TargetType = "auto"
-    categorical_features: CategoricalFeatures = "from_dtype"
-    n_jobs: int | None = None
-    memory: MemoryLike = None
 
     def fit(
         self, X: TableLike, y: ColumnLike, *, groups: ColumnLike | None = None, **params: Any

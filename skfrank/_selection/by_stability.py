@@ -7,12 +7,8 @@ import numpy as np
 
 from skfrank._base import check_count, check_number, suggestion
 from skfrank._base.types import (
-    CategoricalFeatures,
-    Columns,
     Estimator,
-    MemoryLike,
     Seed,
-    TargetType,
 )
 from skfrank._curves.orders import sampling_advice
 from skfrank._ranking import Ranker, RankingRecord
@@ -21,7 +17,8 @@ from skfrank._ranking.provenance import origin_of
 from skfrank._runtime.progress import run_tasks
 from skfrank._runtime.threads import count_threads, more_cores
 from skfrank._scores.request import RankRequest
-from skfrank._selection.base import Cut, RankingSelector, documented_selector
+from skfrank._selection.base import Cut, documented_selector
+from skfrank._selection.parameters import StandardSelector
 from skfrank._selection.resampling import check_selector, select_on_rows
 from skfrank._selection.sampling import Units, draw_seeds
 from skfrank._table import Dataset
@@ -29,7 +26,7 @@ from skfrank._table import Dataset
 
 @documented_selector
 @dataclass(eq=False, repr=False)
-class SelectByStability(RankingSelector):
+class SelectByStability(StandardSelector):
     """Keep the columns that a selector chooses on most random halves of the rows.
 
     The halves are stratified by class. With `groups` in `fit`, they hold whole groups. `scores_`
@@ -64,11 +61,6 @@ class SelectByStability(RankingSelector):
     _: KW_ONLY
     n_resamples: int = 100
     random_state: Seed = 0
-    always_keep: Columns | None = None
-    target_type: TargetType = "auto"
-    categorical_features: CategoricalFeatures = "from_dtype"
-    n_jobs: int | None = None
-    memory: MemoryLike = None
 
     def _ranker(self) -> Ranker:
         return check_selector(self.selector, self.random_state).unfitted()

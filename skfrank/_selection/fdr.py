@@ -8,12 +8,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from skfrank._base import check_probability, listing, option
 from skfrank._base.types import (
-    CategoricalFeatures,
     Columns,
-    MemoryLike,
     RankerLike,
     Seed,
-    TargetType,
 )
 from skfrank._ranking import Ranker, RankingRecord
 from skfrank._ranking.adapters import FunctionRanker, NamedRanker
@@ -23,7 +20,8 @@ from skfrank._scores.anova.adjusted import find_covariates
 from skfrank._scores.anova.scores import score_adjusted
 from skfrank._scores.registry import RANKERS
 from skfrank._scores.request import RankRequest
-from skfrank._selection.base import Cut, RankingSelector, documented_selector
+from skfrank._selection.base import Cut, documented_selector
+from skfrank._selection.parameters import StandardSelector
 from skfrank._selection.permutation_test import groups_to_remove, is_f_test, permutation_pvalues
 from skfrank._selection.sampling import draw_seeds
 from skfrank._table import Dataset
@@ -31,7 +29,7 @@ from skfrank._table import Dataset
 
 @documented_selector
 @dataclass(eq=False, repr=False)
-class SelectByFDR(RankingSelector):
+class SelectByFDR(StandardSelector):
     """Keep the columns that beat chance, so that on average at most a share `alpha` are false.
 
     It permutes y, scores each column again, and applies Benjamini and Hochberg's rule to the
@@ -75,11 +73,6 @@ class SelectByFDR(RankingSelector):
     adjust_for: Columns | None = None
     ranker_params: dict[str, Any] | None = None
     random_state: Seed = 0
-    always_keep: Columns | None = None
-    target_type: TargetType = "auto"
-    categorical_features: CategoricalFeatures = "from_dtype"
-    n_jobs: int | None = None
-    memory: MemoryLike = None
 
     @property
     def pvalues_(self) -> np.ndarray:

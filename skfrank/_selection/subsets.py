@@ -7,7 +7,6 @@ from typing import ClassVar
 import numpy as np
 
 from skfrank._base import check_number
-from skfrank._base.types import CategoricalFeatures, Columns, MemoryLike, TargetType
 from skfrank._ranking import Ranker, RankingRecord
 from skfrank._ranking.adapters import NamedRanker
 from skfrank._ranking.cache import Cache
@@ -15,13 +14,14 @@ from skfrank._scores.redundancy import subsets
 from skfrank._scores.registry import RANKERS
 from skfrank._scores.request import RankRequest
 from skfrank._scores.run import prepare
-from skfrank._selection.base import Cut, RankingSelector, documented_selector
+from skfrank._selection.base import Cut, documented_selector
+from skfrank._selection.parameters import StandardSelector
 from skfrank._table import Dataset
 
 _MEASURE = "symmetrical_uncertainty"
 
 
-class _SubsetSelector(RankingSelector):
+class _SubsetSelector(StandardSelector):
     """It ranks the kept columns first, and orders each part by symmetrical uncertainty."""
 
     _label: ClassVar[str]
@@ -81,11 +81,6 @@ class CFSSelector(_SubsetSelector):
 
     _: KW_ONLY
     locally_predictive: bool = True
-    always_keep: Columns | None = None
-    target_type: TargetType = "auto"
-    categorical_features: CategoricalFeatures = "from_dtype"
-    n_jobs: int | None = None
-    memory: MemoryLike = None
 
     def _choose(self, found: subsets.Uncertainties, required: list[int]) -> list[int]:
         if not isinstance(self.locally_predictive, bool | np.bool_):
@@ -126,12 +121,6 @@ class FCBFSelector(_SubsetSelector):
     _label = "fcbf"
 
     threshold: float = 0.0
-    _: KW_ONLY
-    always_keep: Columns | None = None
-    target_type: TargetType = "auto"
-    categorical_features: CategoricalFeatures = "from_dtype"
-    n_jobs: int | None = None
-    memory: MemoryLike = None
 
     def _choose(self, found: subsets.Uncertainties, required: list[int]) -> list[int]:
         return subsets.filter_fcbf(found, check_number("threshold", self.threshold), required)

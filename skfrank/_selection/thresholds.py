@@ -7,12 +7,8 @@ import numpy as np
 
 from skfrank._base import check_count, check_number, suggestion, warn
 from skfrank._base.types import (
-    CategoricalFeatures,
-    Columns,
-    MemoryLike,
     RankerLike,
     Seed,
-    TargetType,
 )
 from skfrank._curves.orders import sampling_advice
 from skfrank._ranking import Ranker, RankingRecord
@@ -20,7 +16,8 @@ from skfrank._runtime.progress import track_progress
 from skfrank._runtime.threads import more_cores
 from skfrank._scores.ordering import passes
 from skfrank._scores.request import RankRequest
-from skfrank._selection.base import Cut, RankingSelector, documented_selector
+from skfrank._selection.base import Cut, documented_selector
+from skfrank._selection.parameters import StandardSelector
 from skfrank._table import Dataset
 
 
@@ -30,7 +27,7 @@ def _count_below(scores: np.ndarray, margin: float) -> int:
 
 @documented_selector
 @dataclass(eq=False, repr=False)
-class SelectAboveThreshold(RankingSelector):
+class SelectAboveThreshold(StandardSelector):
     """Keep the columns whose score reaches a threshold.
 
     Parameters
@@ -60,11 +57,6 @@ class SelectAboveThreshold(RankingSelector):
     min_features: int = 1
     ranker_params: dict[str, Any] | None = None
     random_state: Seed = 0
-    always_keep: Columns | None = None
-    target_type: TargetType = "auto"
-    categorical_features: CategoricalFeatures = "from_dtype"
-    n_jobs: int | None = None
-    memory: MemoryLike = None
 
     def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
         threshold = check_number("threshold", self.threshold)
@@ -94,7 +86,7 @@ class SelectAboveThreshold(RankingSelector):
 
 @documented_selector
 @dataclass(eq=False, repr=False)
-class SelectByElimination(RankingSelector):
+class SelectByElimination(StandardSelector):
     """Drop the worst column while it scores below a margin, scoring again after each drop.
 
     This is orngFSS's `filterRelieff`. It suits rankers such as ReliefF, whose scores depend on
@@ -128,11 +120,6 @@ class SelectByElimination(RankingSelector):
     min_features: int = 1
     ranker_params: dict[str, Any] | None = None
     random_state: Seed = 0
-    always_keep: Columns | None = None
-    target_type: TargetType = "auto"
-    categorical_features: CategoricalFeatures = "from_dtype"
-    n_jobs: int | None = None
-    memory: MemoryLike = None
 
     def _most_to_drop(self, n_left: int) -> int:
         if isinstance(self.step, float | np.floating) and 0 < self.step <= 1:
