@@ -3,7 +3,7 @@
 Each works out an answer with a bound on what rounding could do to scikit-learn's.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,14 @@ def unit_of(query: ShortcutQuery) -> float | None:
     return query.input_error or rounding_unit(query.data)
 
 
+class ArrayFold(NamedTuple):
+    train: np.ndarray  # (columns, rows)
+    classes: np.ndarray
+    n_classes: int
+    queries: np.ndarray  # (columns, rows to predict)
+    own_rows: np.ndarray  # for each query, the training row that it must do without, or -1
+
+
 class ArrayClassifier(Shortcut):
     allows_for_rounding = True
 
@@ -26,16 +34,7 @@ class ArrayClassifier(Shortcut):
         self.model, self.unit, self.n_jobs = model, unit, query.n_jobs
         self.proba = query.method == "predict_proba"
 
-    def _work_out(
-        self,
-        train: np.ndarray,
-        classes: np.ndarray,
-        n_classes: int,
-        queries: np.ndarray,
-        own_rows: np.ndarray,
-        prefixes: np.ndarray,
-    ) -> Predictions:
-        """Predict `queries`, each without its row in `own_rows` unless that is -1."""
+    def _work_out(self, fold: ArrayFold, prefixes: np.ndarray) -> Predictions:
         raise NotImplementedError
 
     def split(
@@ -57,14 +56,10 @@ class ArrayClassifier(Shortcut):
         values = as_plain_numbers(data.table)
         # scikit-learn's ties go to the first sorted label.
         classes = data.target.as_numbers[train].astype(np.int64)
-        codes, proba = self._work_out(
-            values.take(train, axis=1),
-            classes,
-            data.classes.n_classes,
-            values.take(test, axis=1),
-            own_rows,
-            prefixes,
-        )
+        seen = values.take(train, axis=1)
+        queries = values.take(test, axis=1)
+        fold = ArrayFold(seen, classes, data.classes.n_classes, queries, own_rows)
+        codes, proba = self._work_out(fold, prefixes)
         if not self.proba:
             return codes
         proba[codes == DOUBT] = np.nan

@@ -5,22 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._curves.shortcuts.arrays import ArrayClassifier, unit_of
+from skfrank._curves.shortcuts.arrays import ArrayClassifier, ArrayFold, unit_of
 from skfrank._curves.shortcuts.protocol import Shortcut, ShortcutQuery
 from skfrank._models.base import Predictions
 from skfrank._models.bayes.gaussian import predict_gaussian
 
 
 class _Gaussian(ArrayClassifier):
-    def _work_out(
-        self,
-        train: np.ndarray,
-        classes: np.ndarray,
-        n_classes: int,
-        queries: np.ndarray,
-        own_rows: np.ndarray,
-        prefixes: np.ndarray,
-    ) -> Predictions:
+    def _work_out(self, fold: ArrayFold, prefixes: np.ndarray) -> Predictions:
+        train, classes, n_classes, queries, own_rows = fold
         own_classes = np.where(own_rows < 0, -1, classes[own_rows])
         smoothing = float(self.model.var_smoothing)
         options = smoothing, self.unit, self.n_jobs

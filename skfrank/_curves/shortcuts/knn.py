@@ -5,22 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._curves.shortcuts.arrays import ArrayClassifier, unit_of
+from skfrank._curves.shortcuts.arrays import ArrayClassifier, ArrayFold, unit_of
 from skfrank._curves.shortcuts.protocol import Shortcut, ShortcutQuery
 from skfrank._models.base import Predictions
 from skfrank._models.neighbors.search import raw_space, vote
 
 
 class _Neighbors(ArrayClassifier):
-    def _work_out(
-        self,
-        train: np.ndarray,
-        classes: np.ndarray,
-        n_classes: int,
-        queries: np.ndarray,
-        own_rows: np.ndarray,
-        prefixes: np.ndarray,
-    ) -> Predictions:
+    def _work_out(self, fold: ArrayFold, prefixes: np.ndarray) -> Predictions:
+        train, classes, n_classes, queries, own_rows = fold
         # Brute force expands |a - b|² into |a|² - 2ab + |b|², so its error follows the norms.
         largest = np.maximum(np.abs(train).max(axis=1), np.abs(queries).max(axis=1))
         slack = 16 * (prefixes + 4) * self.unit * np.cumsum(largest**2)[prefixes - 1]
