@@ -75,12 +75,11 @@ def load(arguments: Namespace) -> dict[str, Input]:
     ignored = set(_find(arguments.ignore, everywhere, "ignore", readings[0]))
     categorical = set(_find(arguments.categorical, everywhere, "categorical_features", readings[0]))
     names = [Path(file.removesuffix(".gz")).stem for file in files]
-    return {
-        name if names.count(name) == 1 else reading.name: _prepare(
-            columns, reading, arguments, ignored, categorical
-        )
-        for name, reading, columns in zip(names, readings, tables, strict=True)
-    }
+    inputs = {}
+    for name, reading, columns in zip(names, readings, tables, strict=True):
+        key = name if names.count(name) == 1 else reading.name
+        inputs[key] = _prepare(columns, reading, arguments, ignored, categorical)
+    return inputs
 
 
 def _find(given: list[str], columns: list[Column], parameter: str, reading: Reading) -> list[str]:

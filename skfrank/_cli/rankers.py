@@ -40,12 +40,10 @@ def options_by_ranker(names: list[str], arguments: Namespace) -> dict[str, dict[
     options = dict(arguments.ranker_option)
     if len(names) == 1:
         return {names[0]: options}
-    found = {
-        name: {
-            key: options[key] for key in options if name in RANKERS and key in RANKERS[name].options
-        }
-        for name in names
-    }
+    found = {}
+    for name in names:
+        known = RANKERS[name].options if name in RANKERS else []
+        found[name] = {key: value for key, value in options.items() if key in known}
     if unused := [key for key in options if not any(key in each for each in found.values())]:
         raise ValueError(
             f"--ranker-option: no score among these rankers has the option {listing(unused)}. For "

@@ -1,6 +1,7 @@
 """The flags that say how to read FILE: one for each of `read_table`'s options."""
 
 import argparse
+from typing import Any
 
 from skfrank._cli.values import whole_number
 
@@ -23,22 +24,11 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     add("--delimiter", metavar="CHARACTER", help="what stands between cells; also: tab, space")
     add("--decimal", choices=[".", ","], metavar=".|,", help="the decimal mark")
     add("--date-order", choices=["dmy", "mdy", "ymd"], help="how to read 01/02/03")
-    add(
-        "--missing",
-        nargs="+",
-        action="extend",
-        metavar="WORD",
-        help="missing values, in place of NA etc.",
-    )
+    several: dict[str, Any] = {"nargs": "+", "action": "extend"}
+    add("--missing", **several, metavar="WORD", help="missing values, in place of NA etc.")
     add("--encoding", metavar="NAME", help="of the text, such as cp1250")
     add("--sheet", metavar="NAME", help="of a workbook")
-    add(
-        "--numeric",
-        nargs="+",
-        action="extend",
-        metavar="COLUMN",
-        help="numbers; any other cell is missing",
-    )
+    add("--numeric", **several, metavar="COLUMN", help="numbers; any other cell is missing")
     add("--transpose", action="store_true", help="each row of the file is a feature")
     limit = whole_number("a whole number above 0", lambda n: n > 0)
     add("--max-bytes", type=limit, metavar="N", help="the largest file to read, when unpacked")

@@ -28,9 +28,9 @@ _TRUTH = {"true": True, "false": False, "": None}
 
 
 def _blanked(cells: list[str], missing: frozenset[str]) -> list[str]:
-    return (
-        cells if missing.isdisjoint(cells) else ["" if cell in missing else cell for cell in cells]
-    )
+    if missing.isdisjoint(cells):
+        return cells
+    return ["" if cell in missing else cell for cell in cells]
 
 
 def as_numeric(name: str, parse: Callable[[], Values], reading: Reading) -> Values:

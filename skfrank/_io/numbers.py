@@ -145,9 +145,8 @@ def could_be_counts(codes: Sequence[str]) -> bool:
     if (width := max(map(len, codes))) > 4:
         return False
     numbers = set(map(int, filter(None, codes)))
-    if 2 * len({code for code in codes if code.startswith("0")}) < len(
-        numbers
-    ):  # most need no zero
+    padded = {code for code in codes if code.startswith("0")}
+    if 2 * len(padded) < len(numbers):  # most need no zero
         return True
     return width == 2 or (len(numbers) > 10 and 2 * len(numbers) > max(numbers) - min(numbers))
 

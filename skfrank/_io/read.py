@@ -133,11 +133,7 @@ def read_table(
     features, classes = split_target(columns, target, reading)
     arrays = {column.name: _writable(column.parse().array) for column in features}
     y = pd.Series(classes.parse().array, name=classes.name, copy=True)
-    del (
-        columns,
-        features,
-        classes,
-    )  # they hold the file's text, and the frame is about to need the room
+    del columns, features, classes  # they hold the file's text, and the frame needs the room
     # Copying joins the columns into a few blocks, which pays only if there are many.
     return pd.DataFrame(arrays, copy=len(arrays) > 50), y
 

@@ -123,11 +123,11 @@ def _column(name: str, cells: pd.Series, labels: Labels, reading: Reading) -> Co
     if cells.dtype == object and pd.api.types.infer_dtype(cells) in _NUMBERS:
         cells = pd.to_numeric(cells)  # whole numbers with a missing value come as objects
     words = list(reading.missing or ())
-    if (is_text := values_of(cells).kind() == "text") or values_of(cells).kind() == "number":
-        # Missing text is "".
-        codes = (
-            ["", *words] if is_text else [float(word) for word in words if PLAIN.fullmatch(word)]
-        )
+    kind = values_of(cells).kind()
+    is_text = kind == "text"
+    if kind in ("text", "number"):
+        numbers = [float(word) for word in words if PLAIN.fullmatch(word)]
+        codes = ["", *words] if is_text else numbers  # missing text is ""
         cells = cells.mask(cells.isin(codes)) if codes else cells
         labels = {
             code: label

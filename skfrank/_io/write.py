@@ -41,9 +41,8 @@ def writer_for(path: Path) -> Callable[[Columns, Path], None]:
             f"{', '.join(_WRITERS)}; to a text format, .gz may be added."
         )
     if binary:
-        import_optional(
-            "openpyxl" if suffix == ".xlsx" else "pyarrow", "files", f"Writing {suffix}"
-        )
+        library = "openpyxl" if suffix == ".xlsx" else "pyarrow"
+        import_optional(library, "files", f"Writing {suffix}")
     return _WRITERS[suffix]
 
 
@@ -246,7 +245,6 @@ def _is_sheet_date(text: str) -> bool:
 
 
 def _write_parquet(columns: Columns, path: Path) -> None:
-    import_optional("pyarrow", "files", "Writing .parquet")
     arrays = {}
     for name, values in columns.items():
         arrays[name] = values.array

@@ -207,10 +207,8 @@ class ModelRanker(Ranker):
         if self.label == "forest":
             params.setdefault("n_jobs", self.n_jobs)
             # A limit on the rows, which a small fold need not reach.
-            if (
-                isinstance(params.get("max_samples"), int)
-                and params["max_samples"] >= data.table.n_rows
-            ):
+            most = params.get("max_samples")
+            if isinstance(most, int) and most >= data.table.n_rows:
                 del params["max_samples"]
         model = make_model(self.label, data.target.type, data.target.has_tiny_class, **params)
         return replace(EstimatorRanker(model, self.seed).rank(data, request), ranker=self.label)

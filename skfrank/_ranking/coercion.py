@@ -61,9 +61,8 @@ def as_ranker(
 def _is_our_score(function: FunctionType) -> bool:
     name = function.__name__
     # A wrapper may have taken the name and the module of one.
-    return name in [*RANKERS, "label_changes"] and function is getattr(
-        import_module("skfrank"), name, None
-    )
+    is_known = name in [*RANKERS, "label_changes"]
+    return is_known and function is getattr(import_module("skfrank"), name, None)
 
 
 def _by_name(name: str, params: dict[str, Any], n_jobs: int | None, seed: Any) -> Ranker:
@@ -92,9 +91,8 @@ def _split_learner(estimator: Any) -> tuple[Any, Any]:
     Anything else, and a Pipeline without a selector before its end, ranks as a whole.
     """
     pipeline = thawed(estimator)
-    for place, (name, step) in enumerate(
-        pipeline.steps[:-1] if isinstance(pipeline, Pipeline) else []
-    ):
+    steps = pipeline.steps[:-1] if isinstance(pipeline, Pipeline) else []
+    for place, (name, step) in enumerate(steps):
         if name != "selector" and not is_selector(step):
             continue
         if not hasattr(step, "fit"):

@@ -133,13 +133,10 @@ def qvalues_of(pvalues: np.ndarray) -> np.ndarray:
 
 def count_features(n_features: Any, n_columns: int, n_always_kept: int) -> int:
     """How many columns `n_features` asks for, which may be more than there are."""
+    is_whole = isinstance(n_features, Integral) and not isinstance(n_features, bool)
     if isinstance(n_features, float | np.floating) and 0 < n_features <= 1:
         count = max(1, math.ceil(round(float(str(n_features)) * n_columns, 9)))
-    elif (
-        isinstance(n_features, Integral)
-        and not isinstance(n_features, bool)
-        and int(n_features) >= 1
-    ):
+    elif is_whole and n_features >= 1:
         count = int(n_features)
     else:
         raise ValueError(

@@ -79,11 +79,8 @@ def from_result(result: Any, data: Dataset, label: str) -> RankingRecord:
     ):
         result = result.items()
     is_text = getattr(getattr(result, "dtype", None), "kind", "") in tuple("OUT")
-    if (
-        (is_text or not isinstance(result, np.ndarray | pd.Series))
-        and not isinstance(result, str)
-        and np.iterable(result)
-    ):
+    is_numbers = isinstance(result, np.ndarray | pd.Series) and not is_text
+    if np.iterable(result) and not is_numbers and not isinstance(result, str):
         result = list(result)
         if result and all(isinstance(item, str) for item in result):
             return RankingRecord.in_order(result, data, label, f"The ranker {label}")
@@ -110,13 +107,10 @@ def _as_pvalues(given: Any, n_columns: int) -> np.ndarray | None:
 
 def looks_like_an_order(result: Any) -> bool:
     """Whether a function's result is what `argsort` gives, and too long for that to be chance."""
-    if (
-        not isinstance(result, np.ndarray | list)
-        or len(result) < 4
-        or not isinstance(result[0], int | np.integer)
-    ):
+    if not isinstance(result, np.ndarray | list) or len(result) < 4:
         return False
-    return bool(np.array_equal(np.sort(result), np.arange(len(result))))
+    is_whole = isinstance(result[0], int | np.integer)
+    return is_whole and bool(np.array_equal(np.sort(result), np.arange(len(result))))
 
 
 def _is_pair(item: Any) -> bool:
@@ -201,11 +195,8 @@ def _merits(estimator: Any) -> tuple[Any, str, np.ndarray] | None:
             if attribute == "coef_":
                 return holder, attribute, np.abs(np.atleast_2d(found)).sum(axis=0)
             if found.ndim == 1:
-                return (
-                    holder,
-                    attribute,
-                    found.max() + 1 - found if attribute == "ranking_" else found,
-                )
+                scores = found.max() + 1 - found if attribute == "ranking_" else found
+                return holder, attribute, scores
     return None
 
 
@@ -231,9 +222,8 @@ def _traced_back(last: RankingRecord, pipeline: Pipeline, label: str) -> Ranking
         )
     # A sum of places means nothing, so a column stands where its best part does.
     if last.order_only:
-        return RankingRecord(
-            order_scores(order, len(names)), names, last.ranker, named, order, True
-        )
+        scores = order_scores(order, len(names))
+        return RankingRecord(scores, names, last.ranker, named, order, True)
     return RankingRecord(scores, names, last.ranker, named, best_first(scores))
 
 

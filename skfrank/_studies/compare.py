@@ -173,11 +173,9 @@ def compare_rankings(
             always_keep=own("always_keep", always_keep),
         )
         # A k past a table's last column stands for all of its columns.
-        fitting = (
-            [min(k, encoded.table.n_columns) for k in prefixes]
-            if isinstance(prefixes, list)
-            else prefixes
-        )
+        fitting = prefixes
+        if isinstance(prefixes, list):
+            fitting = [min(k, encoded.table.n_columns) for k in prefixes]
         return CurveSetup.of(
             encoded,
             request,

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -90,12 +91,8 @@ class Comparison(VersionedPickle):
             curve = self._longest(dataset, estimator)
             if not len(curve.random_scores):
                 raise ValueError("This study has no baselines. Run it with baselines=True.")
-            areas = pd.Series(
-                [
-                    aurc(row, curve.k, delta=delta, max_k=max_k or curve.max_k)
-                    for row in curve.random_scores
-                ]
-            )
+            area = partial(aurc, delta=delta, max_k=max_k or curve.max_k)
+            areas = pd.Series([area(row, curve.k) for row in curve.random_scores])
             rows.append([areas.mean(), areas.std(), curve.all_columns_score])
         return pd.DataFrame(
             np.array(rows, float).reshape(len(self.datasets), -1),
@@ -115,9 +112,8 @@ class Comparison(VersionedPickle):
         names = [f"k={k}" for k in WIN_PREFIXES] + [f"AURC {share:.0%}" for share in WIN_SHARES]
         counts = np.zeros((len(self.estimators), len(self.rankers), len(names)))
         for dataset, (place, estimator) in product(self.datasets, enumerate(self.estimators)):
-            merits = np.array(
-                [list(_merits(curve)) for curve in self._by_ranker(dataset, estimator)]
-            )
+            curves = self._by_ranker(dataset, estimator)
+            merits = np.array([list(_merits(curve)) for curve in curves])
             first = tied(merits, merits.max(axis=0)) & (merits > -np.inf)
             counts[place] += first / np.maximum(first.sum(axis=0), 1)
         wins = pd.DataFrame(counts.reshape(-1, len(names)), self._index(self.rankers), names)
@@ -149,13 +145,8 @@ class Comparison(VersionedPickle):
         for place, (row, column) in enumerate(panels):
             title = f"{row}: {column}"
             if np.size(ax) < len(panels):
-                draw(
-                    np.ravel(ax)[0],
-                    row,
-                    column,
-                    "",
-                    f"{title}, " if len(rows) > 1 else f"{column}, ",
-                )
+                prefix = f"{title}, " if len(rows) > 1 else f"{column}, "
+                draw(np.ravel(ax)[0], row, column, "", prefix)
             else:
                 draw(np.ravel(ax)[place], row, column, title, "")
         return ax
@@ -177,9 +168,8 @@ class Comparison(VersionedPickle):
             for ranker, curve in zip(self.rankers, curves, strict=True):
                 draw_line(curve, panel, prefix + ranker, choose_k(curve, "best"), band_alpha=0.07)
             optimistic = any(curve.optimistic for curve in curves)
-            draw_frame(
-                self._longest(dataset, estimator), panel, title, RING_KEYS["best"], optimistic
-            )
+            longest = self._longest(dataset, estimator)
+            draw_frame(longest, panel, title, RING_KEYS["best"], optimistic)
             if not is_page:
                 plots.legend(panel, below=True)
 
@@ -260,11 +250,9 @@ class Comparison(VersionedPickle):
     def to_latex(self, delta: float = 1.0, *, max_k: int | None = None) -> str:
         """`table` as a LaTeX tabular, with the average row and the marks. It needs no package."""
         area = area_name(min(curve.k[0] for curve in self.curves.values()), max_k)
-        heading = self._heading(area + ("" if delta == 1 else f", first {delta:.0%}"))
-        notes = [
-            heading,
-            *(["Optimistic: ranked on the rows that judge it"] if self._is_optimistic() else []),
-        ]
+        notes = [self._heading(area + ("" if delta == 1 else f", first {delta:.0%}"))]
+        if self._is_optimistic():
+            notes.append("Optimistic: ranked on the rows that judge it")
         return as_latex(self.table(delta, max_k=max_k), scale_of(self).sign, notes)
 
     def to_json(self, path: str | os.PathLike[str]) -> None:
@@ -287,11 +275,8 @@ class Comparison(VersionedPickle):
     def __repr__(self) -> str:
         parts = [self._heading(), as_text(self.table(), scale_of(self).sign)]
         if len(next(iter(self.curves.values())).random_scores):
-            parts += [
-                "",
-                "Baselines",
-                shown_baselines(self).to_string(float_format="{:.4f}".format),
-            ]
+            floors = shown_baselines(self).to_string(float_format="{:.4f}".format)
+            parts += ["", "Baselines", floors]
         return "\n".join(parts + self._notes())
 
     def _repr_html_(self) -> str:

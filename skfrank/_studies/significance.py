@@ -75,9 +75,7 @@ def _holm(p_values: np.ndarray) -> np.ndarray:
 def _wilcoxon(differences: np.ndarray) -> float:
     """The exact two-sided p-value. With ties SciPy approximates it, and comes out too low."""
     differences = differences[differences != 0]
-    ranks = (2 * stats.rankdata(np.abs(differences))).astype(
-        np.int64
-    )  # doubled, as ties give halves
+    ranks = (2 * stats.rankdata(np.abs(differences))).astype(np.int64)  # doubled: ties give halves
     chances = np.zeros(ranks.sum() + 1)  # of each sum of ranks, if the signs are random
     chances[0] = 1.0
     for rank in ranks:

@@ -58,11 +58,8 @@ class Study:
     progress: bool
 
     def _advice(self) -> list[str]:
-        advice = [
-            each
-            for setup in self.setups.values()
-            for each in replace(setup, n_jobs=self.n_jobs).advice()
-        ]
+        setups = [replace(setup, n_jobs=self.n_jobs) for setup in self.setups.values()]
+        advice = [each for setup in setups for each in setup.advice()]
         return list(dict.fromkeys([*advice, *map(sampling_advice, self.rankers.values())]))
 
     def _run(self, label: str, jobs: Mapping[Name, _Job]) -> dict[Name, Any]:
@@ -115,18 +112,11 @@ class Study:
                 orders.optimistic,
             )
             for name, model in self.models.items():
-                settings = (
-                    model,
-                    setup.metric.scoring,
-                    setup.prefixes,
-                    setup.seed,
-                    judged,
-                    self.rerank,
-                )
+                judge = model, setup.metric.scoring, setup.prefixes, setup.seed
+                settings = judge, judged, self.rerank
                 where = f"Data set {table!r}, ranker {ranker!r}, model {name!r}"
-                jobs[table, name, ranker] = _Job(
-                    partial(_trace, setup, model, orders), settings, where
-                )
+                run = partial(_trace, setup, model, orders)
+                jobs[table, name, ranker] = _Job(run, settings, where)
         traced, curves = self._run("curves", jobs), {}
         for table, name, ranker in product(self.setups, self.models, self.rankers):
             labels = {"ranking": rankings[table, ranker], "ranker": ranker, "estimator": name}

@@ -49,13 +49,11 @@ def encode_table(
         numbers = None if position in named else columns.as_numbers(column, name)
         if numbers is None:
             numbers, categories[position] = columns.find_categories(column)
-            if (
-                position not in named
-                and isinstance(X, np.ndarray)
-                and columns.spell_numbers(categories[position])
-            ):
+            is_guessed = position not in named
+            is_array = isinstance(X, np.ndarray)
+            if is_guessed and is_array and columns.spell_numbers(categories[position]):
                 spelled_numbers.append(name)
-            elif position not in named:
+            elif is_guessed:
                 columns.warn_if_mixed(column, categories[position], name)
                 if warn_of_names:
                     columns.warn_if_names(column, categories[position], name)
@@ -188,9 +186,8 @@ def _huge_columns(table: Table) -> list[int]:
     if table.is_sparse:
         entries = np.flatnonzero(np.abs(stored) >= _EXACT_BELOW)
         return np.unique(table.values.indptr.searchsorted(entries, side="right") - 1).tolist()
-    return np.flatnonzero(
-        ((stored >= _EXACT_BELOW) | (stored <= -_EXACT_BELOW)).any(axis=1)
-    ).tolist()
+    is_huge = (stored >= _EXACT_BELOW) | (stored <= -_EXACT_BELOW)
+    return np.flatnonzero(is_huge.any(axis=1)).tolist()
 
 
 def _check_finite(table: Table, position: int) -> None:

@@ -236,12 +236,9 @@ def mark_categorical(X: Any, categories: Mapping[int, np.ndarray], names: np.nda
         other = nw.from_native(X, eager_only=True)
         kinds = [other.schema[names[position]] for position in categories]
         if all(kind in (nw.String, nw.Categorical, nw.Enum) for kind in kinds):
-            text = [
-                names[p] for p, kind in zip(categories, kinds, strict=True) if kind == nw.String
-            ]
-            return other.with_columns(
-                *(nw.col(name).cast(nw.Categorical) for name in text)
-            ).to_native()
+            text = [names[p] for p in categories if other.schema[names[p]] == nw.String]
+            casts = [nw.col(name).cast(nw.Categorical) for name in text]
+            return other.with_columns(*casts).to_native()
     frame = to_pandas(X).copy(deep=False)
     if isinstance(X, np.ndarray):
         frame = frame.infer_objects().set_axis(list(names), axis=1)
@@ -261,10 +258,7 @@ def spell_categories(X: Any) -> Any:
     for position, dtype in enumerate(X.dtypes):
         if is_category(dtype):
             column = X.iloc[:, position]
-            column = (
-                column
-                if isinstance(dtype, pd.CategoricalDtype)
-                else column.astype(object).astype("category")
-            )
+            if not isinstance(dtype, pd.CategoricalDtype):
+                column = column.astype(object).astype("category")
             X.isetitem(position, column.cat.rename_categories(str))
     return X

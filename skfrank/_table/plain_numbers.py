@@ -30,11 +30,9 @@ def text_columns(table: Table) -> list[int]:
 def rounding_unit(data: Dataset, allow_missing: bool = False) -> float | None:
     """The coarsest precision that scikit-learn may compute in; None unless X is plain numbers."""
     table = data.table
-    if (
-        table.is_sparse
-        or text_columns(table)
-        or (not allow_missing and len(table.columns_with_missing()))
-    ):
+    if table.is_sparse or text_columns(table):
+        return None
+    if not allow_missing and len(table.columns_with_missing()):
         return None
     dtypes = {getattr(dtype, "numpy_dtype", dtype) for dtype in set(dtypes_of(data))}
     if any(dtype.kind not in "biuf" and dtype.name != "category" for dtype in dtypes):

@@ -61,9 +61,9 @@ def _counters(table: Table) -> list[int]:
     found = []
     for position in np.flatnonzero(may_count & (table.n_categories == 0)).tolist():
         known = table.values[position][~np.isnan(table.values[position])]
-        is_dense = len(known) >= ENOUGH_ROWS and known.max() / 2 - known.min() / 2 + 0.5 <= len(
-            known
-        )
+        if len(known) < ENOUGH_ROWS:
+            continue
+        is_dense = known.max() / 2 - known.min() / 2 + 0.5 <= len(known)
         if is_dense and (known == np.floor(known)).all() and len(np.unique(known)) == len(known):
             found.append(position)
     return found
@@ -106,10 +106,8 @@ def explained_by_missing(data: Dataset) -> np.ndarray:
         by_class = (sparse.csr_array(missing, dtype=float) @ members).toarray()
         whole = _entropy_sum(target.counts)
         gains = whole - _entropy_sum(by_class) - _entropy_sum(target.counts - by_class)
-        shares, pvalues = (
-            gains / whole,
-            special.chdtrc(target.n_classes - 1, 2 * np.maximum(gains, 0)),
-        )
+        shares = gains / whole
+        pvalues = special.chdtrc(target.n_classes - 1, 2 * np.maximum(gains, 0))
     explained[columns] = np.where(pvalues < TELLING_P, shares, 0.0)
     return explained
 

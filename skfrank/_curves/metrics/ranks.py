@@ -40,14 +40,8 @@ def _measure(decisions: Array, is_positive: Array, counts: Array) -> Array:
     decisions, counts = as_kernel_array(decisions, np.float64), as_kernel_array(counts, np.float64)
     order = as_kernel_array(np.argsort(-decisions, axis=1), np.int64)
     sums = np.zeros((2, len(decisions), counts.shape[1]))
-    _sweep(
-        decisions,
-        order,
-        as_kernel_array(is_positive, np.int64),
-        counts,
-        np.empty((4, counts.shape[1])),
-        sums,
-    )
+    tallies = np.empty((4, counts.shape[1]))
+    _sweep(decisions, order, as_kernel_array(is_positive, np.int64), counts, tallies, sums)
     positives = is_positive @ counts
     sums[0] /= positives * (counts.sum(axis=0) - positives)
     sums[1] /= positives
@@ -64,21 +58,17 @@ def _sweep(
     """
     n_rows, n_draws = counts.shape
     for prefix in range(len(decisions)):
-        values, rows, pairs, precisions = (
-            decisions[prefix],
-            order[prefix],
-            sums[0, prefix],
-            sums[1, prefix],
-        )
+        values = decisions[prefix]
+        rows = order[prefix]
+        pairs = sums[0, prefix]
+        precisions = sums[1, prefix]
         for kind in range(4):
             for draw in range(n_draws):
                 tallies[kind, draw] = 0.0
-        negatives, positives, negatives_before, positives_before = (
-            tallies[0],
-            tallies[1],
-            tallies[2],
-            tallies[3],
-        )
+        negatives = tallies[0]
+        positives = tallies[1]
+        negatives_before = tallies[2]
+        positives_before = tallies[3]
         for place in range(n_rows):
             row = rows[place]
             tally, drawn = tallies[is_positive[row]], counts[row]

@@ -31,9 +31,8 @@ class Formula(NamedTuple):
 
     methods: tuple[str, ...]  # of the model, whose output it can read
     total: Callable[[Array, Array, Array], Array]  # (condensed, truth, counts) -> (prefixes, draws)
-    condense: Callable[[Array, Array], Array] = (
-        _as_they_are  # (outputs, truth) -> (prefixes, rows, ...)
-    )
+    # (outputs, truth) -> (prefixes, rows, ...)
+    condense: Callable[[Array, Array], Array] = _as_they_are
 
 
 def find_formula(
@@ -114,13 +113,10 @@ def _from_confusion(
     score: Callable[[_Confusion], Array], n_classes: int, labels: Array, truth: Array, counts: Array
 ) -> Array:
     every = np.ones(labels.shape, bool)
-    return score(
-        _Confusion(
-            _by_class(truth[None], every[:1], counts, n_classes),
-            _by_class(labels, every, counts, n_classes),
-            _by_class(labels, labels == truth, counts, n_classes),
-        )
-    )
+    actual = _by_class(truth[None], every[:1], counts, n_classes)
+    predicted = _by_class(labels, every, counts, n_classes)
+    correct = _by_class(labels, labels == truth, counts, n_classes)
+    return score(_Confusion(actual, predicted, correct))
 
 
 def _ratio(top: Array, bottom: Array) -> Array:

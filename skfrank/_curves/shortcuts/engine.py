@@ -34,10 +34,8 @@ def find_shortcut(task: CurveTask) -> Shortcut | None:
     used = np.unique(np.concatenate([order[: task.prefixes[-1]] for order in task.orders]))
     if len(used) < data.table.n_columns:
         data = data.take_columns(used)
-    return shortcut_for(
-        task.model,
-        ShortcutQuery(_method(task), data, fewest, task.n_jobs),
-    )
+    query = ShortcutQuery(_method(task), data, fewest, task.n_jobs)
+    return shortcut_for(task.model, query)
 
 
 def float32_advice(model: Any, data: Dataset) -> str:
@@ -184,10 +182,8 @@ def _score_fold(task: CurveTask, fold: Fold, outputs: np.ndarray) -> np.ndarray:
     if task.formula is not None and is_usual:
         weights = metric.weights_of(data, fold.test)
         once = np.ones((len(truth), 1)) if weights is None else (weights / weights.max())[:, None]
-        return np.asarray(
-            metric.sign
-            * task.formula.total(task.formula.condense(outputs, truth), truth, once)[:, 0]
-        )
+        condensed = task.formula.condense(outputs, truth)
+        return np.asarray(metric.sign * task.formula.total(condensed, truth, once)[:, 0])
     scores = np.empty(len(outputs))
     with track_progress([1] * len(scores), "Scoring", task.advice) as progress:
         for at in range(len(scores)):

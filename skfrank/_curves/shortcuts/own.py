@@ -50,11 +50,9 @@ class _Classifier(Shortcut):
         order = np.argsort(target.classes, kind="stable")
         if (order == np.arange(len(order))).all():
             return found.proba if self.proba else found.codes
-        return (
-            found.proba[:, :, order]
-            if self.proba
-            else np.argsort(order).astype(np.int32)[found.codes]
-        )
+        if self.proba:
+            return found.proba[:, :, order]
+        return np.argsort(order).astype(np.int32)[found.codes]
 
 
 class _NearestMean(Shortcut):

@@ -35,12 +35,10 @@ class _Pipeline(Shortcut):
         self, model: Pipeline, steps: list[Any], inner: Shortcut | None, query: ShortcutQuery
     ) -> None:
         *self.steps, self.last = steps
-        self.model, self.inner, self.method, self.n_jobs = (
-            model,
-            inner,
-            query.method,
-            query.n_jobs,
-        )
+        self.model = model
+        self.inner = inner
+        self.method = query.method
+        self.n_jobs = query.n_jobs
         self.allows_for_rounding = inner is not None and inner.allows_for_rounding
         self.is_one_pass = inner is not None
         self.only_encodes = [type(step) for step in self.steps] == [TableEncoder]
@@ -107,11 +105,8 @@ class _Pipeline(Shortcut):
         if self.allows_for_rounding or _is_plain_logistic(self.last):
             data = data.with_class_numbers()
         # Only our own models read more from y than its labels.
-        y = (
-            model_inputs(self.model, data)[1]
-            if isinstance(self.last, VersionedPickle)
-            else data.target.labels
-        )
+        is_own = isinstance(self.last, VersionedPickle)
+        y = model_inputs(self.model, data)[1] if is_own else data.target.labels
         jobs = [(self.last, self.method, data, fold, k, y.take(train), train) for k in prefixes]
         return np.array(run_tasks(_refit_last_step, jobs, n_jobs=self.n_jobs, label="The curve"))
 
@@ -125,9 +120,8 @@ def _refit_last_step(
     model: Any, method: str, data: Dataset, fold: Transformed, k: int, y: Any, train: np.ndarray
 ) -> np.ndarray:
     seen, asked = fold.first(k)
-    return checked_outputs(
-        fit_and_respond(model, data, train, seen, y, asked, [method])[method], method, data
-    )
+    responses = fit_and_respond(model, data, train, seen, y, asked, [method])
+    return checked_outputs(responses[method], method, data)
 
 
 def _flattened(model: Any) -> list[Any]:
@@ -144,15 +138,13 @@ def pipeline(
     steps = _flattened(model)
     if len(steps) == 1 or not are_columnwise(steps[:-1], query.data):
         return None
-    if query.data.weights is not None and any(
-        request_of(step, "sample_weight") for step in steps[:-1]
-    ):
+    asks_for_weights = (request_of(step, "sample_weight") for step in steps[:-1])
+    if query.data.weights is not None and any(asks_for_weights):
         return None  # here the steps are fitted without weights
     inner = None
     if all(map(gives_arrays, steps[:-1])):
         # A scaler's sums round differently in another layout, and the more so the more rows.
-        error = (
-            _EPS if type(steps[-2]) is TableEncoder else _EPS * max(16, query.data.table.n_rows / 8)
-        )
+        is_encoded = type(steps[-2]) is TableEncoder
+        error = _EPS if is_encoded else _EPS * max(16, query.data.table.n_rows / 8)
         inner = shortcut_for(steps[-1], query._replace(input_error=error))
     return _Pipeline(model, steps, inner, query)

@@ -38,24 +38,16 @@ class _Ridge(Shortcut):
         self, data: Dataset, train: np.ndarray, test: np.ndarray, prefixes: np.ndarray
     ) -> np.ndarray:
         values = as_plain_numbers(data.table)
-        solve = partial(
-            ridge.predict_split,
-            _rows_of(values, train),
-            test=_rows_of(values, test),
-            widths=prefixes,
-            options=self._options(data, train),
-        )
+        seen = _rows_of(values, train)
+        asked = _rows_of(values, test)
+        options = self._options(data, train)
+        solve = partial(ridge.predict_split, seen, test=asked, widths=prefixes, options=options)
         return self._outputs(solve, data, train, len(test), len(prefixes))
 
     def leave_one_out(self, data: Dataset, rows: np.ndarray, prefixes: np.ndarray) -> np.ndarray:
         values, every = as_plain_numbers(data.table), np.arange(data.table.n_rows)
-        solve = partial(
-            ridge.predict_held_out,
-            values,
-            rows=rows,
-            widths=prefixes,
-            options=self._options(data, every),
-        )
+        options = self._options(data, every)
+        solve = partial(ridge.predict_held_out, values, rows=rows, widths=prefixes, options=options)
         outputs = self._outputs(solve, data, every, len(rows), len(prefixes))
         if not data.is_numeric:  # without its only row, a class has no output at all
             outputs[:, data.classes.counts[data.classes.codes[rows]] == 1] = (
@@ -66,18 +58,15 @@ class _Ridge(Shortcut):
     def _outputs(
         self, solve: Solve, data: Dataset, train: np.ndarray, n_rows: int, n_prefixes: int
     ) -> np.ndarray:
-        outputs, truth = (
-            blank_outputs(self.method, data, n_prefixes, n_rows),
-            data.target.as_numbers[train],
-        )
+        outputs = blank_outputs(self.method, data, n_prefixes, n_rows)
+        truth = data.target.as_numbers[train]
         read: Callable[[ridge.Answer], np.ndarray]
         if data.is_numeric:
             y, read = truth[:, None], _numbers
         elif len(classes := np.unique(truth)) > 1:
             # One output of 1 or -1 for each class; of two classes, only for the second.
-            y = np.where(
-                truth[:, None] == (classes if len(classes) > 2 else classes[1:]), 1.0, -1.0
-            )
+            targets = classes if len(classes) > 2 else classes[1:]
+            y = np.where(truth[:, None] == targets, 1.0, -1.0)
             read = partial(_labels, classes) if self.method == "predict" else _decision_function
         else:
             return outputs
@@ -100,9 +89,8 @@ def _numbers(answer: ridge.Answer) -> np.ndarray:
 
 
 def _errors(answer: ridge.Answer) -> np.ndarray:
-    return np.asarray(answer.noise * (1 + np.abs(answer.predicted).max(axis=1, keepdims=True)))[
-        :, 0
-    ]
+    largest = np.abs(answer.predicted).max(axis=1, keepdims=True)
+    return np.asarray(answer.noise * (1 + largest))[:, 0]
 
 
 def _labels(classes: np.ndarray, answer: ridge.Answer) -> np.ndarray:

@@ -192,12 +192,10 @@ class Forest:
         members["row"], members["label"] = np.arange(len(codes)), codes
         members["weight"] = self.weights
         root = self.frames[:1]
-        root["task"], root["step"], root["stop"], root["free"] = (
-            task,
-            records.OPEN,
-            len(codes),
-            len(codes),
-        )
+        root["task"] = task
+        root["step"] = records.OPEN
+        root["stop"] = len(codes)
+        root["free"] = len(codes)
         root["end"], root["other"] = 2 * len(rows), 1
         self.states["depth"] = 0
         problem = records.Problem(

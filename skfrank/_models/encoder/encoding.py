@@ -33,10 +33,8 @@ def learn_encoding(table: Table, encoder: Any) -> Encoding:
     """What a `TableEncoder` with these parameters learns from these rows."""
     is_onehot, most, keep_gaps = _options_of(encoder)
     table = table.dense("TableEncoder")
-    numeric, categorical = (
-        np.flatnonzero(table.n_categories == 0),
-        np.flatnonzero(table.n_categories),
-    )
+    numeric = np.flatnonzero(table.n_categories == 0)
+    categorical = np.flatnonzero(table.n_categories)
     widths = np.ones(table.n_columns, np.int64)
 
     scaling, marked = np.empty((4, len(numeric))), np.zeros(len(numeric), bool)
@@ -52,10 +50,8 @@ def learn_encoding(table: Table, encoder: Any) -> Encoding:
 
     lookups = []
     for position in categorical:
-        entries, n_categories = (
-            categories.entries_of(table.values[position]),
-            table.n_categories[position],
-        )
+        entries = categories.entries_of(table.values[position])
+        n_categories = table.n_categories[position]
         lookup, n_slots = categories.learn_lookup(entries, n_categories, most, is_onehot, keep_gaps)
         lookups.append(lookup)
         widths[position] = n_slots if is_onehot else 1
@@ -87,10 +83,8 @@ def apply_encoding(encoding: Encoding, table: Table) -> np.ndarray:
         out[at[marked] + 1] = np.isnan(values[marked])
 
     for span in _blocks(len(categorical), table.n_rows):
-        entries, at = (
-            categories.entries_of(table.values[categorical[span]]),
-            starts[categorical[span]],
-        )
+        entries = categories.entries_of(table.values[categorical[span]])
+        at = starts[categorical[span]]
         slots = encoding["lookups"][entries + encoding["offsets"][span, None]]
         has_slot = slots != categories.NO_SLOT
         if encoding["is_onehot"]:

@@ -103,12 +103,8 @@ class ResidualTest:
         self._remover, self._blocks = _parts(data, covariates, groups, ones)
         weighted = self._remover
         if data.weights is not None:
-            weighted = _parts(
-                data.take_columns(np.append(covariates, 0)),
-                np.arange(len(covariates)),
-                groups,
-                response.weights,
-            )[0]
+            part = data.take_columns(np.append(covariates, 0))
+            weighted, _ = _parts(part, np.arange(len(covariates)), groups, response.weights)
         self._residuals = orthonormal(weighted(target_block(response))) * np.sqrt(response.weights)
         self.can_test = np.bincount(self._blocks.owners, minlength=data.table.n_columns) > 0
         self.can_test &= len(self._residuals) > 0
@@ -116,10 +112,8 @@ class ResidualTest:
     def reach(self, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """bool, (permutations, columns): as in `_scores.permuted`. The columns rise."""
         is_used = np.isin(self._blocks.owners, columns)
-        lines, places = (
-            self._blocks.lines[is_used],
-            columns.searchsorted(self._blocks.owners[is_used]),
-        )
+        lines = self._blocks.lines[is_used]
+        places = columns.searchsorted(self._blocks.owners[is_used])
         summing = sparse.csr_array(
             (np.ones(len(lines)), (places, np.arange(len(lines)))), (len(columns), len(lines))
         )

@@ -25,10 +25,8 @@ def column_blocks(table: Table, weights: np.ndarray) -> Blocks:
     values = table.values[numeric]
     is_missing = np.isnan(values)
     is_marked = (is_missing @ weights >= fewest) & is_missing.any(axis=1)
-    lines, owners = (
-        [_centred(values, weights), is_missing[is_marked]],
-        [numeric, numeric[is_marked]],
-    )
+    lines = [_centred(values, weights), is_missing[is_marked]]
+    owners = [numeric, numeric[is_marked]]
     for column in np.flatnonzero(table.n_categories).tolist():
         first, count = np.zeros(table.n_rows, np.int64), table.n_categories[[column]]
         groups = find_groups(table.values[column], first, weights, count, fewest)[0]

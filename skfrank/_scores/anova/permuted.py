@@ -53,9 +53,8 @@ def _number_lines(table: Table, fewest: float) -> tuple[np.ndarray, np.ndarray]:
     values = table.values[columns]
     missing = np.isnan(values)
     is_marked = missing.sum(axis=1) >= max(fewest, 1)
-    return unit_lines(np.concatenate([values, missing[is_marked]])), np.append(
-        columns, columns[is_marked]
-    )
+    lines = unit_lines(np.concatenate([values, missing[is_marked]]))
+    return lines, np.append(columns, columns[is_marked])
 
 
 def _category_lines(table: Table, fewest: float) -> tuple[sparse.csr_array | None, np.ndarray]:

@@ -201,10 +201,8 @@ def stretch_all(
 def _apart(extra: np.ndarray, point: int, other: int) -> float:
     sums, n_octets = repeat_octet(0.0), extra.shape[1] // OCTET
     for octet in range(n_octets):
-        a, b = (
-            load_octet(extra, point * n_octets + octet),
-            load_octet(extra, other * n_octets + octet),
-        )
+        a = load_octet(extra, point * n_octets + octet)
+        b = load_octet(extra, other * n_octets + octet)
         sums += absolute(a - b)
     return total(sums)
 

@@ -94,9 +94,8 @@ def _judge(
         size += count
         if count > most or (count == most > 0 and precedence[label] < precedence[commonest]):
             most, commonest = count, label
-    return _NONE if math.isnan(values[first]) else commonest, max(
-        0, min(2 * (size - most), size - 1)
-    )
+    changes = max(0, min(2 * (size - most), size - 1))
+    return _NONE if math.isnan(values[first]) else commonest, changes
 
 
 @helper

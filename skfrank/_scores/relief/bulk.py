@@ -12,9 +12,7 @@ from skfrank._scores.relief.points import PLAIN, Layout
 FAR_SHARE = 0.1  # of the points, at most
 _SAMPLE = 15
 _SQUASHED = 0.02  # the diff between usual points, below which it is worth a look
-_JUMP = (
-    4  # times as far from the centre. Then a far point is further than any two others are apart.
-)
+_JUMP = 4  # times as far from the centre. Then a far point is further than any two others are apart
 _MOST_ZOOM = 1e100
 
 

@@ -43,10 +43,8 @@ def diff(a: Any, b: Any, kind: int, low: Any, span: Any, missing_diff: Any) -> A
 def octet_diffs(values: np.ndarray, columns: Columns, point: int, other: int, octet: int) -> Any:
     """`diff` of two points, in one octet of the columns."""
     _, kinds, lows, spans, _, missing_diffs = columns
-    a, b = (
-        load_octet(values, point * len(kinds) + octet),
-        load_octet(values, other * len(kinds) + octet),
-    )
+    a = load_octet(values, point * len(kinds) + octet)
+    b = load_octet(values, other * len(kinds) + octet)
     if kinds[octet] == PLAIN:
         return absolute(a - b)
     low, span = load_octet(lows, octet), load_octet(spans, octet)

@@ -8,9 +8,8 @@ from skfrank._runtime.jit import as_kernel_array
 from skfrank._runtime.simd import OCTET, aligned
 from skfrank._table import ClassTarget, Table, Target
 
-PLAIN, CATEGORY, WITH_MISSING = range(
-    3
-)  # kinds of column: each one's diff also serves those before it
+# The kinds of column. Each one's diff also serves those before it.
+PLAIN, CATEGORY, WITH_MISSING = range(3)
 FEW_COPIES = 16
 _GOLDEN = (5**0.5 - 1) / 2
 

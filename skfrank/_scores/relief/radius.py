@@ -143,11 +143,9 @@ def _gather(
             lane = next_lane(bits)
             pair, reference = pairs[np.uint64(n_pairs)], first + lane
             count, miss = rows - (point == reference), 1 * (code != classes[np.uint64(reference)])
-            pair["reference"], pair["other"], pair["weight"] = (
-                reference,
-                point,
-                count * (2 * miss - 1),
-            )
+            pair["reference"] = reference
+            pair["other"] = point
+            pair["weight"] = count * (2 * miss - 1)
             sizes[miss, lane] += count
             n_pairs += 1
             bits &= bits - 1
