@@ -24,10 +24,7 @@ from sklearn.utils import ClassifierTags, RegressorTags, Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skfrank._base import VersionedPickle, documented, option
-from skfrank._base.types import (
-    ColumnLike,
-    TableLike,
-)
+from skfrank._base.types import ColumnLike, TableLike
 from skfrank._table import ClassTarget, Table, encode_like, encode_table, frames, per_row
 from skfrank._table.targets import are_plain
 

@@ -7,9 +7,7 @@ import numpy as np
 import pandas as pd
 
 from skfrank._base import VersionedPickle, check_count
-from skfrank._base.types import (
-    TableLike,
-)
+from skfrank._base.types import TableLike
 from skfrank._display import plots
 from skfrank._display.html import notebook_table
 from skfrank._ranking.record import RankingRecord, qvalues_of

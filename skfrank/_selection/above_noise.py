@@ -8,10 +8,7 @@ import numpy as np
 from scipy import stats
 
 from skfrank._base import check_count, check_probability, suggestion, warn
-from skfrank._base.types import (
-    RankerLike,
-    Seed,
-)
+from skfrank._base.types import RankerLike, Seed
 from skfrank._curves.orders import can_stop_early, sampling_advice
 from skfrank._ranking import Ranker, RankingRecord, as_ranker
 from skfrank._ranking.provenance import origin_of

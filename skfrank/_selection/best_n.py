@@ -6,13 +6,7 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 
 from skfrank._base import listing, suggestion, warn
-from skfrank._base.types import (
-    Bins,
-    ColumnLike,
-    RankerLike,
-    Seed,
-    TableLike,
-)
+from skfrank._base.types import Bins, ColumnLike, RankerLike, Seed, TableLike
 from skfrank._ranking import Ranker, RankingRecord, as_ranker
 from skfrank._ranking.protocol import Order
 from skfrank._ranking.record import count_features

@@ -6,10 +6,7 @@ from typing import Any
 import numpy as np
 
 from skfrank._base import check_count, check_number, suggestion
-from skfrank._base.types import (
-    Estimator,
-    Seed,
-)
+from skfrank._base.types import Estimator, Seed
 from skfrank._curves.orders import sampling_advice
 from skfrank._ranking import Ranker, RankingRecord
 from skfrank._ranking.adapters import EstimatorRanker

@@ -7,11 +7,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from skfrank._base import check_probability, listing, option
-from skfrank._base.types import (
-    Columns,
-    RankerLike,
-    Seed,
-)
+from skfrank._base.types import Columns, RankerLike, Seed
 from skfrank._ranking import Ranker, RankingRecord
 from skfrank._ranking.adapters import FunctionRanker, NamedRanker
 from skfrank._ranking.record import qvalues_of

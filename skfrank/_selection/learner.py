@@ -11,10 +11,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags
 
 from skfrank._base import public
-from skfrank._base.types import (
-    Estimator,
-    ModelLike,
-)
+from skfrank._base.types import Estimator, ModelLike
 from skfrank._models.adapted import AdaptedModel, adapted, has_booster
 from skfrank._models.base import TableModel, allowing_no_columns, with_target_type
 from skfrank._models.by_name import ModelByName, step_for

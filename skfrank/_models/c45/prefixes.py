@@ -8,14 +8,7 @@ from time import perf_counter
 import numpy as np
 
 from skfrank._models.base import Predictions
-from skfrank._models.c45.forest import (
-    Forest,
-    Options,
-    SortedTable,
-    Work,
-    finish,
-    whole_forest,
-)
+from skfrank._models.c45.forest import Forest, Options, SortedTable, Work, finish, whole_forest
 from skfrank._models.c45.records import NOTHING
 from skfrank._models.c45.tree import first_best, predict
 from skfrank._runtime.progress import track_progress

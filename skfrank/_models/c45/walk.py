@@ -4,13 +4,7 @@ import numpy as np
 
 from skfrank._models.c45.branches import group_pieces, merge_branch, send_branch
 from skfrank._models.c45.choice import choose_splits, enter_column
-from skfrank._models.c45.gains import (
-    list_cuts,
-    pick_cuts,
-    scan_categories,
-    tally_known,
-    weigh_cuts,
-)
+from skfrank._models.c45.gains import list_cuts, pick_cuts, scan_categories, tally_known, weigh_cuts
 from skfrank._models.c45.nodes import describe_node, open_node, queue_splits
 from skfrank._models.c45.pruning import adopt_subtrees, decide_pruning, weigh_subtrees
 from skfrank._models.c45.records import (

@@ -11,11 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skfrank._base import VersionedPickle, documented
-from skfrank._base.types import (
-    CategoricalFeatures,
-    ColumnLike,
-    TableLike,
-)
+from skfrank._base.types import CategoricalFeatures, ColumnLike, TableLike
 from skfrank._models.base import FEATURES_IN_DOC, all_or_nothing
 from skfrank._models.encoder.encoding import (
     Encoding,

@@ -7,9 +7,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from skfrank._base import public
-from skfrank._base.types import (
-    Estimator,
-)
+from skfrank._base.types import Estimator
 from skfrank._models.adapted import adapted
 from skfrank._models.boosters import library_of
 from skfrank._models.encoder.categories import MOST_CODES

@@ -5,13 +5,7 @@ from typing import Literal
 import numpy as np
 
 from skfrank._base import documented, public
-from skfrank._base.types import (
-    Bins,
-    CategoricalFeatures,
-    ColumnLike,
-    TableLike,
-    TargetType,
-)
+from skfrank._base.types import Bins, CategoricalFeatures, ColumnLike, TableLike, TargetType
 from skfrank._scores.run import score_table
 
 _PARAMETERS = """Parameters

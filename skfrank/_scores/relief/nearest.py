@@ -8,15 +8,7 @@ import numpy as np
 
 from skfrank._base import NOISE, suggestion
 from skfrank._runtime.jit import helper, lean_kernel
-from skfrank._runtime.simd import (
-    LANES,
-    OCTET,
-    if_at_most,
-    load_octet,
-    repeat_octet,
-    store,
-    total,
-)
+from skfrank._runtime.simd import LANES, OCTET, if_at_most, load_octet, repeat_octet, store, total
 from skfrank._runtime.threads import run_chunks
 from skfrank._scores.relief.bulk import find_bulk
 from skfrank._scores.relief.diffs import BATCH, PAIR, contrast, distance, sum_diffs

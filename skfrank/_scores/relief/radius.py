@@ -4,15 +4,7 @@ import numpy as np
 
 from skfrank._base import NOISE, suggestion
 from skfrank._runtime.jit import lean_kernel
-from skfrank._runtime.simd import (
-    LANES,
-    aligned,
-    bits_at_most,
-    load,
-    next_lane,
-    repeat,
-    store,
-)
+from skfrank._runtime.simd import LANES, aligned, bits_at_most, load, next_lane, repeat, store
 from skfrank._runtime.threads import run_chunks
 from skfrank._scores.relief.diffs import PAIR, contrast, diff, sum_diffs
 from skfrank._scores.relief.points import Columns, Layout, Points

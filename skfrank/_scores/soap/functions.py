@@ -6,12 +6,7 @@ from typing import Literal
 import numpy as np
 
 from skfrank._base import documented, public
-from skfrank._base.types import (
-    CategoricalFeatures,
-    ColumnLike,
-    TableLike,
-    TargetType,
-)
+from skfrank._base.types import CategoricalFeatures, ColumnLike, TableLike, TargetType
 from skfrank._scores.registry import RANKERS
 from skfrank._scores.run import prepare, score_table
 from skfrank._scores.soap.scores import count_label_changes
