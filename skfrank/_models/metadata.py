@@ -41,8 +41,8 @@ def request_of(item: Any, name: str, method: str = "fit") -> Any:
     kind: Any = BaseEstimator if isinstance(item, BaseEstimator) else type(item)
     try:
         return getattr(kind.get_metadata_routing(item), method).requests.get(name)
-    except (AttributeError, NotImplementedError):  # it only hands metadata on, or knows of none
-        return None
+    except (AttributeError, NotImplementedError, ValueError):
+        return None  # it only hands metadata on, or knows of none
 
 
 def fit_metadata(estimator: Any, groups: Any, weights: Any, times: Any = None) -> Metadata:

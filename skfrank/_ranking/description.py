@@ -32,9 +32,11 @@ class CodeHasher(NumpyHasher):
             super().save(("met before", self._met[id(item)][0]))
             return
         parts = _parts(item)
-        if parts is not None:
-            self._met[id(item)] = len(self._met), item
-        super().save(item if parts is None else parts)
+        if parts is None:
+            super().save(item)
+            return
+        self._met[id(item)] = len(self._met), item
+        super().save([parts])  # in a list, so that a lone function comes through here too
 
 
 def _parts(item: Any) -> Any:
@@ -63,6 +65,8 @@ def _parts(item: Any) -> Any:
         # What it has learnt counts too: a fitted ranker is used as it stands.
         state = vars(item) | (item.__getstate__() or {})
         return type(item), {name: state[name] for name in state.keys() - _IDLE}
+    if "py_func" in vars(item):  # compiled by numba
+        return item.py_func, item.targetoptions
     if "__wrapped__" in vars(item):  # as by `functools.cache`
         return type(item), vars(item)
     if not _is_library_module(type(item).__module__):  # its pickle may leave attributes out

@@ -69,6 +69,11 @@ class Favour:
 
 favourite = Favour()
 
+class Helpers:
+    @staticmethod
+    def best():
+        return BEST
+
 class Table(dict):
     pass
 
@@ -109,6 +114,7 @@ def script():
         ("recursive", "recursive.best = 4"),
         ("lambda X, y: favour(remembered())", "remembered = functools.cache(lambda: 4)"),
         ("lambda X, y: favour(TABLE['best'])", "TABLE['best'] = 4"),
+        ("lambda X, y: favour(Helpers.best())", "BEST = 4"),
         ("favourite", "favourite.best = 4"),
         ("favourite.__call__", "favourite.best = 4"),
         ("function", "SETTINGS['shift'] = 3"),
@@ -210,10 +216,10 @@ def test_an_upgrade_that_corrects_a_score(tmp_path):
     shutil.copytree(ROOT / "skfrank", tmp_path / "skfrank")
     code = (
         "from skfrank import SelectBestN; "
-        "print(SelectBestN('forward', 1, memory='cache').fit([[0.0], [1]], [0, 1]).scores_)"
+        "print(SelectBestN('lasso', 1, memory='cache').fit([[0.0], [1]], [0, 1]).scores_)"
     )
     said = [subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)]
-    with (tmp_path / "skfrank" / "_scores" / "forward" / "scores.py").open("a") as file:
+    with (tmp_path / "skfrank" / "_scores" / "lasso" / "scores.py").open("a") as file:
         file.write("\norder_scores = lambda *given: np.full(1, 8.0)\n")
     said.append(subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True))
     assert said == ["[0.]\n", "[7.]\n"]

@@ -88,19 +88,19 @@ def edit(path, old, new):
     path.write_text(text.replace(old, new, 1), "utf-8")
 
 
-def test_a_damaged_cache_is_compiled_again(tmp_path):
+def test_compiling_is_announced_once_and_done_again_only_after_damage(tmp_path):
     def run():
         done = python("-c", SOAP, NUMBA_CACHE_DIR=str(tmp_path))
         assert done.stdout == "[0.67]\n"
-        return "compiling" in done.stderr
+        return done.stderr
 
-    assert run()
+    assert run().count("compiling") == 1
     for suffix in ("nbi", "nbc"):
         empty, short = sorted(tmp_path.rglob(f"*.{suffix}"))  # of SOAP's two kernels
         os.truncate(empty, 0)
         os.truncate(short, short.stat().st_size // 2)
-        assert run()
-    assert not run()
+        assert run().count("compiling") == 1
+    assert run() == ""
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a limit on the size of files")

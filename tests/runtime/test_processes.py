@@ -73,13 +73,23 @@ def test_after_a_fork():
     assert answers.get(timeout=120) == expected
 
 
-def local_cluster():
-    return pytest.importorskip("distributed").LocalCluster(
+@pytest.fixture(scope="module")
+def cluster():
+    """One for all tests, since starting its workers takes most of their time."""
+    with pytest.importorskip("distributed").LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
-    )
+    ) as cluster:
+        yield cluster
 
 
-def test_workers_and_dask_give_the_same_draws(tmp_path):
+@contextlib.contextmanager
+def on_dask(cluster):
+    with cluster.get_client() as client, joblib.parallel_config(backend="dask"):
+        client.wait_for_workers(2)  # an earlier test may have taken one down
+        yield
+
+
+def test_workers_and_dask_give_the_same_draws(cluster, tmp_path):
     (X, y), home = load_glass2(), os.getpid()
 
     def witness(name):
@@ -105,14 +115,14 @@ def test_workers_and_dask_give_the_same_draws(tmp_path):
         )
 
     expected = run(None)
-    with local_cluster() as cluster, cluster.get_client(), joblib.parallel_config(backend="dask"):
+    with on_dask(cluster):
         assert run(None) == expected
     assert sorted(os.listdir(tmp_path)) == ["fdr", "halves", "noise", "report"]
     assert run(2) == expected
 
 
 @pytest.mark.parametrize("lose_a_worker", [False, True])
-def test_dask(tmp_path, lose_a_worker):
+def test_dask(cluster, tmp_path, lose_a_worker):
     home = os.getpid()
 
     class Witness(LogisticRegression):
@@ -134,7 +144,7 @@ def test_dask(tmp_path, lose_a_worker):
         curve = AURCScorer(Witness(), cv=3, rerank=True).curve("soap", *data)
         return study.table().to_numpy().tolist(), curve.scores.tolist()
 
-    with local_cluster() as cluster, cluster.get_client(), joblib.parallel_config(backend="dask"):
+    with on_dask(cluster):
         found = run()
     assert found == run()
     workers = {name.partition("-")[0] for name in os.listdir(tmp_path)}
@@ -203,13 +213,6 @@ def test_ctrl_c_ends_work_that_would_take_hours():
 
 
 SOAP = "import skfrank; print(skfrank.soap([[1], [2], [3], [4]], [0, 0, 1, 1]).round(2))"
-
-
-def test_compiling_is_announced_once_and_then_cached(tmp_path):
-    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    first, second = (start(SOAP, env=env).communicate() for _ in range(2))
-    assert first[0] == second[0] == "[0.67]\n"
-    assert (first[1].count("compiling"), second[1]) == (1, "")
 
 
 def test_an_install_where_nothing_is_writable(tmp_path):
