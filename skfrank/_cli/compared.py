@@ -79,11 +79,9 @@ def _records(
     records = []
     for (dataset, classifier, ranker), curve in study.curves.items():
         record: dict[str, Any] = {"dataset": dataset, "classifier": classifier, "ranker": ranker}
-        record |= {
-            "aurc": curve.aurc(),
-            "scoring": curve.scoring,
-            "optimistic": bool(curve.optimistic),
-        }
+        record["aurc"] = curve.aurc()
+        record["scoring"] = curve.scoring
+        record["optimistic"] = bool(curve.optimistic)
         if floors is not None:
             record |= floors.loc[dataset, classifier].to_dict()
         if nested:

@@ -20,9 +20,8 @@ def print_records(records: list[dict[str, Any]], form: str) -> None:
     if form == "json":
         print_json(records)
     else:
-        write_csv(
-            [list(records[0]), *(_blanked(record.values()) for record in records)], sys.stdout
-        )
+        rows = [_blanked(record.values()) for record in records]
+        write_csv([list(records[0]), *rows], sys.stdout)
 
 
 def _blanked(cells: Iterable[Any]) -> list[Any]:

@@ -73,9 +73,8 @@ def name_and_value(text: str) -> tuple[str, Any]:
     name, equals, value = text.partition("=")
     if not equals or not (name := name.strip().replace("-", "_")).isidentifier():
         raise argparse.ArgumentTypeError(f"give NAME=VALUE, such as n_neighbors=20, not {text!r}")
+    is_keyword = value.lower() in ("true", "false", "none")
     try:
-        return name, literal_eval(
-            value.title() if value.lower() in ("true", "false", "none") else value
-        )
+        return name, literal_eval(value.title() if is_keyword else value)
     except (ValueError, SyntaxError):
         return name, value

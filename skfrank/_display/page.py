@@ -39,18 +39,15 @@ def render(curves: Curves, dropped: list[dict[str, Any]], **facts: Any) -> str:
     folder = resources.files(__package__).joinpath("templates")
     n_open = len(dropped) if len(dropped) < 1.5 * OPEN_ROWS else OPEN_ROWS  # a few need no click
     own = curves._replace(by_ranker={curves.chosen: curves.by_ranker[curves.chosen]})
+    has_several = len(curves.by_ranker) > 1
+    firsts = range(n_open, len(dropped), FOLDED_ROWS)
     html = environment.from_string(folder.joinpath("report.html").read_text("utf-8")).render(
         style=folder.joinpath("report.css").read_text("utf-8"),
         curves=curves,
         own_pictures=[_picture(own, size) for size in (WIDE, NARROW)],
-        all_pictures=[
-            _picture(curves, size) for size in (WIDE, NARROW) if len(curves.by_ranker) > 1
-        ],
+        all_pictures=[_picture(curves, size) for size in (WIDE, NARROW) if has_several],
         open_rows=dropped[:n_open],
-        folded=[
-            dropped[first : first + FOLDED_ROWS]
-            for first in range(n_open, len(dropped), FOLDED_ROWS)
-        ],
+        folded=[dropped[first : first + FOLDED_ROWS] for first in firsts],
         **facts,
     )
     return str(html)

@@ -72,11 +72,8 @@ def share_captions(panels: Any, labels: Sequence[str]) -> None:
     first = panels.flat[0]
     artists = _key_artists(first)
     texts = [*map(literal, labels), *(artist.get_label() for artist in artists[len(labels) :])]
-    key = first.figure.legend(
-        artists, [" "] * len(artists), loc="outside upper center", ncols=4, frameon=False
-    )
-    for text, label in zip(key.get_texts(), texts, strict=True):
-        text.set_text(label)
+    style = {"loc": "outside upper center", "ncols": 4, "frameon": False}
+    _add_legend(first.figure, artists, style, texts)
     is_optimistic = any(OPTIMISTIC_NOTE in panel.get_title() for panel in panels.flat)
     note = f" ({OPTIMISTIC_NOTE})" if is_optimistic else ""
     first.figure.supxlabel(first.get_xlabel() + note, fontsize="medium")
@@ -109,10 +106,11 @@ def figure_legend(figure: Any, **style: Any) -> None:
     _add_legend(figure, _key_artists(figure.axes[0]), style)
 
 
-def _add_legend(owner: Any, artists: list[Any], style: Mapping[str, Any]) -> None:
+def _add_legend(owner: Any, artists: list[Any], style: Mapping[str, Any], labels: Any = ()) -> None:
+    labels = labels or [artist.get_label() for artist in artists]
     key = owner.legend(artists, [" "] * len(artists), **style)
-    for text, artist in zip(key.get_texts(), artists, strict=True):
-        text.set_text(artist.get_label())
+    for text, label in zip(key.get_texts(), labels, strict=True):
+        text.set_text(label)
 
 
 def _keyed(artist: Any, label: str) -> Any:

@@ -193,9 +193,8 @@ def _fill(
 
 
 def _is_lone_text(cells: list[str], width: int) -> bool:
-    return (
-        n_filled(cells) == 1 and (len(cells) < width or width > 2) and not is_quantity(max(cells))
-    )
+    has_room = len(cells) < width or width > 2
+    return n_filled(cells) == 1 and has_room and not is_quantity(max(cells))
 
 
 def _is_text_under_numbers(cells: list[str], grid: Grid, reading: Reading) -> bool:

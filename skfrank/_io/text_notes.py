@@ -75,11 +75,9 @@ class TextNotes:
         if len(parts) < max(2, len(sample) / 2) or len(units) > 3 or not looks_measured:
             return False
         example = next(iter(parts))
-        advice = (
-            "To drop the unit,"
-            if len(units) == 1
-            else "To rank the numbers, write them in one unit and"
-        )
+        advice = "To rank the numbers, write them in one unit and"
+        if len(units) == 1:
+            advice = "To drop the unit,"
         self.note(
             f"holds numbers with the unit {' or '.join(map(shown, units))}, as in "
             f"{shown(example)}, so it is read as text and ranked as categories. {advice} pass "
@@ -120,9 +118,7 @@ class TextNotes:
     def odd_spellings(self, cells: list[str]) -> None:
         labels = dict.fromkeys(cells)
         others = labels.keys() - self.missing_words
-        could_be_code = (
-            "NA" in labels and "NA" in self.missing_words and self.reading.missing is None
-        )
+        could_be_code = self.reading.missing is None and "NA" in labels
         if could_be_code and others and all(map(_TWO_CAPITALS.fullmatch, others)):
             keep = option("missing", ["?"])
             advice = f"If it is a code like the others, pass {keep}."

@@ -59,9 +59,8 @@ def is_formula(text: str) -> bool:
     """Whether a spreadsheet would run this text. It does not run a number, or signs alone."""
     start = text.lstrip()
     is_inert = PLAIN.fullmatch(start) or not start.rstrip().strip("+-")
-    return (
-        start.startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
-    ) and not is_inert
+    is_trigger = start.startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
+    return is_trigger and not is_inert
 
 
 def write_csv(rows: Iterable[Iterable[Any]], file: IO[str], delimiter: str = ",") -> None:

@@ -156,11 +156,8 @@ class CatBoost(Library):
     category_names = ("cat_features",)
 
     def stops_early(self, params: dict[str, Any]) -> bool:
-        return (
-            super().stops_early(params)
-            or "od_type" in params
-            or params.get("use_best_model") is True
-        )
+        keeps_best = params.get("use_best_model") is True
+        return super().stops_early(params) or "od_type" in params or keeps_best
 
     def category_column(self, codes: np.ndarray, labels: np.ndarray) -> Any:
         """It takes only text and whole numbers as categories, and no missing value."""

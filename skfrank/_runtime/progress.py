@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from time import perf_counter
 from typing import Any
@@ -61,7 +61,7 @@ def warn_of_time(label: str, seconds: float, advice: Advice) -> None:
 class Progress:
     """A loop of weighted steps. A loop inside a step reports its share to the outer one."""
 
-    def __init__(self, weights: Sequence[float], label: str, advice: Advice, show: bool) -> None:
+    def __init__(self, weights: Sequence[float], label: str, advice: Advice, bar: Any) -> None:
         self._weights, self._total = weights, float(sum(weights))
         self._label, self._advice = label, advice
         self.outer = _current.get()
@@ -69,7 +69,7 @@ class Progress:
         self._started = _clock()
         self.has_warned = False
         self.warms_up = False  # whether the first step also waits for workers to start
-        self._bar = tqdm(total=len(weights), desc=label, unit="step") if show else None
+        self._bar = bar
 
     def step(self) -> None:
         """Count one more step as finished."""
@@ -80,10 +80,6 @@ class Progress:
         if self._bar is not None:
             self._bar.update()
         self.report(0.0, 0.0)
-
-    def close(self) -> None:
-        if self._bar is not None:
-            self._bar.close()
 
     def _running(self) -> float:
         """The current step's weight; a loop may run past the steps that it foresaw."""
@@ -107,13 +103,14 @@ def track_progress(
     weights: Sequence[float], label: str, advice: Advice = (), show: bool = False
 ) -> Iterator[Progress]:
     """Watch a loop whose steps cost about `weights` (positive) each."""
-    progress = Progress(weights, label, advice, show)
-    token = _current.set(progress)
-    try:
-        yield progress
-    finally:
-        _current.reset(token)
-        progress.close()
+    # Even a disabled tqdm starts a thread and makes a lock, so none is made unless it is shown.
+    with tqdm(total=len(weights), desc=label, unit="step") if show else nullcontext() as bar:
+        progress = Progress(weights, label, advice, bar)
+        token = _current.set(progress)
+        try:
+            yield progress
+        finally:
+            _current.reset(token)
 
 
 def run_tasks(

@@ -105,9 +105,8 @@ def _migrate(document: dict[str, Any], version: int) -> None:
         rankings = _field(document, "rankings", dict)
         for dataset in rankings:
             for ranker in _field(rankings, dataset, dict):
-                _field(rankings[dataset], ranker, dict).update(
-                    pvalues=None, gains=None, n_always_kept=0
-                )
+                ranking = _field(rankings[dataset], ranker, dict)
+                ranking.update(pvalues=None, gains=None, n_always_kept=0)
 
 
 def _ranking_from_dict(entry: Any, longest: int) -> Ranking:
