@@ -29,28 +29,13 @@ class _Neighbors(TableModel):
     categorical_features: CategoricalFeatures = "from_dtype"
     n_jobs: int | None = None
 
-    @documented(y=Y_CLASSES_DOC)
-    def fit(self, X: TableLike, y: ColumnLike) -> Self:
-        """Keep the rows of a table.
-
-        Parameters
-        ----------
-        {X}
-        {y}
-            For the regressor, finite numbers.
-
-        Returns
-        -------
-        self
-        """
-        return self._fit(X, y)
-
     def _check_parameters(self) -> None:
         check_count("n_neighbors", self.n_neighbors)
         count_threads(self.n_jobs)
 
 
 @documented(classes=CLASSES_DOC, features_in=FEATURES_IN_DOC)
+@dataclass(eq=False, repr=False)
 class NearestNeighborClassifier(_Neighbors, TableClassifier):
     """Nearest neighbours for mixed, incomplete tables, with the predictions of Weka's `IBk`.
 
@@ -77,6 +62,21 @@ class NearestNeighborClassifier(_Neighbors, TableClassifier):
     array(['in'], dtype=object)
     """
 
+    @documented(y=Y_CLASSES_DOC)
+    def fit(self, X: TableLike, y: ColumnLike) -> Self:
+        """Keep the rows of a table.
+
+        Parameters
+        ----------
+        {X}
+        {y}
+
+        Returns
+        -------
+        self
+        """
+        return self._fit(X, y)
+
     def _fit_table(
         self, table: Table, target: ClassTarget, weights: np.ndarray | None = None
     ) -> None:
@@ -93,6 +93,7 @@ class NearestNeighborClassifier(_Neighbors, TableClassifier):
 
 
 @documented(features_in=FEATURES_IN_DOC)
+@dataclass(eq=False, repr=False)
 class NearestNeighborRegressor(RegressorMixin, _Neighbors):
     """The mean target of the nearest neighbours, for mixed tables with missing values.
 
@@ -117,6 +118,22 @@ class NearestNeighborRegressor(RegressorMixin, _Neighbors):
     >>> model.predict([["house", 110.0], ["boat", 60.0]])
     array([400., 175.])
     """
+
+    @documented()
+    def fit(self, X: TableLike, y: ColumnLike) -> Self:
+        """Keep the rows of a table.
+
+        Parameters
+        ----------
+        {X}
+        y : array-like of shape (n_samples,)
+            Finite numbers.
+
+        Returns
+        -------
+        self
+        """
+        return self._fit(X, y)
 
     def predict(self, X: TableLike) -> np.ndarray:
         """The mean target of the neighbours of each row of X."""
