@@ -49,13 +49,10 @@ def _flags(cell: str) -> list[str]:
     return [word.lower() for word in words if "=" not in word[1:]]
 
 
-def _are_flags(cells: list[str]) -> bool:
-    return all(flag in _ROLES for cell in cells for flag in _flags(cell))
-
-
 def _are_plainly_flags(cells: list[str]) -> bool:
     """Single letters could also be data."""
-    return _are_flags(cells) and any(len(flag) > 1 for cell in cells for flag in _flags(cell))
+    flags = [flag for cell in cells for flag in _flags(cell)]
+    return all(flag in _ROLES for flag in flags) and any(len(flag) > 1 for flag in flags)
 
 
 def three_rows(
