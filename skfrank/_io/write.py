@@ -41,9 +41,8 @@ def writer_for(path: Path) -> Callable[[Columns, Path], None]:
             f"{', '.join(_WRITERS)}; to a text format, .gz may be added."
         )
     if binary:
-        import_optional(
-            "openpyxl" if suffix == ".xlsx" else "pyarrow", "files", f"Writing {suffix}"
-        )
+        library = "openpyxl" if suffix == ".xlsx" else "pyarrow"
+        import_optional(library, "files", f"Writing {suffix}")
     return _WRITERS[suffix]
 
 
@@ -60,9 +59,8 @@ def is_formula(text: str) -> bool:
     """Whether a spreadsheet would run this text. It does not run a number, or signs alone."""
     start = text.lstrip()
     is_inert = PLAIN.fullmatch(start) or not start.rstrip().strip("+-")
-    return (
-        start.startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
-    ) and not is_inert
+    is_trigger = start.startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
+    return is_trigger and not is_inert
 
 
 def write_csv(rows: Iterable[Iterable[Any]], file: IO[str], delimiter: str = ",") -> None:
@@ -246,7 +244,6 @@ def _is_sheet_date(text: str) -> bool:
 
 
 def _write_parquet(columns: Columns, path: Path) -> None:
-    import_optional("pyarrow", "files", "Writing .parquet")
     arrays = {}
     for name, values in columns.items():
         arrays[name] = values.array

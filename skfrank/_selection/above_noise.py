@@ -1,21 +1,14 @@
 """Keeping the columns that outrank shuffled copies (after Kursa and Rudnicki 2010)."""
 
 import math
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
 from scipy import stats
 
 from skfrank._base import check_count, check_probability, suggestion, warn
-from skfrank._base.types import (
-    CategoricalFeatures,
-    Columns,
-    MemoryLike,
-    RankerLike,
-    Seed,
-    TargetType,
-)
+from skfrank._base.types import RankerLike, Seed
 from skfrank._curves.orders import can_stop_early, sampling_advice
 from skfrank._ranking import Ranker, RankingRecord, as_ranker
 from skfrank._ranking.protocol import cached_ranking
@@ -24,7 +17,8 @@ from skfrank._runtime.progress import run_tasks
 from skfrank._runtime.threads import count_threads, more_cores
 from skfrank._scores.ordering import passes
 from skfrank._scores.request import RankRequest
-from skfrank._selection.base import Cut, RankingSelector, documented_selector
+from skfrank._selection.base import Cut, documented_selector
+from skfrank._selection.parameters import StandardSelector
 from skfrank._selection.sampling import Units, draw_seeds
 from skfrank._table import Dataset
 from skfrank._table.shuffled import after_copies
@@ -33,7 +27,8 @@ FIRST_PICKS = 16  # of a greedy ranker, which need only go as far as its first c
 
 
 @documented_selector
-class SelectAboveNoise(RankingSelector):
+@dataclass(eq=False, repr=False)
+class SelectAboveNoise(StandardSelector):
     """Keep every column that reliably outranks noise, as Boruta does, with any ranker.
 
     Each round adds a shuffled copy of every column, and ranks them all. A column that outranks
@@ -65,30 +60,12 @@ class SelectAboveNoise(RankingSelector):
     [0, 1]
     """
 
-    def __init__(
-        self,
-        ranker: RankerLike = "relieff",
-        *,
-        n_rounds: int = 30,
-        alpha: float = 0.05,
-        ranker_params: dict[str, Any] | None = None,
-        random_state: Seed = 0,
-        always_keep: Columns | None = None,
-        target_type: TargetType = "auto",
-        categorical_features: CategoricalFeatures = "from_dtype",
-        n_jobs: int | None = None,
-        memory: MemoryLike = None,
-    ) -> None:
-        self.ranker = ranker
-        self.n_rounds = n_rounds
-        self.alpha = alpha
-        self.ranker_params = ranker_params
-        self.random_state = random_state
-        self.always_keep = always_keep
-        self.target_type = target_type
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.memory = memory
+    ranker: RankerLike = "relieff"
+    _: KW_ONLY
+    n_rounds: int = 30
+    alpha: float = 0.05
+    ranker_params: dict[str, Any] | None = None
+    random_state: Seed = 0
 
     def _ranker(self) -> Ranker:
         return super()._ranker().unfitted()

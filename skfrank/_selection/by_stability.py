@@ -1,18 +1,12 @@
 """Keeping the columns that most halves of the rows agree on (after Meinshausen and Bühlmann)."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
 
 from skfrank._base import check_count, check_number, suggestion
-from skfrank._base.types import (
-    CategoricalFeatures,
-    Columns,
-    Estimator,
-    MemoryLike,
-    Seed,
-    TargetType,
-)
+from skfrank._base.types import Estimator, Seed
 from skfrank._curves.orders import sampling_advice
 from skfrank._ranking import Ranker, RankingRecord
 from skfrank._ranking.adapters import EstimatorRanker
@@ -21,14 +15,16 @@ from skfrank._ranking.provenance import origin_of
 from skfrank._runtime.progress import run_tasks
 from skfrank._runtime.threads import count_threads, more_cores
 from skfrank._scores.request import RankRequest
-from skfrank._selection.base import Cut, RankingSelector, documented_selector
+from skfrank._selection.base import Cut, documented_selector
+from skfrank._selection.parameters import StandardSelector
 from skfrank._selection.resampling import check_selector, select_on_rows
 from skfrank._selection.sampling import Units, draw_seeds
 from skfrank._table import Dataset
 
 
 @documented_selector
-class SelectByStability(RankingSelector):
+@dataclass(eq=False, repr=False)
+class SelectByStability(StandardSelector):
     """Keep the columns that a selector chooses on most random halves of the rows.
 
     The halves are stratified by class. With `groups` in `fit`, they hold whole groups. `scores_`
@@ -58,28 +54,11 @@ class SelectByStability(RankingSelector):
     ['physician-fee-freeze', 'adoption-of-the-budget-resolution']
     """
 
-    def __init__(
-        self,
-        selector: Estimator,
-        threshold: float = 0.6,
-        *,
-        n_resamples: int = 100,
-        random_state: Seed = 0,
-        always_keep: Columns | None = None,
-        target_type: TargetType = "auto",
-        categorical_features: CategoricalFeatures = "from_dtype",
-        n_jobs: int | None = None,
-        memory: MemoryLike = None,
-    ) -> None:
-        self.selector = selector
-        self.threshold = threshold
-        self.n_resamples = n_resamples
-        self.random_state = random_state
-        self.always_keep = always_keep
-        self.target_type = target_type
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.memory = memory
+    selector: Estimator
+    threshold: float = 0.6
+    _: KW_ONLY
+    n_resamples: int = 100
+    random_state: Seed = 0
 
     def _ranker(self) -> Ranker:
         return check_selector(self.selector, self.random_state).unfitted()

@@ -1,20 +1,13 @@
 """Keeping the columns that pass a permutation test, with a bound on the share of false picks."""
 
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from skfrank._base import check_probability, listing, option
-from skfrank._base.types import (
-    CategoricalFeatures,
-    Columns,
-    MemoryLike,
-    RankerLike,
-    Seed,
-    TargetType,
-)
+from skfrank._base.types import Columns, RankerLike, Seed
 from skfrank._ranking import Ranker, RankingRecord
 from skfrank._ranking.adapters import FunctionRanker, NamedRanker
 from skfrank._ranking.protocol import cached_ranking
@@ -24,14 +17,16 @@ from skfrank._scores.anova.adjusted import find_covariates
 from skfrank._scores.anova.scores import score_adjusted
 from skfrank._scores.registry import RANKERS
 from skfrank._scores.request import RankRequest
-from skfrank._selection.base import Cut, RankingSelector, documented_selector
+from skfrank._selection.base import Cut, documented_selector
+from skfrank._selection.parameters import StandardSelector
 from skfrank._selection.permutation_test import groups_to_remove, is_f_test, permutation_pvalues
 from skfrank._selection.sampling import draw_seeds
 from skfrank._table import Dataset
 
 
 @documented_selector
-class SelectByFDR(RankingSelector):
+@dataclass(eq=False, repr=False)
+class SelectByFDR(StandardSelector):
     """Keep the columns that beat chance, so that on average at most a share `alpha` are false.
 
     It permutes y, scores each column again, and applies Benjamini and Hochberg's rule to the
@@ -69,30 +64,12 @@ class SelectByFDR(RankingSelector):
     ['RI', 'Mg', 'Al', 'K', 'Ca']
     """
 
-    def __init__(
-        self,
-        ranker: RankerLike = "f_test",
-        alpha: float = 0.05,
-        *,
-        adjust_for: Columns | None = None,
-        ranker_params: dict[str, Any] | None = None,
-        random_state: Seed = 0,
-        always_keep: Columns | None = None,
-        target_type: TargetType = "auto",
-        categorical_features: CategoricalFeatures = "from_dtype",
-        n_jobs: int | None = None,
-        memory: MemoryLike = None,
-    ) -> None:
-        self.ranker = ranker
-        self.alpha = alpha
-        self.adjust_for = adjust_for
-        self.ranker_params = ranker_params
-        self.random_state = random_state
-        self.always_keep = always_keep
-        self.target_type = target_type
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.memory = memory
+    ranker: RankerLike = "f_test"
+    alpha: float = 0.05
+    _: KW_ONLY
+    adjust_for: Columns | None = None
+    ranker_params: dict[str, Any] | None = None
+    random_state: Seed = 0
 
     @property
     def pvalues_(self) -> np.ndarray:

@@ -1,13 +1,12 @@
 """CFS and FCBF, which choose a set of columns and its size without a model."""
 
 from abc import abstractmethod
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import ClassVar
 
 import numpy as np
 
 from skfrank._base import check_number
-from skfrank._base.types import CategoricalFeatures, Columns, MemoryLike, TargetType
 from skfrank._ranking import Ranker, RankingRecord
 from skfrank._ranking.adapters import NamedRanker
 from skfrank._ranking.cache import Cache
@@ -15,13 +14,14 @@ from skfrank._scores.redundancy import subsets
 from skfrank._scores.registry import RANKERS
 from skfrank._scores.request import RankRequest
 from skfrank._scores.run import prepare
-from skfrank._selection.base import Cut, RankingSelector, documented_selector
+from skfrank._selection.base import Cut, documented_selector
+from skfrank._selection.parameters import StandardSelector
 from skfrank._table import Dataset
 
 _MEASURE = "symmetrical_uncertainty"
 
 
-class _SubsetSelector(RankingSelector):
+class _SubsetSelector(StandardSelector):
     """It ranks the kept columns first, and orders each part by symmetrical uncertainty."""
 
     _label: ClassVar[str]
@@ -50,6 +50,7 @@ class _SubsetSelector(RankingSelector):
 
 
 @documented_selector
+@dataclass(eq=False, repr=False)
 class CFSSelector(_SubsetSelector):
     """Correlation-based feature selection (Hall 1999), as in Weka's default.
 
@@ -78,22 +79,8 @@ class CFSSelector(_SubsetSelector):
 
     _label = "cfs"
 
-    def __init__(
-        self,
-        *,
-        locally_predictive: bool = True,
-        always_keep: Columns | None = None,
-        target_type: TargetType = "auto",
-        categorical_features: CategoricalFeatures = "from_dtype",
-        n_jobs: int | None = None,
-        memory: MemoryLike = None,
-    ) -> None:
-        self.locally_predictive = locally_predictive
-        self.always_keep = always_keep
-        self.target_type = target_type
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.memory = memory
+    _: KW_ONLY
+    locally_predictive: bool = True
 
     def _choose(self, found: subsets.Uncertainties, required: list[int]) -> list[int]:
         if not isinstance(self.locally_predictive, bool | np.bool_):
@@ -105,6 +92,7 @@ class CFSSelector(_SubsetSelector):
 
 
 @documented_selector
+@dataclass(eq=False, repr=False)
 class FCBFSelector(_SubsetSelector):
     """The fast correlation-based filter (Yu and Liu 2003).
 
@@ -132,22 +120,7 @@ class FCBFSelector(_SubsetSelector):
 
     _label = "fcbf"
 
-    def __init__(
-        self,
-        threshold: float = 0.0,
-        *,
-        always_keep: Columns | None = None,
-        target_type: TargetType = "auto",
-        categorical_features: CategoricalFeatures = "from_dtype",
-        n_jobs: int | None = None,
-        memory: MemoryLike = None,
-    ) -> None:
-        self.threshold = threshold
-        self.always_keep = always_keep
-        self.target_type = target_type
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.memory = memory
+    threshold: float = 0.0
 
     def _choose(self, found: subsets.Uncertainties, required: list[int]) -> list[int]:
         return subsets.filter_fcbf(found, check_number("threshold", self.threshold), required)

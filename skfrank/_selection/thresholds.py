@@ -1,26 +1,20 @@
 """Selectors that keep the columns whose scores are high enough."""
 
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from skfrank._base import check_count, check_number, suggestion, warn
-from skfrank._base.types import (
-    CategoricalFeatures,
-    Columns,
-    MemoryLike,
-    RankerLike,
-    Seed,
-    TargetType,
-)
+from skfrank._base.types import RankerLike, Seed
 from skfrank._curves.orders import sampling_advice
 from skfrank._ranking import Ranker, RankingRecord
 from skfrank._runtime.progress import track_progress
 from skfrank._runtime.threads import more_cores
 from skfrank._scores.ordering import passes
 from skfrank._scores.request import RankRequest
-from skfrank._selection.base import Cut, RankingSelector, documented_selector
+from skfrank._selection.base import Cut, documented_selector
+from skfrank._selection.parameters import StandardSelector
 from skfrank._table import Dataset
 
 
@@ -29,7 +23,8 @@ def _count_below(scores: np.ndarray, margin: float) -> int:
 
 
 @documented_selector
-class SelectAboveThreshold(RankingSelector):
+@dataclass(eq=False, repr=False)
+class SelectAboveThreshold(StandardSelector):
     """Keep the columns whose score reaches a threshold.
 
     Parameters
@@ -52,32 +47,13 @@ class SelectAboveThreshold(RankingSelector):
     ['RI', 'Al', 'Ca']
     """
 
-    def __init__(
-        self,
-        ranker: RankerLike = "relieff",
-        threshold: float = 0.0,
-        *,
-        inclusive: bool = True,
-        min_features: int = 1,
-        ranker_params: dict[str, Any] | None = None,
-        random_state: Seed = 0,
-        always_keep: Columns | None = None,
-        target_type: TargetType = "auto",
-        categorical_features: CategoricalFeatures = "from_dtype",
-        n_jobs: int | None = None,
-        memory: MemoryLike = None,
-    ) -> None:
-        self.ranker = ranker
-        self.threshold = threshold
-        self.inclusive = inclusive
-        self.min_features = min_features
-        self.ranker_params = ranker_params
-        self.random_state = random_state
-        self.always_keep = always_keep
-        self.target_type = target_type
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.memory = memory
+    ranker: RankerLike = "relieff"
+    threshold: float = 0.0
+    _: KW_ONLY
+    inclusive: bool = True
+    min_features: int = 1
+    ranker_params: dict[str, Any] | None = None
+    random_state: Seed = 0
 
     def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
         threshold = check_number("threshold", self.threshold)
@@ -106,7 +82,8 @@ class SelectAboveThreshold(RankingSelector):
 
 
 @documented_selector
-class SelectByElimination(RankingSelector):
+@dataclass(eq=False, repr=False)
+class SelectByElimination(StandardSelector):
     """Drop the worst column while it scores below a margin, scoring again after each drop.
 
     This is orngFSS's `filterRelieff`. It suits rankers such as ReliefF, whose scores depend on
@@ -133,32 +110,13 @@ class SelectByElimination(RankingSelector):
     ['RI', 'Mg', 'K', 'Ca']
     """
 
-    def __init__(
-        self,
-        ranker: RankerLike = "relieff",
-        margin: float = 0.0,
-        *,
-        step: int | float = 1,
-        min_features: int = 1,
-        ranker_params: dict[str, Any] | None = None,
-        random_state: Seed = 0,
-        always_keep: Columns | None = None,
-        target_type: TargetType = "auto",
-        categorical_features: CategoricalFeatures = "from_dtype",
-        n_jobs: int | None = None,
-        memory: MemoryLike = None,
-    ) -> None:
-        self.ranker = ranker
-        self.margin = margin
-        self.step = step
-        self.min_features = min_features
-        self.ranker_params = ranker_params
-        self.random_state = random_state
-        self.always_keep = always_keep
-        self.target_type = target_type
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.memory = memory
+    ranker: RankerLike = "relieff"
+    margin: float = 0.0
+    _: KW_ONLY
+    step: int | float = 1
+    min_features: int = 1
+    ranker_params: dict[str, Any] | None = None
+    random_state: Seed = 0
 
     def _most_to_drop(self, n_left: int) -> int:
         if isinstance(self.step, float | np.floating) and 0 < self.step <= 1:

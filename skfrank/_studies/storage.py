@@ -12,7 +12,7 @@ import numpy as np
 
 from skfrank._base import __version__, atomic_write
 from skfrank._curves import RankingCurve
-from skfrank._ranking import Ranking, record_of
+from skfrank._ranking import Ranking, RankingRecord, record_of
 
 FORMAT = "skfrank.comparison"
 FORMAT_VERSION = 2
@@ -105,9 +105,8 @@ def _migrate(document: dict[str, Any], version: int) -> None:
         rankings = _field(document, "rankings", dict)
         for dataset in rankings:
             for ranker in _field(rankings, dataset, dict):
-                _field(rankings[dataset], ranker, dict).update(
-                    pvalues=None, gains=None, n_always_kept=0
-                )
+                ranking = _field(rankings[dataset], ranker, dict)
+                ranking.update(pvalues=None, gains=None, n_always_kept=0)
 
 
 def _ranking_from_dict(entry: Any, longest: int) -> Ranking:
@@ -121,7 +120,7 @@ def _ranking_from_dict(entry: Any, longest: int) -> Ranking:
         is_there = _field(entry, name, list | None) is not None
         return _numbers(entry, name, len(columns)) if is_there else None
 
-    return Ranking(
+    record = RankingRecord(
         _numbers(entry, "scores", len(columns)),
         np.array([str(name) for name in columns], dtype=object),
         ranker=_field(entry, "method", str),
@@ -133,6 +132,7 @@ def _ranking_from_dict(entry: Any, longest: int) -> Ranking:
         gains=optional("gains"),
         n_always_kept=_field(entry, "n_always_kept", int),
     )
+    return Ranking(record)
 
 
 def _curves_from_dict(document: dict[str, Any]) -> Curves:

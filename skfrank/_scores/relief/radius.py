@@ -4,15 +4,7 @@ import numpy as np
 
 from skfrank._base import NOISE, suggestion
 from skfrank._runtime.jit import lean_kernel
-from skfrank._runtime.simd import (
-    LANES,
-    aligned,
-    bits_at_most,
-    load,
-    next_lane,
-    repeat,
-    store,
-)
+from skfrank._runtime.simd import LANES, aligned, bits_at_most, load, next_lane, repeat, store
 from skfrank._runtime.threads import run_chunks
 from skfrank._scores.relief.diffs import PAIR, contrast, diff, sum_diffs
 from skfrank._scores.relief.points import Columns, Layout, Points
@@ -143,11 +135,9 @@ def _gather(
             lane = next_lane(bits)
             pair, reference = pairs[np.uint64(n_pairs)], first + lane
             count, miss = rows - (point == reference), 1 * (code != classes[np.uint64(reference)])
-            pair["reference"], pair["other"], pair["weight"] = (
-                reference,
-                point,
-                count * (2 * miss - 1),
-            )
+            pair["reference"] = reference
+            pair["other"] = point
+            pair["weight"] = count * (2 * miss - 1)
             sizes[miss, lane] += count
             n_pairs += 1
             bits &= bits - 1
