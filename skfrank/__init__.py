@@ -1,30 +1,23 @@
 """Rank features, and judge rankings, in scikit-learn."""
 
-import ast
-import inspect
-import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from skfrank._base import __version__
 from skfrank._base.stored import _blank
 
-# The public names. They load on first use, so that `skfrank --help` needs neither numba nor
-# scikit-learn: type checkers follow these imports, and `_HOMES` below is read from them.
 if TYPE_CHECKING:
-    from skfrank._base.notices import DataWarning, SelectionBiasWarning, SlowWarning
+    from skfrank._base import DataWarning, SelectionBiasWarning, SlowWarning
     from skfrank._curves import AURCScorer, RankingCurve, aurc
     from skfrank._io.read import read_table
     from skfrank._models.bayes.estimator import NaiveBayesClassifier
-    from skfrank._models.c45.estimator import C45Classifier
-    from skfrank._models.encoder.estimator import TableEncoder
-    from skfrank._models.encoder.pipeline import with_encoder
+    from skfrank._models.c45 import C45Classifier
+    from skfrank._models.encoder import TableEncoder, with_encoder
     from skfrank._models.neighbors.estimator import (
         NearestNeighborClassifier,
         NearestNeighborRegressor,
     )
-    from skfrank._ranking.rank import rank_features
-    from skfrank._ranking.result import Ranking
+    from skfrank._ranking import Ranking, rank_features
     from skfrank._scores.anova.functions import f_test
     from skfrank._scores.contingency.functions import (
         chi_squared,
@@ -55,26 +48,67 @@ if TYPE_CHECKING:
         SelectFewest,
         SOAPSelector,
     )
-    from skfrank._studies.compare import compare_rankings
-    from skfrank._studies.comparison import Comparison
-    from skfrank._studies.report import Report, feature_report
-    from skfrank._studies.significance import FriedmanResult
-    from skfrank._studies.stability import Stability, selection_stability
+    from skfrank._studies import (
+        Comparison,
+        FriedmanResult,
+        Report,
+        Stability,
+        compare_rankings,
+        feature_report,
+        selection_stability,
+    )
 
-
-def _find_homes() -> dict[str, str]:
-    """The module of each public name."""
-    source = ast.parse(inspect.getsource(sys.modules[__name__]))
-    (block,) = (statement for statement in source.body if isinstance(statement, ast.If))
-    imports = [line for line in block.body if isinstance(line, ast.ImportFrom)]
-    return {
-        alias.name: str(line.module).removeprefix("skfrank.")
-        for line in imports
-        for alias in line.names
-    }
-
-
-_HOMES = _find_homes()
+# Names load on first use, so that `skfrank --help` needs neither numba nor scikit-learn.
+_EXPORTS = {
+    "_base": ["DataWarning", "SelectionBiasWarning", "SlowWarning"],
+    "_scores.contingency.functions": [
+        "chi_squared",
+        "gain_ratio",
+        "gini_gain",
+        "info_gain",
+        "symmetrical_uncertainty",
+    ],
+    "_scores.anova.functions": ["f_test"],
+    "_scores.soap.functions": ["label_changes", "soap"],
+    "_scores.redundancy.functions": ["cmim", "jmi", "mrmr"],
+    "_scores.forward.functions": ["forward"],
+    "_scores.trees.functions": ["tree_gain"],
+    "_scores.relief.functions": ["multisurf", "relieff"],
+    "_ranking": ["Ranking", "rank_features"],
+    "_models.c45": ["C45Classifier"],
+    "_models.bayes.estimator": ["NaiveBayesClassifier"],
+    "_models.neighbors.estimator": ["NearestNeighborClassifier", "NearestNeighborRegressor"],
+    "_models.encoder": ["TableEncoder", "with_encoder"],
+    "_curves": ["AURCScorer", "RankingCurve", "aurc"],
+    "_selection": [
+        "CFSSelector",
+        "ChiSquaredSelector",
+        "FCBFSelector",
+        "FilteredLearner",
+        "InfoGainSelector",
+        "ReliefFSelector",
+        "SOAPSelector",
+        "SelectAboveThreshold",
+        "SelectBestN",
+        "SelectByCurve",
+        "SelectByElimination",
+        "SelectByFDR",
+        "SelectAboveNoise",
+        "SelectByStability",
+        "SelectFewest",
+    ],
+    "_io.read": ["read_table"],
+    "_studies": [
+        "Comparison",
+        "FriedmanResult",
+        "Stability",
+        "Report",
+        "feature_report",
+        "compare_rankings",
+        "selection_stability",
+    ],
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_HOMES)
 # Not for users to make, but their pickles name them.
 _HOMES |= {

@@ -146,6 +146,7 @@ def _add_compare(parser: argparse.ArgumentParser) -> None:
     )
     add(
         "--models",
+        "--classifiers",
         nargs="+",
         action=several_of(one_of(MODELS)),
         metavar="NAME",
@@ -202,6 +203,7 @@ def _add_select(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("wherever a model chooses: fewest or auto").add_argument
     add(
         "--model",
+        "--classifier",
         type=one_of(MODELS),
         metavar="NAME",
         help=f"{', '.join(MODELS)} (default: nn, or ridge for fewest, numbers or weights)",

@@ -2,5 +2,3 @@
 
 from skfrank._curves.result import RankingCurve, aurc
 from skfrank._curves.scorer import AURCScorer
-
-__all__ = ["AURCScorer", "RankingCurve", "aurc"]

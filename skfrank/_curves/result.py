@@ -16,10 +16,7 @@ from skfrank._base import (
     public,
     warn,
 )
-from skfrank._base.types import (
-    ColumnLike,
-    Rule,
-)
+from skfrank._base.types import ColumnLike, Rule
 from skfrank._display import plots
 from skfrank._display.html import notebook_table
 from skfrank._display.scales import Scale

@@ -1,6 +1,6 @@
 """`AURCScorer`: judge a ranking by a model's curve."""
 
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, ClassVar, Literal
 
 from sklearn.base import BaseEstimator
@@ -38,6 +38,7 @@ _TOO_FEW = (
 
 
 @documented()
+@dataclass(eq=False, repr=False)
 class AURCScorer(VersionedPickle, BaseEstimator):
     """Judge a ranking by the area under a model's curve over its first k columns.
 
@@ -96,38 +97,25 @@ class AURCScorer(VersionedPickle, BaseEstimator):
 
     __metadata_request__score: ClassVar[dict[str, Any]] = {"groups": True, "sample_weight": True}
 
-    def __init__(
-        self,
-        estimator: ModelLike | None = None,
-        *,
-        cv: CV = None,
-        scoring: Scoring = "accuracy",
-        delta: float = 1.0,
-        max_k: int | None = None,
-        rerank: bool = False,
-        prefixes: Prefixes = None,
-        engine: Literal["auto", "sklearn"] = "auto",
-        baselines: bool | int = False,
-        n_jobs: int | None = None,
-        progress: bool = False,
-        target_type: TargetType = "auto",
-        categorical_features: CategoricalFeatures = "from_dtype",
-        random_state: Seed = 0,
-    ) -> None:
-        self.estimator = estimator
-        self.cv = lasting(cv)
-        self.scoring = scoring
-        self.delta = delta
-        self.max_k = max_k
-        self.rerank = rerank
-        self.prefixes = lasting(prefixes)
-        self.engine = engine
-        self.baselines = baselines
-        self.n_jobs = n_jobs
-        self.progress = progress
-        self.target_type = target_type
-        self.categorical_features = categorical_features
-        self.random_state = random_state
+    estimator: ModelLike | None = None
+    _: KW_ONLY
+    cv: CV = None
+    scoring: Scoring = "accuracy"
+    delta: float = 1.0
+    max_k: int | None = None
+    rerank: bool = False
+    prefixes: Prefixes = None
+    engine: Literal["auto", "sklearn"] = "auto"
+    baselines: bool | int = False
+    n_jobs: int | None = None
+    progress: bool = False
+    target_type: TargetType = "auto"
+    categorical_features: CategoricalFeatures = "from_dtype"
+    random_state: Seed = 0
+
+    def __post_init__(self) -> None:
+        self.cv = lasting(self.cv)
+        self.prefixes = lasting(self.prefixes)
 
     @documented()
     def curve(
@@ -171,16 +159,7 @@ class AURCScorer(VersionedPickle, BaseEstimator):
         """The AURC of `curve`. Calling the scorer does the same."""
         return self._trace(ranker, X, y, groups, sample_weight, area_only=True).aurc()
 
-    def __call__(
-        self,
-        ranker: RankerLike,
-        X: TableLike,
-        y: ColumnLike,
-        *,
-        groups: ColumnLike | None = None,
-        sample_weight: ColumnLike | None = None,
-    ) -> float:
-        return self.score(ranker, X, y, groups=groups, sample_weight=sample_weight)
+    __call__ = score
 
     def _accept_sample_weight(self) -> bool:
         """A search without metadata routing asks this of its scorers."""

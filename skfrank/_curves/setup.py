@@ -30,7 +30,7 @@ from skfrank._models.coercion import (
     takes_sparse,
 )
 from skfrank._models.metadata import fit_metadata
-from skfrank._ranking import Ranker, Ranking, as_ranking
+from skfrank._ranking import Ranker, Ranking
 from skfrank._ranking.cache import Cache
 from skfrank._ranking.provenance import origin_of
 from skfrank._runtime.progress import track_progress
@@ -158,9 +158,9 @@ class CurveSetup:
         if found.ranking is None:
             return None
         if self.rank_depth(ranker) is None:
-            return as_ranking(found.ranking)
+            return Ranking(found.ranking)
         return DeferredRanking(
-            as_ranking(found.ranking),
+            Ranking(found.ranking),
             partial(_whole_ranking, ranker, self.data, self.request.with_rank_depth(None)),
         )
 
@@ -309,4 +309,4 @@ def _run(task: CurveTask) -> Measured:
 def _whole_ranking(ranker: Ranker, data: Dataset, request: RankRequest) -> Ranking:
     ranking = rank_once(ranker, data, request).ranking
     assert ranking is not None
-    return as_ranking(ranking)
+    return Ranking(ranking)

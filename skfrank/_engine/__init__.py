@@ -7,5 +7,3 @@ at `choose.py`, which holds the whole method.
 from skfrank._engine.choice import Allowance, Choice, Method
 from skfrank._engine.choose import choose
 from skfrank._engine.problem import Problem, prepare
-
-__all__ = ["Allowance", "Choice", "Method", "Problem", "choose", "prepare"]

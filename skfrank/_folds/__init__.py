@@ -2,5 +2,3 @@
 
 from skfrank._folds.dealing import N_FOLDS, deal_folds, is_count, lasting
 from skfrank._folds.folds import Fold, Folds, Pairs
-
-__all__ = ["N_FOLDS", "Fold", "Folds", "Pairs", "deal_folds", "is_count", "lasting"]

@@ -118,7 +118,7 @@ class TextNotes:
     def odd_spellings(self, cells: list[str]) -> None:
         labels = dict.fromkeys(cells)
         others = labels.keys() - self.missing_words
-        could_be_code = self.reading.missing is None and "NA" in labels
+        could_be_code = self.reading.missing is None and "NA" in labels.keys() & self.missing_words
         if could_be_code and others and all(map(_TWO_CAPITALS.fullmatch, others)):
             keep = option("missing", ["?"])
             advice = f"If it is a code like the others, pass {keep}."

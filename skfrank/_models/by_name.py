@@ -4,7 +4,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.dummy import DummyClassifier
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
@@ -73,7 +73,7 @@ class ModelByName(VersionedPickle, BaseEstimator):
         if isinstance(target, ClassTarget) and not are_plain(target.classes):
             y, labels = target.as_numbers, np.sort(target.classes)
         if is_empty:
-            model = DummyRegressor() if target.type == "numeric" else DummyClassifier()
+            model = target.guesser()
         metadata = fit_metadata(model, None, weights)
         with passing(metadata):
             self.model_ = model.fit(X, y, **metadata)

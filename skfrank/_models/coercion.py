@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, is_classifier, is_regressor
-from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
@@ -91,7 +90,7 @@ def for_columns_of(model: Any, data: Dataset) -> Any:
     try:
         return narrowed(model, data.columns, frames.column_names(data.source.given))
     except NoColumnsError:
-        return DummyRegressor() if data.is_numeric else DummyClassifier()
+        return data.target.guesser()
 
 
 def check_can_follow(model: Any, data: Dataset) -> None:

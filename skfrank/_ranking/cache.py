@@ -1,9 +1,11 @@
 """`memory=`: results on disk, under a key of the data and of everything else that decides them."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import joblib
 import sklearn
 from sklearn.utils.validation import check_memory
 
@@ -11,6 +13,20 @@ from skfrank._ranking.description import CodeHasher
 from skfrank._runtime.sources import package_digest
 from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset
+
+# A ranker may change a variable that it reads, such as a count of its calls. So that the cache
+# still hits, its hash after some work stands for its hash before.
+_earlier_hashes: dict[str, str] = {}
+
+
+class Key(NamedTuple):
+    text: str
+    settings: list[tuple[Any, str]]  # each with its hash
+
+
+def _hash(item: Any) -> str:
+    found = CodeHasher().hash(item)
+    return _earlier_hashes.get(found, found)
 
 
 def _stored(key: str, compute: Callable[[], Any]) -> Any:
@@ -27,23 +43,27 @@ class Cache:
             if getattr(memory, "location", "") is not None:
                 self._entries = memory.cache(_stored, ignore=["compute"], verbose=0)
 
-    def key(self, data: Dataset, request: RankRequest, *settings: Any) -> str | None:
+    def key(self, data: Dataset, request: RankRequest, *settings: Any) -> Key | None:
         """The one recipe for a key. `settings` start with the name of the work."""
         if self._entries is None:
             return None
-        parts = package_digest(), sklearn.__version__, data.digest, request.identity(), settings
         try:
-            return str(CodeHasher().hash(parts))
+            hashes = list(map(_hash, settings))
         except Exception:  # pickling can raise anything; what has no hash is not cached
             return None
+        parts = package_digest(), sklearn.__version__, data.digest, request.identity(), hashes
+        return Key(joblib.hash(parts), list(zip(settings, hashes, strict=True)))
 
-    def holds(self, key: str | None) -> bool:
+    def holds(self, key: Key | None) -> bool:
         if self._entries is None or key is None:
             return False
-        return bool(self._entries.check_call_in_cache(key, None))
+        return bool(self._entries.check_call_in_cache(key.text, None))
 
-    def cached(self, key: str | None, compute: Callable[[], Any]) -> Any:
+    def cached(self, key: Key | None, compute: Callable[[], Any]) -> Any:
         """`compute()`, or what it gave last time. joblib writes entries atomically."""
         if self._entries is None or key is None:
             return compute()
-        return self._entries(key, compute)
+        result = self._entries(key.text, compute)
+        with suppress(Exception):
+            _earlier_hashes.update({_hash(item): before for item, before in key.settings})
+        return result

@@ -15,7 +15,7 @@ from skfrank._base.types import (
 from skfrank._ranking.coercion import as_ranker
 from skfrank._ranking.inputs import encode_for
 from skfrank._ranking.provenance import with_fingerprint
-from skfrank._ranking.result import Ranking, as_ranking
+from skfrank._ranking.result import Ranking
 
 
 @public
@@ -82,4 +82,4 @@ def rank_features(
         for_folds=False,
         always_keep=always_keep,
     )
-    return as_ranking(with_fingerprint(method.rank(data, request), method, data))
+    return Ranking(with_fingerprint(method.rank(data, request), method, data))

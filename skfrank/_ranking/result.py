@@ -171,9 +171,5 @@ class Ranking(VersionedPickle):
         return notebook_table(self._heading(), self._shown())
 
 
-def as_ranking(record: RankingRecord) -> Ranking:
-    return Ranking(record)
-
-
 def record_of(ranking: Ranking) -> RankingRecord:
     return ranking.__skfrank_record__()

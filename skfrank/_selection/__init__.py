@@ -15,21 +15,3 @@ from skfrank._selection.fewest import SelectFewest
 from skfrank._selection.learner import FilteredLearner
 from skfrank._selection.subsets import CFSSelector, FCBFSelector
 from skfrank._selection.thresholds import SelectAboveThreshold, SelectByElimination
-
-__all__ = [
-    "CFSSelector",
-    "ChiSquaredSelector",
-    "FCBFSelector",
-    "FilteredLearner",
-    "InfoGainSelector",
-    "ReliefFSelector",
-    "SOAPSelector",
-    "SelectAboveNoise",
-    "SelectAboveThreshold",
-    "SelectBestN",
-    "SelectByCurve",
-    "SelectByElimination",
-    "SelectByFDR",
-    "SelectByStability",
-    "SelectFewest",
-]

@@ -17,8 +17,7 @@ from skfrank._runtime.progress import run_tasks
 from skfrank._runtime.threads import count_threads, more_cores
 from skfrank._scores.ordering import passes
 from skfrank._scores.request import RankRequest
-from skfrank._selection.base import Cut, documented_selector
-from skfrank._selection.parameters import StandardSelector
+from skfrank._selection.base import Cut, RankingSelector, documented_selector
 from skfrank._selection.sampling import Units, draw_seeds
 from skfrank._table import Dataset
 from skfrank._table.shuffled import after_copies
@@ -28,7 +27,7 @@ FIRST_PICKS = 16  # of a greedy ranker, which need only go as far as its first c
 
 @documented_selector
 @dataclass(eq=False, repr=False)
-class SelectAboveNoise(StandardSelector):
+class SelectAboveNoise(RankingSelector):
     """Keep every column that reliably outranks noise, as Boruta does, with any ranker.
 
     Each round adds a shuffled copy of every column, and ranks them all. A column that outranks

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
+from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -14,13 +15,17 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skfrank._base import VersionedPickle, documented, warn
 from skfrank._base.types import (
+    CategoricalFeatures,
     ColumnLike,
+    Columns,
+    MemoryLike,
     TableLike,
+    TargetType,
 )
 from skfrank._engine import Problem
 from skfrank._models.adapted import adapted
 from skfrank._models.base import all_or_nothing
-from skfrank._ranking import Ranker, Ranking, RankingRecord, as_ranker, as_ranking
+from skfrank._ranking import Ranker, Ranking, RankingRecord, as_ranker
 from skfrank._ranking.inputs import declared_categorical, encode_for, warn_of_input
 from skfrank._ranking.protocol import Order, Selection, SelectorParts
 from skfrank._ranking.provenance import with_fingerprint
@@ -71,14 +76,18 @@ class Cut(NamedTuple):
         return Selection(ranking, ranking.mask(kept))
 
 
+@dataclass(eq=False, repr=False, kw_only=True)  # scikit-learn needs its own hash and repr
 class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
-    """Keeps some columns by a ranking. A subclass says how to rank, and which to keep."""
+    """Keeps some columns by a ranking. A subclass says how to rank, and which to keep.
 
-    always_keep: Any
-    target_type: str
-    categorical_features: Any
-    n_jobs: int | None
-    memory: Any
+    It is a dataclass too, and its `__init__` takes these parameters beside its own fields.
+    """
+
+    always_keep: Columns | None = None
+    target_type: TargetType = "auto"
+    categorical_features: CategoricalFeatures = "from_dtype"
+    n_jobs: int | None = None
+    memory: MemoryLike = None
 
     # Asked for by default, so that with metadata routing on neither is silently left out.
     __metadata_request__fit: ClassVar[dict[str, Any]] = {"groups": True, "sample_weight": True}
@@ -215,7 +224,7 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
     def get_ranking(self) -> Ranking:
         """The `Ranking` that `fit` found, of the dropped columns too."""
         check_is_fitted(self, "ranking_")
-        return as_ranking(RankingRecord(**self._ranking))
+        return Ranking(RankingRecord(**self._ranking))
 
     def transform(self, X: TableLike) -> Any:
         """The kept columns, in the input's order.

@@ -12,12 +12,11 @@ from skfrank._ranking.protocol import Order
 from skfrank._ranking.record import count_features
 from skfrank._scores.contingency.measures import MEASURES
 from skfrank._scores.request import RankRequest
-from skfrank._selection.base import Cut, documented_selector
-from skfrank._selection.parameters import StandardSelector
+from skfrank._selection.base import Cut, RankingSelector, documented_selector
 from skfrank._table import Dataset
 
 
-class _BestN(StandardSelector):
+class _BestN(RankingSelector):
     n_features: int | float
 
     def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:

@@ -1,21 +1,10 @@
 """Choosing the number of features by an honest curve."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from skfrank._base import check_choice
-from skfrank._base.types import (
-    CV,
-    CategoricalFeatures,
-    Columns,
-    MemoryLike,
-    ModelLike,
-    Prefixes,
-    RankerChoice,
-    Rule,
-    Scoring,
-    Seed,
-    TargetType,
-)
+from skfrank._base.types import CV, ModelLike, Prefixes, RankerChoice, Rule, Scoring
 from skfrank._curves.result import RULES
 from skfrank._engine import Method, Problem, prepare
 from skfrank._ranking import Ranker
@@ -26,6 +15,7 @@ from skfrank._table import Dataset
 
 
 @documented_selector
+@dataclass(eq=False, repr=False)
 class SelectByCurve(ChoosingSelector):
     """Keep as many columns as a model needs, judged without a leak.
 
@@ -78,40 +68,14 @@ class SelectByCurve(ChoosingSelector):
     ['physician-fee-freeze']
     """
 
-    def __init__(
-        self,
-        estimator: ModelLike,
-        ranker: RankerChoice = "relieff",
-        *,
-        cv: CV = 5,
-        scoring: Scoring = "accuracy",
-        rule: Rule = "one_se",
-        prefixes: Prefixes = None,
-        max_features: int | None = None,
-        leave_out: Columns | None = None,
-        ranker_params: dict[str, Any] | None = None,
-        random_state: Seed = 0,
-        always_keep: Columns | None = None,
-        target_type: TargetType = "auto",
-        categorical_features: CategoricalFeatures = "from_dtype",
-        n_jobs: int | None = None,
-        memory: MemoryLike = None,
-    ) -> None:
-        self.estimator = estimator
-        self.ranker = ranker
-        self.cv = cv
-        self.scoring = scoring
-        self.rule = rule
-        self.prefixes = prefixes
-        self.max_features = max_features
-        self.leave_out = leave_out
-        self.ranker_params = ranker_params
-        self.random_state = random_state
-        self.always_keep = always_keep
-        self.target_type = target_type
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.memory = memory
+    estimator: ModelLike
+    ranker: RankerChoice = "relieff"
+    _: KW_ONLY
+    cv: CV = 5
+    scoring: Scoring = "accuracy"
+    rule: Rule = "one_se"
+    prefixes: Prefixes = None
+    max_features: int | None = None
 
     def _prepare(self, data: Dataset, request: RankRequest) -> Problem:
         request = self._own_request(data, request)

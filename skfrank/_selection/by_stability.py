@@ -15,8 +15,7 @@ from skfrank._ranking.provenance import origin_of
 from skfrank._runtime.progress import run_tasks
 from skfrank._runtime.threads import count_threads, more_cores
 from skfrank._scores.request import RankRequest
-from skfrank._selection.base import Cut, documented_selector
-from skfrank._selection.parameters import StandardSelector
+from skfrank._selection.base import Cut, RankingSelector, documented_selector
 from skfrank._selection.resampling import check_selector, select_on_rows
 from skfrank._selection.sampling import Units, draw_seeds
 from skfrank._table import Dataset
@@ -24,7 +23,7 @@ from skfrank._table import Dataset
 
 @documented_selector
 @dataclass(eq=False, repr=False)
-class SelectByStability(StandardSelector):
+class SelectByStability(RankingSelector):
     """Keep the columns that a selector chooses on most random halves of the rows.
 
     The halves are stratified by class. With `groups` in `fit`, they hold whole groups. `scores_`

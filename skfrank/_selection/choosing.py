@@ -1,10 +1,12 @@
 """What the selectors share that choose by a model's curves: parameters in, a `Choice` out."""
 
 from abc import abstractmethod
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from skfrank._base.types import Columns, Seed
 from skfrank._engine import Choice, Method, Problem, choose
 from skfrank._models.coercion import check_model
 from skfrank._ranking import Ranker
@@ -14,7 +16,12 @@ from skfrank._selection.base import Cut, RankingSelector
 from skfrank._table import Dataset
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class ChoosingSelector(RankingSelector):
+    leave_out: Columns | None = None
+    ranker_params: dict[str, Any] | None = None
+    random_state: Seed = 0
+
     def _ranker(self) -> Ranker:
         return as_candidates(self.ranker, self.ranker_params, self.n_jobs, self.random_state)
 

@@ -17,8 +17,7 @@ from skfrank._scores.anova.adjusted import find_covariates
 from skfrank._scores.anova.scores import score_adjusted
 from skfrank._scores.registry import RANKERS
 from skfrank._scores.request import RankRequest
-from skfrank._selection.base import Cut, documented_selector
-from skfrank._selection.parameters import StandardSelector
+from skfrank._selection.base import Cut, RankingSelector, documented_selector
 from skfrank._selection.permutation_test import groups_to_remove, is_f_test, permutation_pvalues
 from skfrank._selection.sampling import draw_seeds
 from skfrank._table import Dataset
@@ -26,7 +25,7 @@ from skfrank._table import Dataset
 
 @documented_selector
 @dataclass(eq=False, repr=False)
-class SelectByFDR(StandardSelector):
+class SelectByFDR(RankingSelector):
     """Keep the columns that beat chance, so that on average at most a share `alpha` are false.
 
     It permutes y, scores each column again, and applies Benjamini and Hochberg's rule to the

@@ -1,21 +1,9 @@
 """Keeping the fewest columns that hold the score. `_engine/choose.py` has the method."""
 
-from typing import Any
-
-import numpy as np
+from dataclasses import KW_ONLY, dataclass
 
 from skfrank._base import DataWarning, warn
-from skfrank._base.types import (
-    CV,
-    CategoricalFeatures,
-    Columns,
-    MemoryLike,
-    ModelLike,
-    RankerChoice,
-    Scoring,
-    Seed,
-    TargetType,
-)
+from skfrank._base.types import CV, ModelLike, RankerChoice, Scoring
 from skfrank._engine import Allowance, Choice, Method, Problem, prepare
 from skfrank._folds import N_FOLDS, is_count
 from skfrank._ranking import Ranker
@@ -31,6 +19,7 @@ from skfrank._table.time_order import ordering_date, time_order_text
 
 
 @documented_selector
+@dataclass(eq=False, repr=False)
 class SelectFewest(ChoosingSelector):
     """Keep the fewest columns that hold a model's score. The list hardly depends on the seed.
 
@@ -87,44 +76,15 @@ class SelectFewest(ChoosingSelector):
     ['physician-fee-freeze', 'synfuels-corporation-cutback']
     """
 
-    chosen_: np.ndarray
-
-    def __init__(
-        self,
-        estimator: ModelLike = "ridge",
-        ranker: RankerChoice | None = None,
-        *,
-        tolerance: float = 0.03,
-        max_drop: float | None = None,
-        max_features: int | None = 30,
-        scoring: Scoring = None,
-        cv: CV = None,
-        leave_out: Columns | None = None,
-        time: str | int | None = None,
-        ranker_params: dict[str, Any] | None = None,
-        random_state: Seed = 0,
-        always_keep: Columns | None = None,
-        target_type: TargetType = "auto",
-        categorical_features: CategoricalFeatures = "from_dtype",
-        n_jobs: int | None = None,
-        memory: MemoryLike = None,
-    ) -> None:
-        self.estimator = estimator
-        self.ranker = ranker
-        self.tolerance = tolerance
-        self.max_drop = max_drop
-        self.max_features = max_features
-        self.scoring = scoring
-        self.cv = cv
-        self.leave_out = leave_out
-        self.time = time
-        self.ranker_params = ranker_params
-        self.random_state = random_state
-        self.always_keep = always_keep
-        self.target_type = target_type
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.memory = memory
+    estimator: ModelLike = "ridge"
+    ranker: RankerChoice | None = None
+    _: KW_ONLY
+    tolerance: float = 0.03
+    max_drop: float | None = None
+    max_features: int | None = 30
+    scoring: Scoring = None
+    cv: CV = None
+    time: str | int | None = None
 
     def _ranker(self) -> Ranker:
         given = "auto" if self.ranker is None else self.ranker

@@ -14,14 +14,13 @@ from skfrank._scores.redundancy import subsets
 from skfrank._scores.registry import RANKERS
 from skfrank._scores.request import RankRequest
 from skfrank._scores.run import prepare
-from skfrank._selection.base import Cut, documented_selector
-from skfrank._selection.parameters import StandardSelector
+from skfrank._selection.base import Cut, RankingSelector, documented_selector
 from skfrank._table import Dataset
 
 _MEASURE = "symmetrical_uncertainty"
 
 
-class _SubsetSelector(StandardSelector):
+class _SubsetSelector(RankingSelector):
     """It ranks the kept columns first, and orders each part by symmetrical uncertainty."""
 
     _label: ClassVar[str]

@@ -13,8 +13,7 @@ from skfrank._runtime.progress import track_progress
 from skfrank._runtime.threads import more_cores
 from skfrank._scores.ordering import passes
 from skfrank._scores.request import RankRequest
-from skfrank._selection.base import Cut, documented_selector
-from skfrank._selection.parameters import StandardSelector
+from skfrank._selection.base import Cut, RankingSelector, documented_selector
 from skfrank._table import Dataset
 
 
@@ -24,7 +23,7 @@ def _count_below(scores: np.ndarray, margin: float) -> int:
 
 @documented_selector
 @dataclass(eq=False, repr=False)
-class SelectAboveThreshold(StandardSelector):
+class SelectAboveThreshold(RankingSelector):
     """Keep the columns whose score reaches a threshold.
 
     Parameters
@@ -83,7 +82,7 @@ class SelectAboveThreshold(StandardSelector):
 
 @documented_selector
 @dataclass(eq=False, repr=False)
-class SelectByElimination(StandardSelector):
+class SelectByElimination(RankingSelector):
     """Drop the worst column while it scores below a margin, scoring again after each drop.
 
     This is orngFSS's `filterRelieff`. It suits rankers such as ReliefF, whose scores depend on

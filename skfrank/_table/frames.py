@@ -236,7 +236,9 @@ def mark_categorical(X: Any, categories: Mapping[int, np.ndarray], names: np.nda
         other = nw.from_native(X, eager_only=True)
         kinds = [other.schema[names[position]] for position in categories]
         if all(kind in (nw.String, nw.Categorical, nw.Enum) for kind in kinds):
-            text = [names[p] for p in categories if other.schema[names[p]] == nw.String]
+            text = [
+                names[p] for p, kind in zip(categories, kinds, strict=True) if kind == nw.String
+            ]
             casts = [nw.col(name).cast(nw.Categorical) for name in text]
             return other.with_columns(*casts).to_native()
     frame = to_pandas(X).copy(deep=False)

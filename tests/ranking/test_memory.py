@@ -131,6 +131,20 @@ def test_an_edit_gives_new_scores(script, tmp_path, best, ranker, change):
 
 
 @pytest.mark.parametrize("best", [by_selector, by_curve, by_study])
+def test_a_rankers_own_bookkeeping_is_no_change(tmp_path, best):
+    calls = []
+
+    def counting(X, y):
+        calls.append(len(y))
+        return np.arange(9)
+
+    best(counting, tmp_path)
+    before = len(calls)
+    best(counting, tmp_path)
+    assert len(calls) == before > 0
+
+
+@pytest.mark.parametrize("best", [by_selector, by_curve, by_study])
 def test_what_cannot_be_hashed_is_not_cached(tmp_path, best):
     lock, favourite = threading.Lock(), [2]
 

@@ -6,5 +6,3 @@
 """
 
 from skfrank._curves.metrics.metric import Metric, Responses
-
-__all__ = ["Metric", "Responses"]

@@ -10,5 +10,3 @@ README.md, beside this file, has the idea and a worked example. Read it first.
 """
 
 from skfrank._models.c45.estimator import C45Classifier
-
-__all__ = ["C45Classifier"]

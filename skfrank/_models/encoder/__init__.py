@@ -8,5 +8,3 @@
 from skfrank._models.encoder.encoding import apply_encoding, learn_encoding
 from skfrank._models.encoder.estimator import TableEncoder
 from skfrank._models.encoder.pipeline import with_encoder
-
-__all__ = ["TableEncoder", "apply_encoding", "learn_encoding", "with_encoder"]

@@ -60,13 +60,4 @@ def forward(
     >>> forward(X, [1.5 * a + b for a, _, b in X])
     array([2., 0., 1.])
     """
-    return score_table(
-        "forward",
-        X,
-        y,
-        target_type=target_type,
-        sample_weight=sample_weight,
-        categorical_features=categorical_features,
-        n_jobs=n_jobs,
-        n_ranked=n_ranked,
-    )
+    return score_table("forward", **locals())

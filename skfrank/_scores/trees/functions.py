@@ -58,14 +58,4 @@ def tree_gain(
     >>> np.flatnonzero(tree_gain(X, X[:, 6] * X[:, 7] > 0) >= 6).tolist()
     [6, 7]
     """
-    return score_table(
-        "tree_gain",
-        X,
-        y,
-        target_type=target_type,
-        sample_weight=sample_weight,
-        categorical_features=categorical_features,
-        n_jobs=n_jobs,
-        n_ranked=n_ranked,
-        random_state=random_state,
-    )
+    return score_table("tree_gain", **locals())

@@ -11,5 +11,3 @@ choose, and fills a `Summary` of plain data, which `wording` puts in sentences a
 
 from skfrank._studies.report.build import feature_report
 from skfrank._studies.report.result import Report
-
-__all__ = ["Report", "feature_report"]
