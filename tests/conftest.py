@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -20,6 +21,13 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# numba and matplotlib make many objects, and Python would search them for cycles again and again.
+gc.set_threshold(20_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the libraries and the collected tests stay to the end
 
 
 @pytest.fixture(params=["pandas", "polars"])
