@@ -142,6 +142,7 @@ def test_all_columns_of_a_large_sparse_table_stay_sparse_or_are_left_out(model):
     assert (selector.curve_.all_columns_score is None) == isinstance(model, str)
 
 
+@pytest.mark.slow
 def test_a_report_on_a_large_sparse_table():
     report = feature_report(*large_sparse_table(), max_features=3, cv=2)
     assert report.kept[0] == "x0" and report.score > 0.75 and np.isnan(report.all_columns_score)

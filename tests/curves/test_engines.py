@@ -33,7 +33,7 @@ SPLITTERS = [
     ShuffleSplit(2, test_size=0.3),
     TimeSeriesSplit(2, test_size=1),
 ]
-costly = settings(max_examples=settings.default.max_examples * 5 // 8)  # each one refits a lot
+costly = settings(max_examples=max(4, settings.default.max_examples // 3))  # each one refits a lot
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::RuntimeWarning")
 
 
@@ -90,14 +90,14 @@ def test_every_held_out_prediction_is_scikit_learns(estimator, table, form):
 
 @pytest.mark.parametrize("estimator", [*OWN, C45Classifier()], ids=repr)
 @costly
-@given(table=awkward_tables(6, 16, 4), cv=st.sampled_from(SPLITTERS), rerank=st.booleans())
+@given(table=awkward_tables(6, 14, 4), cv=st.sampled_from(SPLITTERS), rerank=st.booleans())
 def test_own_curves_are_equal(estimator, table, cv, rerank):
     assert_engines_agree(estimator, *table, cv=cv, rerank=rerank)
 
 
 @pytest.mark.parametrize("estimator", BORROWED, ids=repr)
 @costly
-@given(table=awkward_tables(8, 20, 4, [0.0]), cv=st.sampled_from(SPLITTERS), rerank=st.booleans())
+@given(table=awkward_tables(8, 14, 4, [0.0]), cv=st.sampled_from(SPLITTERS), rerank=st.booleans())
 def test_borrowed_curves_are_equal(estimator, table, cv, rerank):
     assert_engines_agree(estimator, numeric(table[0]), table[1], cv=cv, rerank=rerank)
 

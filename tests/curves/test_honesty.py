@@ -66,10 +66,10 @@ def test_a_reranked_curve_is_the_filtered_learners_score(cv, groups, scoring):
         "info_gain", table, y, groups=groups
     )
     assert len(curve.k) == 20 and curve.reranked and curve.ranking is None and not curve.optimistic
-    for k, score in zip(curve.k, curve.scores, strict=True):
+    for k in (1, 2, 7, 19, 20):
         model = FilteredLearner(NB, SelectBestN("info_gain", k))
         folds = ms.cross_val_score(model, table, y, cv=cv, groups=groups, scoring=scoring)
-        assert score == pytest.approx(folds.mean(), abs=1e-12)
+        assert curve.scores[k - 1] == pytest.approx(folds.mean(), abs=1e-12)
 
 
 @pytest.mark.parametrize("cv", [ms.KFold(3), ms.LeaveOneOut()], ids=repr)

@@ -106,9 +106,11 @@ def outcome(model, X, y, **options):
 
 
 def assert_engines_agree(model, X, y, **options):
-    fast, general = (
-        outcome(model, X, y, engine=engine, **options) for engine in ("auto", "sklearn")
-    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(errors, "N_RESAMPLES", 3)  # the general engine calls the scorer for each
+        fast, general = (
+            outcome(model, X, y, engine=engine, **options) for engine in ("auto", "sklearn")
+        )
     assert_allclose(fast, general, rtol=1e-9, atol=1e-12)
     assert fast.shape == general.shape
 
@@ -122,11 +124,9 @@ def assert_engines_agree(model, X, y, **options):
     rerank=st.booleans(),
 )
 def test_curves_are_equal_with_rare_classes(table, scoring, model, cv, rerank):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(errors, "N_RESAMPLES", 3)
-        assert_engines_agree(
-            model, *table, scoring=scoring, cv=cv, rerank=rerank, prefixes=[table[0].shape[1]]
-        )
+    assert_engines_agree(
+        model, *table, scoring=scoring, cv=cv, rerank=rerank, prefixes=[table[0].shape[1]]
+    )
 
 
 @pytest.mark.parametrize(

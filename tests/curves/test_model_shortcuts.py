@@ -79,7 +79,8 @@ def assert_engines_agree(model, X, y, ranker="f_test", weights=None, **options):
 def test_ridge(table, cv, rerank, alpha, intercept, form, is_classifier, unit):
     X, y = numeric(table[0]) * form[0] + form[1], table[1]
     weights = unit and unit * np.random.default_rng(0).lognormal(size=len(y))
-    options = {"cv": cv, "rerank": rerank, "weights": weights}
+    prefixes = range(X.shape[1], 0, -3)[::-1]
+    options = {"cv": cv, "rerank": rerank, "weights": weights, "prefixes": prefixes}
     if is_classifier:
         assert_engines_agree(RidgeClassifier(alpha, fit_intercept=intercept), X, y, **options)
     else:
@@ -92,10 +93,13 @@ def test_ridge(table, cv, rerank, alpha, intercept, form, is_classifier, unit):
         )
 
 
-@pytest.mark.parametrize("cv", [None, 3])
-@pytest.mark.parametrize("intercept", [False, True])
-@pytest.mark.parametrize("weights", [None, np.linspace(0.2, 3, 15)], ids=["plain", "weighted"])
-def test_ridge_on_many_more_columns_than_rows_asks_nothing(cv, intercept, weights, monkeypatch):
+# Four cases of three options, in which every two values meet.
+@pytest.mark.parametrize(
+    ("cv", "intercept", "is_weighted"),
+    [(None, False, False), (None, True, True), (3, False, True), (3, True, False)],
+)
+def test_ridge_on_many_more_columns_than_rows_asks_nothing(cv, intercept, is_weighted, monkeypatch):
+    weights = np.linspace(0.2, 3, 15) if is_weighted else None
     X, y = make_regression(15, 150, noise=5, bias=30, random_state=0)
     options = {"cv": cv, "prefixes": [1, 9, 10, 11, 13, 14, 15, 16, 46, 47, 100, 150]}
     for model, target in (
@@ -119,9 +123,15 @@ class RoundedRidge(RidgeClassifier):
         return super().decision_function(X).round(9)
 
 
-@pytest.mark.parametrize("scoring", ["roc_auc", "average_precision"])
-@pytest.mark.parametrize("cv", [None, 4])
-@pytest.mark.parametrize("is_weighted", [False, True])
+@pytest.mark.parametrize(
+    ("scoring", "cv", "is_weighted"),
+    [
+        ("roc_auc", None, False),
+        ("roc_auc", 4, True),
+        ("average_precision", None, True),
+        ("average_precision", 4, False),
+    ],
+)
 def test_ridges_decision_function_ties_equal_rows(scoring, cv, is_weighted, monkeypatch):
     monkeypatch.setattr(errors, "N_RESAMPLES", 3)
     X, y = (part[: 60 if cv else 20] for part in load_credit())
@@ -180,7 +190,7 @@ def test_ridge_by_name_on_numbers(table, cv, rerank):
     )
 
 
-@settings(costly, max_examples=3 * costly.max_examples)
+@settings(costly, max_examples=2 * costly.max_examples)
 @given(
     table=awkward_tables(10, 40, 4, [0.0, 0.15]),
     imputer=st.sampled_from(

@@ -48,7 +48,6 @@ AB, CLASS = (
     pd.DataFrame({"a": np.where(COUNTS, *RANDOM[:2]), "b": np.where(COUNTS, RANDOM[2], RANDOM[0])}),
     RANDOM[0],
 )
-both_ways = pytest.mark.parametrize("routing", [False, True])
 
 
 def plain_loop(model, ranker, X, y, weights, cv, scoring, rerank):
@@ -71,7 +70,6 @@ def plain_loop(model, ranker, X, y, weights, cv, scoring, rerank):
     return np.mean(scores, axis=0)
 
 
-@both_ways
 @pytest.mark.parametrize("rerank", [False, True])
 @pytest.mark.parametrize(
     ("model", "ranker", "scoring", "y"),
@@ -83,14 +81,15 @@ def plain_loop(model, ranker, X, y, weights, cv, scoring, rerank):
         (Ridge(), Ridge(), "neg_mean_absolute_error", X.RI),
     ],
 )
-def test_a_weighted_curve_is_the_plain_loop(model, ranker, scoring, y, rerank, routing):
+def test_a_weighted_curve_is_the_plain_loop(model, ranker, scoring, y, rerank):
     table, cv = X.iloc[:, 1:5], ms.KFold(3, shuffle=True, random_state=0)
     expected = plain_loop(model, ranker, table, y, W, cv, scoring, rerank)
-    with sklearn.config_context(enable_metadata_routing=routing):
-        curve = AURCScorer(model, cv=cv, scoring=scoring, rerank=rerank).curve(
-            ranker, table, y, sample_weight=W
-        )
-    assert_allclose(curve.scores, expected, rtol=1e-9)
+    for routing in (False, True):
+        with sklearn.config_context(enable_metadata_routing=routing):
+            curve = AURCScorer(model, cv=cv, scoring=scoring, rerank=rerank).curve(
+                ranker, table, y, sample_weight=W
+            )
+        assert_allclose(curve.scores, expected, rtol=1e-9, err_msg=f"{routing=}")
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -155,14 +154,14 @@ def test_weights_reach_studies_and_stability():
         assert rank_features(AB, CLASS, ranker, sample_weight=COUNTS).top(1) == ["a"]
 
 
-@both_ways
+@pytest.mark.parametrize("routing", [False, True])
 @pytest.mark.parametrize("several", [False, True])
 def test_a_search_hands_its_weights_to_the_scorer(routing, several):
-    scorer, cv = AURCScorer(NB, cv=2), ms.StratifiedKFold(2)
+    scorer, cv = AURCScorer(NB, cv=2, prefixes=[1, 3]), ms.StratifiedKFold(2)
     train, test = next(cv.split(X, Y))
     fitted = InfoGainSelector().fit(X.iloc[train], Y.iloc[train], sample_weight=W[train])
     expected = scorer(fitted, X.iloc[test], Y.iloc[test], sample_weight=W[test])
-    scoring = {"score": scorer, "other": AURCScorer(NB, cv=3)} if several else scorer
+    scoring = {"score": scorer, "other": AURCScorer(NB, cv=3, prefixes=[1])} if several else scorer
     with sklearn.config_context(enable_metadata_routing=routing):
         search = ms.GridSearchCV(
             InfoGainSelector(), {}, scoring=scoring, refit=False, cv=cv, error_score="raise"

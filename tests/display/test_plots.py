@@ -49,7 +49,8 @@ def test_names_are_drawn_as_typed(study):
         study.plot_performance(estimator="nb"),
         study.plot_critical_difference(estimator="nb"),
     ):
-        assert all(name in shown(ax) for name in NAMES)
+        drawn = shown(ax)
+        assert all(name in drawn for name in NAMES)
 
 
 def test_names_are_escaped_in_notebooks(study):
@@ -111,7 +112,7 @@ def test_the_number_of_bars():
         assert len(result.plot(n_features=2).patches) == 2
 
 
-@pytest.mark.parametrize("shape", [(4, 1), (16, 3), (40, 2)])
+@pytest.mark.parametrize("shape", [(4, 1), (16, 3), pytest.param((40, 2), marks=pytest.mark.slow)])
 def test_a_study_of_many_data_sets_fits_a_page(study, shape):
     curves = {
         (f"set {row}", f"model {column}", name): study.curves["<b>", "nb", name]
@@ -124,4 +125,5 @@ def test_a_study_of_many_data_sets_fits_a_page(study, shape):
     assert (figure.get_size_inches() <= [11.7, 16.5]).all() and len(figure.axes) == panels.size
     assert panels.flat[-1].get_title() == f"set {shape[0] - 1}: model {shape[1] - 1}"
     if shape[0] == 4:
-        assert all(text in shown(figure) for text in [*NAMES, "optimistic"])
+        drawn = shown(figure)
+        assert all(text in drawn for text in [*NAMES, "optimistic"])

@@ -61,14 +61,16 @@ def test_the_figures_of_the_selection_bias_page(capsys, monkeypatch):
     runpy.run_path(ROOT / "examples" / "selection_bias.py", run_name="__main__")
     leaked, honest = re.findall(r"AURC (0\.\d+)", capsys.readouterr().out)
     page = " ".join((ROOT / "docs" / "selection-bias.md").read_text("utf-8").split())
+    assert leaked.startswith("0.88")
     assert f"AURC is {leaked} with the leak, and {honest} without" in page
 
 
 def test_no_message_points_to_a_file_that_the_wheel_lacks():
+    pointer = re.compile(r"docs/|README|\.md\b")
     for path in (ROOT / "skfrank").rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.Call):
-                assert not re.search(r"docs/|README|\.md\b", ast.unparse(node)), path
+        if pointer.search(source := path.read_text("utf-8")):
+            calls = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)]
+            assert not any(pointer.search(ast.unparse(call)) for call in calls), path
 
 
 def test_the_guides_task_takes_at_most_ten_lines():
@@ -82,7 +84,6 @@ def test_the_guides_task_takes_at_most_ten_lines():
     [
         ("glass2", "0.7891"),
         ("orngfss", "physician-fee-freeze"),
-        ("selection_bias", "AURC 0.88"),
         ("batch_effect", "batch: 5 real markers, and 0 false"),
     ],
 )

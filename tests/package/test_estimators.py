@@ -3,6 +3,7 @@
 import inspect
 import pickle
 import pickletools
+import re
 
 import pytest
 from numpy.testing import assert_array_equal
@@ -59,17 +60,35 @@ def weight_rules(estimator):
     return {f"check_sample_weight_equivalence_on_{kind}_data": why for kind in ("dense", "sparse")}
 
 
-# The same selectors with a ranker for which weights are repeated rows fail no check.
-BY_INFO_GAIN = [
-    clone(each).set_params(ranker="info_gain") for each in SELECTORS if hasattr(each, "ranker")
-]
-
-
-@checks.parametrize_with_checks(
-    [*ESTIMATORS, *BY_INFO_GAIN, skfrank.SelectFewest()], expected_failed_checks=weight_rules
-)
+@checks.parametrize_with_checks(ESTIMATORS, expected_failed_checks=weight_rules)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
+
+
+@pytest.mark.slow
+@checks.parametrize_with_checks([skfrank.SelectFewest()], expected_failed_checks=weight_rules)
+def test_scikit_learns_checks_of_select_fewests_defaults(estimator, check):
+    check(estimator)
+
+
+def by_info_gain(each):
+    return clone(each).set_params(ranker="info_gain") if hasattr(each, "ranker") else each
+
+
+@pytest.mark.parametrize(
+    "selector", [by_info_gain(each) for each in SELECTORS if hasattr(each, "ranker")], ids=repr
+)
+def test_the_checks_that_depend_on_the_ranker(selector):
+    """Unlike ReliefF, info_gain takes weights as repeated rows, and leaves sparse input sparse."""
+    chosen = [
+        check
+        for _, check in checks.estimator_checks_generator(selector)
+        if re.search("weight|sparse", check.func.__name__)
+        and check.func.__name__ not in weight_rules(selector)
+    ]
+    assert len(chosen) >= 5
+    for check in chosen:
+        check(selector)
 
 
 @pytest.mark.parametrize("estimator", ESTIMATORS, ids=repr)
@@ -77,7 +96,8 @@ def test_column_names(estimator):
     checks.check_dataframe_column_names_consistency(type(estimator).__name__, estimator)
 
 
-@pytest.mark.parametrize("selector", TRANSFORMERS, ids=repr)
+# These fit many times, and what comes out does not depend on the ranker. So take a quick one.
+@pytest.mark.parametrize("selector", [by_info_gain(each) for each in TRANSFORMERS], ids=repr)
 @pytest.mark.parametrize(
     "check",
     [

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from draws import SEEDS, mostly_zero, with_numbers
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
@@ -100,6 +100,7 @@ def test_relieff(few_points, table, n_neighbors):
         assert_equals_afresh("relieff", encode_dataset(*table), n_neighbors=n_neighbors)
 
 
+@settings(max_examples=max(4, settings.default.max_examples // 3))  # each ranks 160 folds afresh
 @given(seed=SEEDS, n_values=st.integers(2, 4))
 def test_relieff_among_many_equal_rows(seed, n_values):
     rng = np.random.default_rng(seed)

@@ -54,6 +54,7 @@ def test_table_3(name):
         said = cross_val_predict(NaiveBayesClassifier(), table[["Mg"]], y, cv=LeaveOneOut())
         study.curves["data", "nb", "relieff"].scores[0] -= np.mean((said == y) & (table.Mg == 0))
     row = 100 * study.table().iloc[0]
+    assert study.estimators == ["c45", "nb", "nn"] and len(row) == 12
     assert_allclose(
         row, [entries[ranker]["reached"][kind] for kind, ranker in row.index], atol=0.02
     )

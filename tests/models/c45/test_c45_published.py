@@ -1,16 +1,8 @@
-"""C4.5 against Weka's J48 and the figures of Ruiz et al."""
+"""C4.5 against Weka's J48 and Table 1 of Ruiz et al. Table 3 is among the studies' tests."""
 
 import numpy as np
 import pytest
-from support import (
-    PAPER_DATA,
-    WEKA_DATA,
-    encode_target,
-    predict_held_out,
-    reference,
-    shared_table,
-    table_1,
-)
+from support import WEKA_DATA, encode_target, predict_held_out, reference, shared_table, table_1
 
 from skfrank import AURCScorer, C45Classifier
 from skfrank._table import encode_table
@@ -67,12 +59,3 @@ def test_table_1(ranker):
         expected[-1] = 76.1  # Weka 3.6.14's; the paper prints 75.5
     curve = AURCScorer(C45Classifier()).curve(printed["order"], *load_glass2())
     np.testing.assert_allclose(100 * curve.scores, expected, rtol=0, atol=0.11)
-
-
-@pytest.mark.parametrize("name", marked(PAPER_DATA))
-def test_table_3(name):
-    cells = [reference("paper")["table3"][name][ranker] for ranker in RANKERS]
-    found = [
-        100 * AURCScorer(C45Classifier())(cell["order"], *shared_table(name)) for cell in cells
-    ]
-    np.testing.assert_allclose(found, [cell["reached"]["c45"] for cell in cells], rtol=0, atol=0.02)

@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import tracemalloc
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -261,7 +262,8 @@ def test_no_matrix_of_all_distances_is_made(score):
 
 
 SCRIPT = """
-import json
+import gc, json
+gc.disable()  # compiling is quicker without it
 from support import awkward_table
 from skfrank import multisurf, relieff
 X, y = awkward_table(3, 130, 20, 2, 0.15)
@@ -269,6 +271,13 @@ scores = [relieff(X, y, n_neighbors=3), relieff(X, y, n_neighbors=50), multisurf
 scores.append(relieff(X, y.cat.codes + X.index / 200))
 print(json.dumps([row.tolist() for row in scores]))
 """
+
+
+@cache
+def slow_scores_of_the_script():
+    X, y = awkward_table(3, 130, 20, 2, 0.15)
+    expected = [slow_relieff(X, y, 3), slow_relieff(X, y, 50), slow_multisurf(X, y)]
+    return np.array([*expected, slow_rrelieff(X, y.cat.codes + X.index / 200)])
 
 
 def run_elsewhere(**settings):
@@ -279,10 +288,7 @@ def run_elsewhere(**settings):
         [sys.executable, "-c", SCRIPT], env=environment, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
-    X, y = awkward_table(3, 130, 20, 2, 0.15)
-    expected = [slow_relieff(X, y, 3), slow_relieff(X, y, 50), slow_multisurf(X, y)]
-    expected.append(slow_rrelieff(X, y.cat.codes + X.index / 200))
-    assert_same(json.loads(done.stdout), np.array(expected))
+    assert_same(json.loads(done.stdout), slow_scores_of_the_script())
     return "compiling kernels" in done.stderr
 
 
