@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
-from skfrank._base import listing, suggestion, warn
+from skfrank._base import documented, listing, suggestion, warn
 from skfrank._base.types import Bins, ColumnLike, RankerLike, Seed, TableLike
 from skfrank._ranking import Ranker, RankingRecord, as_ranker
 from skfrank._ranking.protocol import Order
@@ -14,6 +14,13 @@ from skfrank._scores.contingency.measures import MEASURES
 from skfrank._scores.request import RankRequest
 from skfrank._selection.base import Cut, RankingSelector, documented_selector
 from skfrank._table import Dataset
+
+_EXAMPLE = """Examples
+    --------
+    >>> from skfrank import {name}
+    >>> from skfrank.datasets import load_glass2
+    >>> list({name}(2).fit_transform(*load_glass2()).columns)
+    {kept}"""
 
 
 class _BestN(RankingSelector):
@@ -91,6 +98,7 @@ class SelectBestN(_BestN):
 
 
 @documented_selector
+@documented(example=_EXAMPLE, name="ChiSquaredSelector", kept="['RI', 'Ca']")
 class ChiSquaredSelector(_BestNByCounts):
     """Keep the columns with the highest `chi_squared`.
 
@@ -100,18 +108,14 @@ class ChiSquaredSelector(_BestNByCounts):
     {bins}
     {common}
 
-    Examples
-    --------
-    >>> from skfrank import ChiSquaredSelector
-    >>> from skfrank.datasets import load_glass2
-    >>> list(ChiSquaredSelector(2).fit_transform(*load_glass2()).columns)
-    ['RI', 'Ca']
+    {example}
     """
 
     _measure = "chi_squared"
 
 
 @documented_selector
+@documented(example=_EXAMPLE, name="InfoGainSelector", kept="['RI', 'Ca']")
 class InfoGainSelector(_BestNByCounts):
     """Keep the columns with the highest `info_gain`.
 
@@ -121,18 +125,14 @@ class InfoGainSelector(_BestNByCounts):
     {bins}
     {common}
 
-    Examples
-    --------
-    >>> from skfrank import InfoGainSelector
-    >>> from skfrank.datasets import load_glass2
-    >>> list(InfoGainSelector(2).fit_transform(*load_glass2()).columns)
-    ['RI', 'Ca']
+    {example}
     """
 
     _measure = "info_gain"
 
 
 @documented_selector
+@documented(example=_EXAMPLE, name="ReliefFSelector", kept="['Mg', 'K']")
 @dataclass(eq=False, repr=False)
 class ReliefFSelector(_BestN):
     """Keep the columns with the highest `relieff`.
@@ -148,12 +148,7 @@ class ReliefFSelector(_BestN):
         Draws those rows.
     {common}
 
-    Examples
-    --------
-    >>> from skfrank import ReliefFSelector
-    >>> from skfrank.datasets import load_glass2
-    >>> list(ReliefFSelector(2).fit_transform(*load_glass2()).columns)
-    ['Mg', 'K']
+    {example}
     """
 
     n_features: int | float = 5
@@ -168,6 +163,7 @@ class ReliefFSelector(_BestN):
 
 
 @documented_selector
+@documented(example=_EXAMPLE, name="SOAPSelector", kept="['RI', 'Ca']")
 @dataclass(eq=False, repr=False)
 class SOAPSelector(_BestN):
     """Keep the columns with the highest `soap`.
@@ -179,12 +175,7 @@ class SOAPSelector(_BestN):
         Which class stands for a group of equal values where classes tie; see `soap`.
     {common}
 
-    Examples
-    --------
-    >>> from skfrank import SOAPSelector
-    >>> from skfrank.datasets import load_glass2
-    >>> list(SOAPSelector(2).fit_transform(*load_glass2()).columns)
-    ['RI', 'Ca']
+    {example}
     """
 
     n_features: int | float = 5

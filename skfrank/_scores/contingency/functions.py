@@ -8,7 +8,7 @@ from skfrank._base import documented, public
 from skfrank._base.types import Bins, CategoricalFeatures, ColumnLike, TableLike, TargetType
 from skfrank._scores.run import score_table
 
-_PARAMETERS = """Parameters
+_SECTIONS = """Parameters
     ----------
     {X}
     {y} Numbers are cut into at most 5 bins of equal frequency.
@@ -28,11 +28,17 @@ _PARAMETERS = """Parameters
     Returns
     -------
     ndarray of shape (n_features,)
-        Higher is better."""
+        Higher is better.
+
+    Examples
+    --------
+    >>> from skfrank import {name}
+    >>> {name}([["a", "u"], ["a", "v"], ["b", "u"], ["b", "v"]], [0, 0, 1, 1])
+    array({scores})"""
 
 
 @public
-@documented(parameters=_PARAMETERS)
+@documented(sections=_SECTIONS, name="chi_squared", scores="[4., 0.]")
 def chi_squared(
     X: TableLike,
     y: ColumnLike,
@@ -46,19 +52,13 @@ def chi_squared(
 ) -> np.ndarray:
     """Pearson's chi-squared statistic of each column against the class.
 
-    {parameters}
-
-    Examples
-    --------
-    >>> from skfrank import chi_squared
-    >>> chi_squared([["a", "u"], ["a", "v"], ["b", "u"], ["b", "v"]], [0, 0, 1, 1])
-    array([4., 0.])
+    {sections}
     """
     return score_table("chi_squared", **locals())
 
 
 @public
-@documented(parameters=_PARAMETERS)
+@documented(sections=_SECTIONS, name="info_gain", scores="[1., 0.]")
 def info_gain(
     X: TableLike,
     y: ColumnLike,
@@ -72,19 +72,13 @@ def info_gain(
 ) -> np.ndarray:
     """The information that each column gives about the class, in bits.
 
-    {parameters}
-
-    Examples
-    --------
-    >>> from skfrank import info_gain
-    >>> info_gain([["a", "u"], ["a", "v"], ["b", "u"], ["b", "v"]], [0, 0, 1, 1])
-    array([1., 0.])
+    {sections}
     """
     return score_table("info_gain", **locals())
 
 
 @public
-@documented(parameters=_PARAMETERS)
+@documented(sections=_SECTIONS, name="gain_ratio", scores="[1., 0.]")
 def gain_ratio(
     X: TableLike,
     y: ColumnLike,
@@ -98,19 +92,13 @@ def gain_ratio(
 ) -> np.ndarray:
     """Information gain over the column's own entropy, which curbs many-valued columns.
 
-    {parameters}
-
-    Examples
-    --------
-    >>> from skfrank import gain_ratio
-    >>> gain_ratio([["a", "u"], ["a", "v"], ["b", "u"], ["b", "v"]], [0, 0, 1, 1])
-    array([1., 0.])
+    {sections}
     """
     return score_table("gain_ratio", **locals())
 
 
 @public
-@documented(parameters=_PARAMETERS)
+@documented(sections=_SECTIONS, name="symmetrical_uncertainty", scores="[1., 0.]")
 def symmetrical_uncertainty(
     X: TableLike,
     y: ColumnLike,
@@ -124,19 +112,13 @@ def symmetrical_uncertainty(
 ) -> np.ndarray:
     """Information gain over the mean of the column's and the class's entropy, from 0 to 1.
 
-    {parameters}
-
-    Examples
-    --------
-    >>> from skfrank import symmetrical_uncertainty
-    >>> symmetrical_uncertainty([["a", "u"], ["a", "v"], ["b", "u"], ["b", "v"]], [0, 0, 1, 1])
-    array([1., 0.])
+    {sections}
     """
     return score_table("symmetrical_uncertainty", **locals())
 
 
 @public
-@documented(parameters=_PARAMETERS)
+@documented(sections=_SECTIONS, name="gini_gain", scores="[0.5, 0. ]")
 def gini_gain(
     X: TableLike,
     y: ColumnLike,
@@ -150,12 +132,6 @@ def gini_gain(
 ) -> np.ndarray:
     """The drop in the Gini impurity of the class once a column is known.
 
-    {parameters}
-
-    Examples
-    --------
-    >>> from skfrank import gini_gain
-    >>> gini_gain([["a", "u"], ["a", "v"], ["b", "u"], ["b", "v"]], [0, 0, 1, 1])
-    array([0.5, 0. ])
+    {sections}
     """
     return score_table("gini_gain", **locals())

@@ -6,7 +6,7 @@ from skfrank._base import documented, public
 from skfrank._base.types import Bins, CategoricalFeatures, ColumnLike, TableLike, TargetType
 from skfrank._scores.run import score_table
 
-_PARAMETERS = """Parameters
+_SECTIONS = """Parameters
     ----------
     {X}
         A missing value is one more value. A sparse matrix is made dense, unless that is too large.
@@ -25,11 +25,19 @@ _PARAMETERS = """Parameters
     Returns
     -------
     ndarray of shape (n_features,)
-        Only an order: n_features - 1 for the first pick, down to 0. Constant columns go last."""
+        Only an order: n_features - 1 for the first pick, down to 0. Constant columns go last.
+
+    Examples
+    --------
+    The second column copies the first, so the third overtakes it.
+
+    >>> from skfrank import {name}
+    >>> {name}([[0, 0, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1]], ["a", "b", "c", "d"])
+    array([2., 0., 1.])"""
 
 
 @public
-@documented(parameters=_PARAMETERS)
+@documented(sections=_SECTIONS, name="mrmr")
 def mrmr(
     X: TableLike,
     y: ColumnLike,
@@ -46,21 +54,13 @@ def mrmr(
     Each pick has the most information about the class, less its mean information about the
     earlier picks.
 
-    {parameters}
-
-    Examples
-    --------
-    The second column copies the first, so the third overtakes it.
-
-    >>> from skfrank import mrmr
-    >>> mrmr([[0, 0, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1]], ["a", "b", "c", "d"])
-    array([2., 0., 1.])
+    {sections}
     """
     return score_table("mrmr", **locals())
 
 
 @public
-@documented(parameters=_PARAMETERS)
+@documented(sections=_SECTIONS, name="jmi")
 def jmi(
     X: TableLike,
     y: ColumnLike,
@@ -77,21 +77,13 @@ def jmi(
     Each pick has the most information about the class when paired with an earlier pick,
     summed over those picks.
 
-    {parameters}
-
-    Examples
-    --------
-    The second column copies the first, so the third overtakes it.
-
-    >>> from skfrank import jmi
-    >>> jmi([[0, 0, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1]], ["a", "b", "c", "d"])
-    array([2., 0., 1.])
+    {sections}
     """
     return score_table("jmi", **locals())
 
 
 @public
-@documented(parameters=_PARAMETERS)
+@documented(sections=_SECTIONS, name="cmim")
 def cmim(
     X: TableLike,
     y: ColumnLike,
@@ -108,14 +100,6 @@ def cmim(
     Each pick adds the most information about the class to the earlier pick to which it adds
     least.
 
-    {parameters}
-
-    Examples
-    --------
-    The second column copies the first, so the third overtakes it.
-
-    >>> from skfrank import cmim
-    >>> cmim([[0, 0, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1]], ["a", "b", "c", "d"])
-    array([2., 0., 1.])
+    {sections}
     """
     return score_table("cmim", **locals())
