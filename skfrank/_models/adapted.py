@@ -19,7 +19,6 @@ from skfrank._base import VersionedPickle
 from skfrank._models.base import accuracy_of, with_target_type
 from skfrank._models.boosters import (
     Library,
-    Validation,
     is_boosting_regressor,
     library_of,
     params_of,
@@ -207,14 +206,15 @@ class AdaptedModel(VersionedPickle, BaseEstimator):
         if get_active_backend()[0].nesting_level:  # one of several workers
             params = {name: params[name] for name in params if name not in library.thread_names}
             params[library.thread_names[0]] = 1
-        model, X, validation = type(model)(**params), self._native_table(table), None
+        model, X = type(model)(**params), self._native_table(table)
         if library.stops_early(params) and not {"eval_set", "eval_X"} & arguments.keys():
             seed = next((params[name] for name in library.seed_names if name in params), 0)
             train, held = validation_rows(y, not self._is_regressor(), *order, seed)
             own = (None, None) if weights is None else (weights[train], weights[held])
-            validation = Validation(frames.take_rows(X, held), y[held], own[1])
+            validation = library.validating_on(model, frames.take_rows(X, held), y[held], own[1])
+            arguments = validation | arguments
             X, y, weights = frames.take_rows(X, train), y[train], own[0]
-        arguments = library.fit_arguments(model, validation) | arguments
+        arguments = library.quiet_arguments | arguments
         if weights is not None:
             arguments["sample_weight"] = weights
         model.fit(X, y, **arguments)
@@ -267,7 +267,7 @@ class AdaptedModel(VersionedPickle, BaseEstimator):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy for classes, and R² for numbers."""
         if self._is_regressor():
-            return float(RegressorMixin.score(self, X, y, sample_weight))
+            return float(RegressorMixin.score(self, X, y, sample_weight=sample_weight))
         return accuracy_of(self, X, y, sample_weight)
 
     @property

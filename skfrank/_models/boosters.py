@@ -5,20 +5,12 @@ None of them is imported. A model is known by the package of one of its classes.
 
 import copy
 import sys
-from typing import Any, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from skfrank._models.estimators import parameters_of
-
-
-class Validation(NamedTuple):
-    """The rows on which early stopping is judged."""
-
-    X: Any
-    y: np.ndarray
-    weights: np.ndarray | None
 
 
 class Library:
@@ -28,6 +20,7 @@ class Library:
     thread_names: tuple[str, ...]  # the first is set, and its aliases are dropped
     stopping_names: tuple[str, ...]
     category_names: tuple[str, ...]  # that declare columns as categories
+    quiet_arguments: ClassVar[dict[str, Any]] = {}  # of `fit`
 
     def stops_early(self, params: dict[str, Any]) -> bool:
         return any(params.get(name, 0) > 0 for name in self.stopping_names)
@@ -46,7 +39,8 @@ class Library:
         """The parameters that make it silent, and tell it of the table."""
         raise NotImplementedError
 
-    def fit_arguments(self, model: Any, validation: Validation | None) -> dict[str, Any]:
+    def validating_on(self, model: Any, X: Any, y: Any, weights: Any) -> dict[str, Any]:
+        """The arguments of `fit` that have early stopping judged on these rows."""
         raise NotImplementedError
 
     def importances(self, model: Any) -> np.ndarray:
@@ -87,10 +81,7 @@ class LightGBM(Library):
             }
         return _without(params, "verbosity", *self.category_names) | {"verbose": -1}
 
-    def fit_arguments(self, model: Any, validation: Validation | None) -> dict[str, Any]:
-        if validation is None:
-            return {}
-        X, y, weights = validation
+    def validating_on(self, model: Any, X: Any, y: Any, weights: Any) -> dict[str, Any]:
         arguments = {} if weights is None else {"eval_sample_weight": [weights]}
         if "eval_X" in parameters_of(model.fit):  # from 4.7, which warns of `eval_set`
             return arguments | {"eval_X": X, "eval_y": y}
@@ -112,6 +103,7 @@ class XGBoost(Library):
     thread_names = "n_jobs", "nthread"
     stopping_names = ("early_stopping_rounds",)
     category_names = ()
+    quiet_arguments: ClassVar = {"verbose": False}
 
     def stops_early(self, params: dict[str, Any]) -> bool:
         callbacks = [type(each).__name__ for each in params.get("callbacks", ())]
@@ -134,12 +126,9 @@ class XGBoost(Library):
             params |= {"num_class": len(classes), "objective": "multi:softprob"}
         return params
 
-    def fit_arguments(self, model: Any, validation: Validation | None) -> dict[str, Any]:
-        if validation is None:
-            return {"verbose": False}
-        X, y, weights = validation
+    def validating_on(self, model: Any, X: Any, y: Any, weights: Any) -> dict[str, Any]:
         arguments = {} if weights is None else {"sample_weight_eval_set": [weights]}
-        return arguments | {"eval_set": [(X, y)], "verbose": False}
+        return arguments | {"eval_set": [(X, y)]}
 
     def importances(self, model: Any) -> np.ndarray:
         """Its default is the mean gain of a split, so that one lucky split can lead."""
@@ -178,10 +167,7 @@ class CatBoost(Library):
             params["cat_features"] = categories
         return params | {"logging_level": "Silent", "allow_writing_files": False}
 
-    def fit_arguments(self, model: Any, validation: Validation | None) -> dict[str, Any]:
-        if validation is None:
-            return {}
-        X, y, weights = validation
+    def validating_on(self, model: Any, X: Any, y: Any, weights: Any) -> dict[str, Any]:
         pool = sys.modules["catboost"].Pool  # the user's model has imported it
         categories = model.get_params().get("cat_features")
         return {"eval_set": pool(X, y, weight=weights, cat_features=categories)}
