@@ -7,17 +7,18 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from skfrank._base import check_count, check_probability, suggestion, warn
+from skfrank._base import check_count, check_probability, warn
 from skfrank._base.types import RankerLike, Seed
-from skfrank._curves.orders import can_stop_early, sampling_advice
+from skfrank._curves.orders import can_stop_early
 from skfrank._ranking import Ranker, RankingRecord, as_ranker
 from skfrank._ranking.protocol import cached_ranking
 from skfrank._ranking.provenance import origin_of
 from skfrank._runtime.progress import run_tasks
-from skfrank._runtime.threads import count_threads, more_cores
+from skfrank._runtime.threads import count_threads
 from skfrank._scores.ordering import passes
 from skfrank._scores.request import RankRequest
 from skfrank._selection.base import Cut, RankingSelector, documented_selector
+from skfrank._selection.resampling import advice_for
 from skfrank._selection.sampling import Units, draw_seeds
 from skfrank._table import Dataset
 from skfrank._table.shuffled import after_copies
@@ -104,11 +105,7 @@ class SelectAboveNoise(RankingSelector):
             (each.unfitted(), data, request, seed)
             for each, seed in zip(rankers, seeds, strict=True)
         ]
-        advice = [
-            suggestion("n_rounds", phrase="a smaller {}"),
-            more_cores(self.n_jobs),
-            sampling_advice(ranker),
-        ]
+        advice = advice_for(ranker, self.n_jobs, "n_rounds", "a smaller {}")
         rounds = run_tasks(_round, tasks, n_jobs=self.n_jobs, label="The rounds", advice=advice)
         shares, places = np.mean(rounds, axis=0)
         ranking = RankingRecord.of(shares, data, f"{ranker.label} above noise")

@@ -5,18 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._base import check_count, check_number, suggestion
+from skfrank._base import check_count, check_number
 from skfrank._base.types import Estimator, Seed
-from skfrank._curves.orders import sampling_advice
 from skfrank._ranking import Ranker, RankingRecord
 from skfrank._ranking.adapters import EstimatorRanker
 from skfrank._ranking.protocol import cached_ranking
 from skfrank._ranking.provenance import origin_of
 from skfrank._runtime.progress import run_tasks
-from skfrank._runtime.threads import count_threads, more_cores
+from skfrank._runtime.threads import count_threads
 from skfrank._scores.request import RankRequest
 from skfrank._selection.base import Cut, RankingSelector, documented_selector
-from skfrank._selection.resampling import check_selector, select_on_rows
+from skfrank._selection.resampling import advice_for, check_selector, select_on_rows
 from skfrank._selection.sampling import Units, draw_seeds
 from skfrank._table import Dataset
 
@@ -92,11 +91,7 @@ class SelectByStability(RankingSelector):
         selector, units = ranker.estimator, Units(data)
         # The first half speaks for all, which would repeat its warnings.
         tasks = [(selector, data, request, units, seed, at > 0) for at, seed in enumerate(seeds)]
-        advice = [
-            suggestion("n_resamples", phrase="a smaller {}"),
-            more_cores(self.n_jobs),
-            sampling_advice(ranker),
-        ]
+        advice = advice_for(ranker, self.n_jobs, "n_resamples", "a smaller {}")
         found = run_tasks(_on_half, tasks, n_jobs=self.n_jobs, label="The halves", advice=advice)
         if not (masks := [mask for mask in found if mask is not None]):
             raise ValueError(

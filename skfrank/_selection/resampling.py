@@ -4,11 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._base import is_ours, muted
+from skfrank._base import is_ours, muted, suggestion
+from skfrank._curves.orders import sampling_advice
 from skfrank._models.adapted import seeded
-from skfrank._ranking import as_ranker, third_party
+from skfrank._ranking import Ranker, as_ranker, third_party
 from skfrank._ranking.adapters import EstimatorRanker
 from skfrank._ranking.protocol import as_requested, selector_parts
+from skfrank._runtime.threads import more_cores
 from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset
 
@@ -24,6 +26,11 @@ def check_selector(selector: Any, random_state: Any) -> EstimatorRanker:
         f"selector must be a selector or a FilteredLearner; got {selector!r}. "
         "Wrap a ranker in one, as in SelectBestN(ranker, n_features=5)."
     )
+
+
+def advice_for(ranker: Ranker, n_jobs: int | None, count: str, phrase: str) -> list[str]:
+    """How to shorten work that ranks as many times as the parameter `count` says."""
+    return [suggestion(count, phrase=phrase), more_cores(n_jobs), sampling_advice(ranker)]
 
 
 def select_on_rows(

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_random_state
 
-from skfrank._base import VersionedPickle, check_count, documented, public, suggestion, warn
+from skfrank._base import VersionedPickle, check_count, documented, public, warn
 from skfrank._base.types import (
     CV,
     CategoricalFeatures,
@@ -17,7 +17,6 @@ from skfrank._base.types import (
     TableLike,
     TargetType,
 )
-from skfrank._curves.orders import sampling_advice
 from skfrank._display import plots
 from skfrank._display.html import notebook_table
 from skfrank._folds import Fold, deal_folds
@@ -25,9 +24,8 @@ from skfrank._ranking.adapters import EstimatorRanker
 from skfrank._ranking.inputs import encode_for
 from skfrank._ranking.provenance import for_reranking
 from skfrank._runtime.progress import run_tasks
-from skfrank._runtime.threads import more_cores
 from skfrank._scores.request import RankRequest
-from skfrank._selection.resampling import check_selector, select_on_rows
+from skfrank._selection.resampling import advice_for, check_selector, select_on_rows
 from skfrank._table import Dataset
 
 N_SHUFFLES = 3
@@ -185,11 +183,7 @@ def selection_stability(
         ],
         n_jobs=n_jobs,
         label="The stability",
-        advice=[
-            suggestion("cv", phrase="fewer folds in {}"),
-            more_cores(n_jobs),
-            sampling_advice(method),
-        ],
+        advice=advice_for(method, n_jobs, "cv", "fewer folds in {}"),
     )
     real, *shuffled = (
         np.array([mask for mask in masks[first : first + len(folds)] if mask is not None])
