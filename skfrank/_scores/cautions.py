@@ -94,8 +94,7 @@ def _look_like_counts(weights: np.ndarray, data: Dataset) -> bool:
     """Whole numbers from 1, which do more than balance the classes."""
     if weights.min() != 1 or (weights != np.round(weights)).any():
         return False
-    if data.is_numeric:
-        return True
-    of_class = np.zeros(data.classes.n_classes)
-    of_class[data.classes.codes] = weights
-    return bool((weights != of_class[data.classes.codes]).any())
+    strata = data.target.strata
+    of_stratum = np.zeros(strata.max() + 1)
+    of_stratum[strata] = weights
+    return bool((weights != of_stratum[strata]).any())

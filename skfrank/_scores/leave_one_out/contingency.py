@@ -74,7 +74,7 @@ def held_out_contingency(
         left, right, missing_counts = np.zeros((3, len(counts)), np.int64)
         work = _Work(
             Scratch(left, right, np.empty(longest, np.int64)),
-            Cuts.empty(size),
+            Cuts(np.zeros(size, np.int64), np.empty(size), np.empty(size)),
             np.zeros((size, len(NO_TERMS))),
             np.empty((longest, 4), np.int64),
             np.zeros((1009, 3), np.int64),

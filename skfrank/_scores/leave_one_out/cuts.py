@@ -4,8 +4,6 @@ A cut before the entry has that class one row short on its right, and a cut afte
 So the best cut is the better of two running minima, one from each end of the range.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np
@@ -23,10 +21,6 @@ class Cuts(NamedTuple):
     chosen: np.ndarray  # int64: its cut, or the range's start for none. Below 0, it is passed over.
     entropies: np.ndarray  # float64: of that cut
     short_left: np.ndarray  # float64: of a cut just after it, if the row goes from the left
-
-    @classmethod
-    def empty(cls, size: int) -> Cuts:
-        return cls(np.zeros(size, np.int64), np.empty(size), np.empty(size))
 
 
 @helper

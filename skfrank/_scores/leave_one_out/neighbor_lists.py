@@ -15,6 +15,7 @@ from skfrank._runtime.threads import run_chunks
 from skfrank._scores.relief.diffs import PAIR, distance, octet_diffs
 from skfrank._scores.relief.nearest import (
     References,
+    Scratch,
     count_within,
     last_distance,
     sum_over_neighbors,
@@ -38,13 +39,6 @@ class Lists(NamedTuple):
     pairs: np.ndarray  # PAIR, list after list. The weights are the whole table's, and sum to 1.
     distances: np.ndarray  # float64, (pairs,)
     starts: np.ndarray  # int64, (lists + 1,)
-
-
-class Scratch(NamedTuple):
-    """For one list's points: float64, in whole octets."""
-
-    distances: np.ndarray
-    weights: np.ndarray  # the rows that each stands for, and then its weight
 
 
 class _TooManyPairsError(Exception):

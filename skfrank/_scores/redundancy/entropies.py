@@ -1,7 +1,7 @@
 """The entropies of pairs of binned columns, from which the redundancy rankers work."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy.special import xlogy
@@ -16,20 +16,6 @@ from skfrank._table import ClassTarget, Table
 _CHUNK_CELLS = 4_000_000
 _FEW_BINS = 100  # for which trying every edge, on many rows at once, beats a bisection
 _TILE = 2048  # rows that stay in the fastest cache
-
-
-class _Codes(NamedTuple):
-    """The bin of every cell."""
-
-    cells: np.ndarray  # int32, (columns, rows)
-    sizes: np.ndarray  # int64, (columns,): more than any of a column's codes
-
-
-class _Partner(NamedTuple):
-    """What columns are paired with: a code for each row, with no code unused."""
-
-    codes: np.ndarray  # int32, (rows,)
-    order: np.ndarray  # int64, (rows,): sorts them
 
 
 class BinnedColumns:
@@ -72,13 +58,12 @@ class BinnedColumns:
         order = as_kernel_array(partner.argsort(), np.int64)
         rising, compact = partner[order], np.zeros(len(order), np.int32)
         compact[order[1:]] = (rising[1:] != rising[:-1]).cumsum()
-        binned, other = _Codes(self.codes, self.sizes), _Partner(compact, order)
+        given = self.codes, self.sizes, compact, order, self.weights, self.logs
         sums = np.empty(len(columns))
 
         def work(start: int, stop: int) -> None:
             counts = np.zeros(max(len(order), 4096), np.int32 if self.weights is None else float)
-            span = slice(start, stop)
-            _sum_logs(binned, columns[span], other, self.weights, self.logs, counts, sums[span])
+            _sum_logs(*given, columns[start:stop], counts, sums[start:stop])
 
         run_chunks(work, len(columns), _CHUNK_CELLS / len(order), self.n_jobs, label="Counting")
         return self._entropy(sums)
@@ -114,20 +99,22 @@ def _assign_bins(
 
 @lean_kernel
 def _sum_logs(
-    binned: _Codes,
-    columns: np.ndarray,
-    other: _Partner,
+    codes: np.ndarray,
+    sizes: np.ndarray,
+    partner: np.ndarray,
+    order: np.ndarray,
     weights: np.ndarray | None,
     logs: np.ndarray | None,
+    columns: np.ndarray,
     counts: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """For each of `columns`, sum count * log2(count) over its table with `other`, into `sums`.
+    """For each of `columns`, sum count * log2(count) over its table with `partner`, into `sums`.
 
+    `codes` (int32, columns x rows) are the cells' bins, and each column's stay below its `sizes`.
+    `partner` (int32, rows) leaves no code unused, and `order` (int64) sorts it.
     `counts` is zeroed scratch of at least `rows`: int32, or with `weights` float64.
     """
-    codes, sizes = binned
-    partner, order = other
     n_rows = len(partner)
     partner_size = partner[order[n_rows - 1]] + 1
     for index in range(len(columns)):

@@ -1,7 +1,6 @@
 """ReliefF's neighbours: the screen's candidates, settled in float64."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from skfrank._runtime.jit import helper, lean_kernel
 from skfrank._runtime.simd import LANES, OCTET, if_at_most, load_octet, repeat_octet, store, total
 from skfrank._runtime.threads import run_chunks
 from skfrank._scores.relief.bulk import find_bulk
-from skfrank._scores.relief.diffs import BATCH, PAIR, contrast, distance, sum_diffs
+from skfrank._scores.relief.diffs import BATCH, PAIR, distance
 from skfrank._scores.relief.grid import OUTSIDE, make_grid
 from skfrank._scores.relief.points import Columns, Layout, Points
 from skfrank._scores.relief.screen import Candidates, Screen
@@ -43,19 +42,11 @@ class _Wanted(NamedTuple):
     reference_weights: np.ndarray  # float64, (points,): 0 for a point that is no reference
 
 
-class _Scratch(NamedTuple):
+class Scratch(NamedTuple):
     """Working space for one reference's candidates in one class: float64, in whole octets."""
 
-    counts: np.ndarray  # the rows that each stands for
     distances: np.ndarray
-
-
-def score_nearest(
-    layout: Layout, references: References, n_neighbors: int, n_jobs: int | None
-) -> np.ndarray:
-    """ReliefF's score for each of the layout's columns."""
-    totals = sum_over_neighbors(layout, references, n_neighbors, n_jobs, partial(sum_diffs, layout))
-    return contrast(layout, totals) / references.by_row().sum()
+    weights: np.ndarray  # the rows that each stands for; `neighbor_lists` turns them into weights
 
 
 def sum_over_neighbors(
@@ -137,7 +128,7 @@ def _find_pairs(
     found = screen.find(references)
     sizes = found.starts[-1, : len(references)]
     pairs = np.empty(sizes.sum(), PAIR)
-    scratch = _Scratch(*np.zeros((2, (sizes.max() // OCTET + 1) * OCTET)))
+    scratch = Scratch(*np.zeros((2, (sizes.max() // OCTET + 1) * OCTET)))
     n_pairs, rechecks = _settle(layout.points, layout.columns, wanted, found, scratch, pairs)
     return pairs[:n_pairs], rechecks
 
@@ -173,7 +164,7 @@ def _settle(
     columns: Columns,
     wanted: _Wanted,
     found: Candidates,
-    scratch: _Scratch,
+    scratch: Scratch,
     pairs: np.ndarray,
 ) -> tuple[int, int]:
     """Fill `pairs` (PAIR, (all candidates,)); return how many, and the distances rechecked.
@@ -183,7 +174,7 @@ def _settle(
     values, copies, classes = points
     n_neighbors, class_sizes, class_weights, other_weights, reference_weights = wanted
     references, entries, starts, limits, margin = found
-    counts, distances = scratch
+    distances, counts = scratch
     n_pairs = rechecks = 0
     for lane in range(len(references)):
         reference = references[lane]

@@ -1,12 +1,14 @@
 """ReliefF and MultiSURF on a `Dataset`."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from skfrank._base import check_count
 from skfrank._runtime.threads import count_threads
-from skfrank._scores.relief.nearest import References, score_nearest
+from skfrank._scores.relief.diffs import contrast, sum_diffs
+from skfrank._scores.relief.nearest import References, sum_over_neighbors
 from skfrank._scores.relief.points import arrange
 from skfrank._scores.relief.radius import score_radius
 from skfrank._scores.relief.reference_rows import choose_references
@@ -38,7 +40,9 @@ def score_relieff(
     if isinstance(target, NumericTarget):
         found = score_regression(layout, target.values, references, n_neighbors, n_jobs)
     else:
-        found = score_nearest(layout, references, n_neighbors, n_jobs)
+        add_up = partial(sum_diffs, layout)
+        totals = sum_over_neighbors(layout, references, n_neighbors, n_jobs, add_up)
+        found = contrast(layout, totals) / references.by_row().sum()
     scores[layout.positions] = found
     return Scores(scores)
 
