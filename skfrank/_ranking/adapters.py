@@ -18,7 +18,6 @@ from skfrank._ranking.permutation import permutation_scores
 from skfrank._ranking.protocol import (
     Order,
     Ranker,
-    Selection,
     SelectorParts,
     as_requested,
     declared_target_type,
@@ -143,15 +142,12 @@ class EstimatorRanker(Ranker):
             return None
         return selector_parts(seeded(self.estimator, self.seed))
 
-    def _select_directly(self, data: Dataset, request: RankRequest) -> Selection | None:
-        parts = self._own_parts()
-        return parts.fit(as_requested(self.estimator, data), request) if parts else None
-
     def _rank(self, data: Dataset, request: RankRequest) -> RankingRecord:
         return self.rank_and_keep(data, request)[0]
 
     def rank_and_keep(self, data: Dataset, request: RankRequest) -> tuple[RankingRecord, Order]:
-        if selection := self._select_directly(data, request):
+        if parts := self._own_parts():
+            selection = parts.fit(as_requested(self.estimator, data), request)
             ranking, is_kept = selection.ranking, selection.support[selection.ranking.order]
         else:
             fitted = self._fit(data)

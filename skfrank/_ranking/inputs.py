@@ -34,7 +34,6 @@ def encode_for(
     sample_weight: Any,
     for_folds: bool,
     always_keep: Any = None,
-    leave_out: Any = None,
 ) -> tuple[Dataset, RankRequest]:
     """The kinds of the columns and the type of the target are settled here, once."""
     declared = [target_type, *(each.target_type for each in _members(rankers))]
@@ -53,7 +52,7 @@ def encode_for(
         sample_weight=sample_weight,
         keep_rows=for_folds or any(ranker.names_rows for ranker in rankers),
     )
-    request = WHOLE_RANKING.adding(data.table.names, always_keep, leave_out)
+    request = WHOLE_RANKING.adding(data.table.names, always_keep)
     warn_of_input(rankers, data, request)
     return data, request
 

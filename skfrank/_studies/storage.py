@@ -3,7 +3,6 @@
 import json
 import math
 import os
-from collections.abc import Mapping
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -41,7 +40,7 @@ def _ranking_to_dict(ranking: Ranking) -> dict[str, Any]:
     }
 
 
-def to_text(curves: Mapping[tuple[str, str, str], RankingCurve]) -> str:
+def write(curves: Curves, path: str | os.PathLike[str]) -> None:
     rankings: dict[str, dict[str, Any]] = {}
     entries = []
     for (dataset, estimator, ranker), curve in curves.items():
@@ -63,11 +62,7 @@ def to_text(curves: Mapping[tuple[str, str, str], RankingCurve]) -> str:
             }
         )
     header = {"format": FORMAT, "format_version": FORMAT_VERSION, "written_by": __version__}
-    return json.dumps(header | {"curves": entries, "rankings": rankings}, allow_nan=False) + "\n"
-
-
-def write(curves: Curves, path: str | os.PathLike[str]) -> None:
-    text = to_text(curves)
+    text = json.dumps(header | {"curves": entries, "rankings": rankings}, allow_nan=False) + "\n"
     with atomic_write(path) as scratch:
         scratch.write_text(text, encoding="utf-8")
 

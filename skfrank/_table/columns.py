@@ -126,10 +126,7 @@ def copy_codes(cells: pd.Categorical, out: np.ndarray) -> np.ndarray:
 
 
 def find_categories(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    """The codes (float64, NaN if missing) and categories: as declared, otherwise sorted."""
-    if isinstance(column.array, pd.Categorical):
-        codes = np.empty(len(column))
-        return codes, copy_codes(column.array, codes)
+    """The codes (float64, NaN if missing) and sorted categories of a column that declares none."""
     positions, values = _distinct(column)
     is_bool = bool(values) and all(isinstance(value, bool | np.bool_) for value in values)
     categories = as_objects([False, True] if is_bool else _sorted(values))
