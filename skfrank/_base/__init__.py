@@ -5,6 +5,7 @@ from skfrank._base.checks import (
     check_count,
     check_number,
     check_probability,
+    check_share,
     counted,
     import_optional,
     listing,

@@ -73,3 +73,9 @@ def check_probability(name: str, value: Any) -> float:
             f"{option(name)} must be above 0 and below 1, such as 0.05; got {value!r}."
         )
     return float(value)
+
+
+def check_share(name: str, value: Any) -> float:
+    if not 0 < check_number(name, value) <= 1:
+        raise ValueError(f"{name} is a share, above 0 and at most 1; got {value!r}.")
+    return float(value)

@@ -29,6 +29,17 @@ SHARED = {
         Seeds whatever is random and has no seed of its own.""",
     "ranker": """ranker : default="relieff"
         Anything that `rank_features` takes.""",
+    "fewest": """tolerance : float, default=0.03
+        The share of the lead over chance that may be given up for a shorter list.
+    max_drop : float, optional
+        The same in the metric's own units, in place of `tolerance`.
+    max_features : int or None, default=30
+        The most columns to keep, unless `always_keep` holds more.
+    scoring : str or callable, optional
+        By default ROC AUC for two classes, balanced accuracy for more, and R² for numbers.
+    time : name or position, optional
+        A column of dates or numbers. Every fold then trains on earlier rows and tests on later
+        ones. Equal times stay together, and the column is never kept.""",
     "ranker_params": """ranker_params : dict, optional
         The ranker's own options.""",
 }

@@ -3,7 +3,6 @@
 They name only public paths, so private modules are free to move, and they carry their format.
 """
 
-import inspect
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any, SupportsIndex, TypeVar
@@ -52,21 +51,11 @@ class VersionedPickle:
         if version < FORMAT:
             state = self._migrate(state, version)
         # Not `setattr`, which a frozen dataclass refuses.
-        vars(self).update(_parameter_defaults(type(self)) | state)
+        vars(self).update(state)
 
     def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
-        """The state of an earlier format, as it would be today. New parameters need no entry."""
+        """The state of an earlier format, as it would be today.
+
+        A new parameter needs no entry: as a dataclass field, its default stands on the class.
+        """
         return state
-
-
-def _parameter_defaults(kind: type) -> dict[str, Any]:
-    """An estimator's defaults: `repr`, `clone` and `fit` need parameters that a pickle lacks."""
-    if not hasattr(kind, "get_params"):
-        return {}
-    return {
-        name: parameter.default
-        for parent in reversed(kind.__mro__)
-        if issubclass(parent, VersionedPickle) and "__init__" in vars(parent)
-        for name, parameter in inspect.signature(vars(parent)["__init__"]).parameters.items()
-        if parameter.default is not parameter.empty
-    }

@@ -15,7 +15,7 @@ from sklearn import metrics
 
 from skfrank._base import NOISE, muted
 from skfrank._curves.chance import LUCK, guesser_spread, ways_to_guess
-from skfrank._curves.metrics.errors import Measured, corrected_error
+from skfrank._curves.metrics.errors import Measured
 from skfrank._curves.setup import CurveSetup
 
 
@@ -83,8 +83,13 @@ class Judge:
         return Estimate(score, error, np.mean(by_fold, axis=0) if by_fold else None)
 
     def error_of(self, by_fold: np.ndarray) -> float:
-        """The standard error of a mean over these folds, which share training rows."""
-        return corrected_error(by_fold, self.setup.judged_folds, self.setup.judged.table.n_rows)
+        """The standard error of a mean over folds that share rows (Nadeau and Bengio 2003)."""
+        folds, n_rows = self.setup.judged_folds, self.setup.judged.table.n_rows
+        if len(folds) == 1:
+            return np.nan
+        trained = sum(n_rows - len(test) if train is None else len(train) for test, train in folds)
+        overlap = len(folds.tested_rows) / trained
+        return float(by_fold.std(ddof=1) * np.sqrt(1 / len(folds) + overlap))
 
     def leads(self, first: Estimate, second: Estimate, level: float) -> bool:
         """By a one-sided t-test of the differences, fold by fold."""

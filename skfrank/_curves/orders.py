@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,17 +28,6 @@ class Orders:
     label: str
     ranking: RankingRecord | None  # None if each fold has its own
     optimistic: bool
-
-    def as_dict(self) -> dict[str, Any]:
-        """As plain data, for a cache."""
-        plain = {field.name: getattr(self, field.name) for field in fields(self)}
-        return plain | {"ranking": self.ranking and self.ranking.as_dict()}
-
-    @classmethod
-    def from_dict(cls, plain: dict[str, Any]) -> Orders:
-        if plain["ranking"] is not None:
-            plain = plain | {"ranking": RankingRecord(**plain["ranking"])}
-        return cls(**plain)
 
 
 def can_stop_early(ranker: Ranker) -> bool:
@@ -92,9 +80,8 @@ def rank_in_folds(
     orders = [
         order.columns if order and len(order.columns) else np.arange(width) for order in found
     ]
-    return Orders(
-        orders, max((order.n_always_kept for order in ranked), default=0), ranker.label, None, False
-    )
+    n_always_kept = max((order.n_always_kept for order in ranked), default=0)
+    return Orders(orders, n_always_kept, ranker.label, None, False)
 
 
 def _downdate(

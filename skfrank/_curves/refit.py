@@ -93,18 +93,8 @@ def _score_in_folds(
     def score(used: Any, cv: list[tuple[np.ndarray, np.ndarray]], scorer: Any) -> np.ndarray:
         metadata = fit_metadata(used, data.groups, data.weights, data.time)
         with explaining_failure(name_of(model), data), passing(metadata):
-            return np.asarray(
-                cross_val_score(
-                    used,
-                    X,
-                    y,
-                    cv=cv,
-                    scoring=scorer,
-                    params=metadata,
-                    error_score="raise",
-                    n_jobs=1,
-                )
-            )
+            options = {"scoring": scorer, "params": metadata, "error_score": "raise", "n_jobs": 1}
+            return np.asarray(cross_val_score(used, X, y, cv=cv, **options))
 
     models = [_stand_in(model, data, train) for train, _ in pairs]
     if data.weights is None and all(each is model for each in models):

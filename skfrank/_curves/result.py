@@ -12,7 +12,7 @@ from skfrank._base import (
     VersionedPickle,
     check_choice,
     check_count,
-    check_number,
+    check_share,
     public,
     warn,
 )
@@ -29,17 +29,6 @@ OPTIMISTIC = (
     "These scores are optimistic: the ranking has seen the rows that judge it. "
     "rerank=True gives honest ones."
 )
-# The constructor's arguments and the attributes, but for `ranking`.
-FIELDS = (
-    "k", "scores", "std_errors", "reranked", "optimistic", "random_scores", "all_columns_score",
-    "delta", "max_k", "scoring", "ranker", "estimator", "rule",
-)  # fmt: skip
-
-
-def check_share(name: str, value: Any) -> float:
-    if not 0 < check_number(name, value) <= 1:
-        raise ValueError(f"{name} is a share of the ranking, above 0 and at most 1; got {value!r}.")
-    return float(value)
 
 
 @public
@@ -181,18 +170,17 @@ class RankingCurve(VersionedPickle):
         state = {"kept_k": None} | state
         if version > 1:
             return state
-        renamed = {f"_{name}": name for name in FIELDS} | {"ranking": "_ranking"}
-        return {"max_k": None} | {renamed.get(name, name): value for name, value in state.items()}
+        renamed = {name.removeprefix("_"): value for name, value in state.items()}
+        ranking = renamed.pop("ranking")
+        return {"max_k": None, "_ranking": ranking} | renamed
 
     def aurc(self, delta: float | None = None, *, max_k: int | None = None) -> float:
         """The area under the first share `delta` of the curve up to `max_k`.
 
         Each is the scorer's unless it is given.
         """
-        delta, max_k = (
-            self.delta if delta is None else delta,
-            self.max_k if max_k is None else max_k,
-        )
+        delta = self.delta if delta is None else delta
+        max_k = self.max_k if max_k is None else max_k
         return aurc(self.scores, self.k, delta=delta, max_k=max_k)
 
     def performance(self, step: float = 0.05) -> pd.Series:
@@ -216,9 +204,9 @@ class RankingCurve(VersionedPickle):
     def to_frame(self) -> pd.DataFrame:
         """`score` and `std_error` by k, and the k-th `feature` unless the curve is reranked."""
         columns: dict[str, Any] = {"score": self.scores, "std_error": self.std_errors}
-        ranking = (
-            self._ranking.start if isinstance(self._ranking, DeferredRanking) else self._ranking
-        )
+        ranking = self._ranking
+        if isinstance(ranking, DeferredRanking):
+            ranking = ranking.start
         if ranking is not None:
             columns["feature"] = np.array(ranking.names, dtype=object)[self.k - 1]
         return pd.DataFrame(columns, index=pd.Index(self.k, name="k"))

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 
 from sklearn.base import BaseEstimator
 
-from skfrank._base import VersionedPickle, check_count, documented
+from skfrank._base import VersionedPickle, check_count, check_share, documented
 from skfrank._base.types import (
     CV,
     CategoricalFeatures,
@@ -18,7 +18,7 @@ from skfrank._base.types import (
     TableLike,
     TargetType,
 )
-from skfrank._curves.result import RankingCurve, check_share
+from skfrank._curves.result import RankingCurve
 from skfrank._curves.setup import CurveSetup, count_baselines
 from skfrank._folds import lasting
 from skfrank._models.coercion import check_model

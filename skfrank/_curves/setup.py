@@ -22,13 +22,7 @@ from skfrank._curves.shortcuts.near_ties import UnusualResponseError
 from skfrank._curves.task import CurveTask
 from skfrank._folds import Folds, deal_folds
 from skfrank._folds.dealing import Purpose
-from skfrank._models.coercion import (
-    check_can_follow,
-    model_for,
-    name_of,
-    table_reader,
-    takes_sparse,
-)
+from skfrank._models.coercion import for_columns_of, model_for, name_of, table_reader, takes_sparse
 from skfrank._models.metadata import fit_metadata
 from skfrank._ranking import Ranker, Ranking
 from skfrank._ranking.cache import Cache
@@ -59,10 +53,10 @@ class CurveSetup:
     judged_folds: Folds
     metric: Metric
     prefixes: Any  # from `check_prefixes`
-    engine: str
-    n_jobs: int | None
-    progress: bool
     seed: Any
+    n_jobs: int | None = None
+    engine: str = "auto"
+    progress: bool = False
     last_k: int | None = None  # where curves end, if before the last column
 
     @classmethod
@@ -73,35 +67,21 @@ class CurveSetup:
         *,
         cv: Any,
         scoring: Any,
-        n_jobs: int | None,
         seed: Any,
         purpose: Purpose = "curve",
         prefixes: Any = None,
-        engine: str = "auto",
-        progress: bool = False,
+        **running: Any,
     ) -> CurveSetup:
-        """Check the user's settings, and draw the folds."""
-        check_choice("engine", engine, ["auto", "sklearn"])
-        count_threads(n_jobs)
+        """Check the user's settings, and deal the folds. `running` are the fields with defaults."""
+        check_choice("engine", running.get("engine", "auto"), ["auto", "sklearn"])
+        count_threads(running.get("n_jobs"))
         prefixes = check_prefixes(prefixes, data.table.n_columns)
         folds = deal_folds(data, cv, seed, purpose)
         judged, judged_folds = _as_judged(in_time(data, folds), folds)
         metric = Metric(scoring, judged)
         if folds.single_rows is not None:
             metric.warn_if_biased_when_pooled()
-        return cls(
-            data,
-            request,
-            folds,
-            judged,
-            judged_folds,
-            metric,
-            prefixes,
-            engine,
-            n_jobs,
-            progress,
-            seed,
-        )
+        return cls(data, request, folds, judged, judged_folds, metric, prefixes, seed, **running)
 
     def on_folds(self, which: slice) -> CurveSetup:
         return replace(self, folds=self.folds[which], judged_folds=self.judged_folds[which])
@@ -126,7 +106,7 @@ class CurveSetup:
         data = self.judged
         model = model_for(model, data, self.seed)
         fit_metadata(model, data.groups, data.weights)
-        check_can_follow(model, data)
+        for_columns_of(model, data.take_columns(np.arange(1)))  # its parameters must follow them
 
     def rank_depth(self, ranker: Ranker, rerank: bool = False) -> int | None:
         """How far down a ranking a curve can see, where that spares work; otherwise None."""
@@ -148,10 +128,11 @@ class CurveSetup:
 
     def cached_orders(self, ranker: Ranker, memory: Any) -> Orders:
         """Ranked inside each fold, unless the ranking was made earlier."""
-        rerank, cache = not origin_of(ranker).is_fixed, Cache(memory)
+        rerank = not origin_of(ranker).is_fixed
         request = self.request.with_rank_depth(self.rank_depth(ranker, rerank))
-        key = cache.key(self.data, request, "orders", self.folds.digest, ranker.identity())
-        return Orders.from_dict(cache.cached(key, lambda: self.orders(ranker, rerank).as_dict()))
+        find = partial(self.orders, ranker, rerank)
+        settings = "orders", self.folds.digest, ranker.identity()
+        return Cache(memory).run(find, self.data, request, *settings)
 
     def ranking(self, ranker: Ranker, found: Orders) -> Ranking | DeferredRanking | None:
         """What a curve shows as its ranking."""
@@ -257,15 +238,18 @@ class CurveSetup:
         self, model: Any, prefixes: np.ndarray, count: int
     ) -> tuple[np.ndarray, float | None]:
         """The curves (count, prefixes) of random rankings, and the score with all columns."""
-        others = self.request.optional(np.arange(self.data.table.n_columns))
+        every = np.arange(self.data.table.n_columns)
         random, quiet, curves = check_random_state(self.seed), replace(self, progress=False), []
         advice = [suggestion("baselines", phrase="doing without {}"), *self.advice()]
         with track_progress([1] * count, "The baselines", advice, self.progress) as progress:
             for _ in range(count):
-                order = self.request.lead(random.permutation(others))
+                order = self.request.lead(random.permutation(self.request.optional(every)))
                 curves.append(quiet.evaluate(model, [order], prefixes)[0])
                 progress.step()
-        return np.array(curves), quiet.all_columns_score(model)
+        if not self.can_afford_all_columns(model):
+            return np.array(curves), None
+        whole = quiet.evaluate(model, [every], np.array([len(every)]))
+        return np.array(curves), float(whole.scores[0])
 
     def can_afford_all_columns(self, model: Any) -> bool:
         """False for a large sparse table, if the model would make it dense."""
@@ -274,12 +258,6 @@ class CurveSetup:
             return True
         model = model_for(model, self.judged, self.seed)
         return table_reader(model) is None and takes_sparse(model)
-
-    def all_columns_score(self, model: Any) -> float | None:
-        if not self.can_afford_all_columns(model):
-            return None
-        every = np.arange(self.data.table.n_columns)
-        return float(self.evaluate(model, [every], np.array([len(every)], np.int64))[0][0])
 
 
 def in_time(data: Dataset, folds: Folds) -> Dataset:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import joblib
 import numpy as np
 
 from skfrank._table import Dataset
@@ -125,10 +125,7 @@ class Folds:
 
     @cached_property
     def digest(self) -> str:
-        state = hashlib.sha256()
-        for rows in [*self.tests, *self.trains]:
-            state.update(b"|" if rows is None else b"%d:" % len(rows) + rows.tobytes())
-        return state.hexdigest()
+        return str(joblib.hash([self.tests, self.trains]))
 
 
 def _as_rows(rows: Any, n_rows: int) -> np.ndarray:

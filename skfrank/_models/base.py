@@ -132,7 +132,7 @@ def _constant_column(X: Any) -> np.ndarray:
 def accuracy_of(classifier: Any, X: Any, y: Any, sample_weight: Any) -> float:
     """A classifier's `score`, also for labels that scikit-learn refuses, such as intervals."""
     if are_plain(classifier.classes_):
-        return float(ClassifierMixin.score(classifier, X, y, sample_weight))
+        return float(ClassifierMixin.score(classifier, X, y, sample_weight=sample_weight))
     is_right = per_row.as_series(y, "y").to_numpy(object) == classifier.predict(X).astype(object)
     return float(np.average(is_right, weights=sample_weight))
 

@@ -1,5 +1,6 @@
 """A model's name as a step of a Pipeline, where the type of the target is known only in `fit`."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -35,6 +36,7 @@ def _model_has(method: str) -> Any:
     return available_if(check)
 
 
+@dataclass(eq=False, repr=False)
 class ModelByName(VersionedPickle, BaseEstimator):
     """Fits the classifier or the regressor of that name, as `model_`.
 
@@ -46,10 +48,10 @@ class ModelByName(VersionedPickle, BaseEstimator):
     __metadata_request__fit: ClassVar[dict[str, Any]] = {"sample_weight": True}
     __metadata_request__score: ClassVar[dict[str, Any]] = {"sample_weight": True}
 
-    def __init__(self, name: str, *, target_type: str = "auto", random_state: Any = 0) -> None:
-        self.name = name
-        self.target_type = target_type
-        self.random_state = random_state
+    name: str
+    _: KW_ONLY
+    target_type: str = "auto"
+    random_state: Any = 0
 
     def settled_type(self) -> str:
         return (
@@ -115,7 +117,7 @@ class ModelByName(VersionedPickle, BaseEstimator):
         """Accuracy for classes, and R² for numbers."""
         check_is_fitted(self)
         if self.settled_type() == "numeric":
-            return float(RegressorMixin.score(self, X, y, sample_weight))
+            return float(RegressorMixin.score(self, X, y, sample_weight=sample_weight))
         return accuracy_of(self, X, y, sample_weight)
 
     def __sklearn_tags__(self) -> Tags:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 from sklearn.base import BaseEstimator, is_classifier, is_regressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
@@ -91,8 +90,3 @@ def for_columns_of(model: Any, data: Dataset) -> Any:
         return narrowed(model, data.columns, frames.column_names(data.source.given))
     except NoColumnsError:
         return data.target.guesser()
-
-
-def check_can_follow(model: Any, data: Dataset) -> None:
-    """Refuse a parameter that names columns, if it could not follow them into a prefix."""
-    for_columns_of(model, data.take_columns(np.arange(1)))

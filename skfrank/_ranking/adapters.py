@@ -202,10 +202,6 @@ class ModelRanker(Ranker):
         data, params = data.without_weightless_rows(), dict(self.params)
         if self.label == "forest":
             params.setdefault("n_jobs", self.n_jobs)
-            # A limit on the rows, which a small fold need not reach.
-            most = params.get("max_samples")
-            if isinstance(most, int) and most >= data.table.n_rows:
-                del params["max_samples"]
         model = make_model(self.label, data.target.type, data.target.has_tiny_class, **params)
         return replace(EstimatorRanker(model, self.seed).rank(data, request), ranker=self.label)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import joblib
 import sklearn
@@ -13,6 +13,8 @@ from skfrank._ranking.description import CodeHasher
 from skfrank._runtime.sources import package_digest
 from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset
+
+T = TypeVar("T")
 
 # A ranker may change a variable that it reads, such as a count of its calls. So that the cache
 # still hits, its hash after some work stands for its hash before.
@@ -34,7 +36,7 @@ def _stored(key: str, compute: Callable[[], Any]) -> Any:
 
 
 class Cache:
-    """Holds plain data. Without a `memory` it holds nothing, and takes no time."""
+    """Without a `memory` it holds nothing, and takes no time."""
 
     def __init__(self, memory: Any) -> None:
         self._entries = None
@@ -59,7 +61,7 @@ class Cache:
             return False
         return bool(self._entries.check_call_in_cache(key.text, None))
 
-    def cached(self, key: Key | None, compute: Callable[[], Any]) -> Any:
+    def cached(self, key: Key | None, compute: Callable[[], T]) -> T:
         """`compute()`, or what it gave last time. joblib writes entries atomically."""
         if self._entries is None or key is None:
             return compute()
@@ -67,3 +69,8 @@ class Cache:
         with suppress(Exception):
             _earlier_hashes.update({_hash(item): before for item, before in key.settings})
         return result
+
+    def run(
+        self, compute: Callable[[], T], data: Dataset, request: RankRequest, *settings: Any
+    ) -> T:
+        return self.cached(self.key(data, request, *settings), compute)

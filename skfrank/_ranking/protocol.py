@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,18 +22,6 @@ class Order(NamedTuple):
 
     columns: np.ndarray
     n_always_kept: int = 0
-
-
-def cached_ranking(
-    memory: Any,
-    data: Dataset,
-    request: RankRequest,
-    settings: list[Any],
-    rank: Callable[[], RankingRecord],
-) -> RankingRecord:
-    cache = Cache(memory)
-    key = cache.key(data, request, *settings)
-    return RankingRecord(**cache.cached(key, lambda: rank().as_dict()))
 
 
 class Ranker:
@@ -63,8 +52,8 @@ class Ranker:
         """The ranking, led by the columns that must stay."""
         if memory is None or not self.learns_from_data:
             return self._rank(data, request).led_by(request)
-        settings = ["ranking", self.identity()]
-        return cached_ranking(memory, data, request, settings, lambda: self.rank(data, request))
+        rank = partial(self.rank, data, request)
+        return Cache(memory).run(rank, data, request, "ranking", self.identity())
 
     def rank_and_keep(self, data: Dataset, request: RankRequest) -> tuple[RankingRecord, Order]:
         """The ranking, and what a curve runs over: all of it, unless a selector keeps less."""

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import KW_ONLY, dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from skfrank._base import check_count, check_probability, warn
 from skfrank._base.types import RankerLike, Seed
 from skfrank._curves.orders import can_stop_early
 from skfrank._ranking import Ranker, RankingRecord, as_ranker
-from skfrank._ranking.protocol import cached_ranking
+from skfrank._ranking.cache import Cache
 from skfrank._ranking.provenance import origin_of
 from skfrank._runtime.progress import run_tasks
 from skfrank._runtime.threads import count_threads
@@ -87,13 +88,8 @@ class SelectAboveNoise(RankingSelector):
             )
         data, seeds = data.without_weightless_rows(), draw_seeds(self.random_state, n_rounds)
         settings = ["above noise", ranker.identity(), seeds]
-        ranking = cached_ranking(
-            self.memory,
-            data,
-            request,
-            settings,
-            lambda: self._run_rounds(ranker, data, request, seeds),
-        )
+        rank = partial(self._run_rounds, ranker, data, request, seeds)
+        ranking = Cache(self.memory).run(rank, data, request, *settings)
         hits = np.rint(ranking.scores * n_rounds)
         return Cut(ranking, np.flatnonzero(stats.binom.sf(hits - 1, n_rounds, 0.5) <= level))
 

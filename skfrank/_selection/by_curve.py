@@ -81,9 +81,9 @@ class SelectByCurve(ChoosingSelector):
         request = self._own_request(data, request)
         return prepare(data, request, leave_out=self.leave_out, keeps_identifiers=True)
 
-    def _method(self, ranker: Ranker) -> Method:
+    def _method(self, ranker: Ranker, **own: Any) -> Method:
         rule = check_choice("rule", self.rule, RULES)
-        return self._method_by(ranker, rule, prefixes=self.prefixes)
+        return super()._method(ranker, rule=rule, prefixes=self.prefixes)
 
     def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
         if version == 1 and "curve_" in state:

@@ -1,15 +1,16 @@
 """Keeping the columns that most halves of the rows agree on (after Meinshausen and Bühlmann)."""
 
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from skfrank._base import check_count, check_number
+from skfrank._base import check_count, check_share
 from skfrank._base.types import Estimator, Seed
 from skfrank._ranking import Ranker, RankingRecord
 from skfrank._ranking.adapters import EstimatorRanker
-from skfrank._ranking.protocol import cached_ranking
+from skfrank._ranking.cache import Cache
 from skfrank._ranking.provenance import origin_of
 from skfrank._runtime.progress import run_tasks
 from skfrank._runtime.threads import count_threads
@@ -62,10 +63,7 @@ class SelectByStability(RankingSelector):
         return check_selector(self.selector, self.random_state).unfitted()
 
     def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
-        if not 0 < check_number("threshold", self.threshold) <= 1:
-            raise ValueError(
-                f"threshold is a share, above 0 and at most 1; got {self.threshold!r}."
-            )
+        check_share("threshold", self.threshold)
         seeds = draw_seeds(self.random_state, check_count("n_resamples", self.n_resamples))
         count_threads(self.n_jobs)
         if origin_of(ranker).is_fixed:
@@ -75,13 +73,8 @@ class SelectByStability(RankingSelector):
             )
         data = data.without_weightless_rows()
         settings = ["stability", ranker.identity(), seeds]
-        ranking = cached_ranking(
-            self.memory,
-            data,
-            request,
-            settings,
-            lambda: self._resample(ranker, data, request, seeds),
-        )
+        rank = partial(self._resample, ranker, data, request, seeds)
+        ranking = Cache(self.memory).run(rank, data, request, *settings)
         return Cut(ranking, ranking.passing(self.threshold, inclusive=True))
 
     def _resample(

@@ -1,6 +1,5 @@
 """What the selectors share that choose by a model's curves: parameters in, a `Choice` out."""
 
-from abc import abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,23 +28,10 @@ class ChoosingSelector(RankingSelector):
         check_model(self.estimator)
         return [self.estimator]
 
-    @abstractmethod
-    def _method(self, ranker: Ranker) -> Method:
-        """The parameters, as the engine takes them."""
-
-    def _method_by(self, ranker: Ranker, rule: Any, **more: Any) -> Method:
-        return Method(
-            estimator=self.estimator,
-            ranker=ranker,
-            rule=rule,
-            scoring=self.scoring,
-            cv=self.cv,
-            max_features=self.max_features,
-            random_state=self.random_state,
-            n_jobs=self.n_jobs,
-            memory=self.memory,
-            **more,
-        )
+    def _method(self, ranker: Ranker, **own: Any) -> Method:
+        """The parameters, as the engine takes them. A subclass adds its `rule`."""
+        shared = "estimator", "scoring", "cv", "max_features", "random_state", "n_jobs", "memory"
+        return Method(ranker=ranker, **{name: getattr(self, name) for name in shared}, **own)
 
     def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
         return self._as_cut(choose(Problem(data, request), self._method(ranker)))

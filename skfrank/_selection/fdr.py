@@ -10,7 +10,7 @@ from skfrank._base import check_probability, listing, option
 from skfrank._base.types import Columns, RankerLike, Seed
 from skfrank._ranking import Ranker, RankingRecord
 from skfrank._ranking.adapters import FunctionRanker, NamedRanker
-from skfrank._ranking.protocol import cached_ranking
+from skfrank._ranking.cache import Cache
 from skfrank._ranking.record import qvalues_of
 from skfrank._runtime.threads import count_threads
 from skfrank._scores.anova.adjusted import find_covariates
@@ -113,7 +113,7 @@ class SelectByFDR(RankingSelector):
             return replace(ranking, pvalues=pvalues)
 
         settings = ["permutation test", ranker.identity(), alpha, seed, covariates.tolist()]
-        ranking = cached_ranking(self.memory, data, request, settings, test)
+        ranking = Cache(self.memory).run(test, data, request, *settings)
         assert ranking.pvalues is not None
         stays = (qvalues_of(ranking.pvalues) <= alpha)[ranking.order]
         stays[: ranking.n_always_kept] = True

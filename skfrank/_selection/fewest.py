@@ -1,6 +1,7 @@
 """Keeping the fewest columns that hold the score. `_engine/choose.py` has the method."""
 
 from dataclasses import KW_ONLY, dataclass
+from typing import Any
 
 from skfrank._base import DataWarning, warn
 from skfrank._base.types import CV, ModelLike, RankerChoice, Scoring
@@ -35,22 +36,12 @@ class SelectFewest(ChoosingSelector):
     ranker : optional
         By default "auto", which chooses among `forward`, `f_test` and `tree_gain`. Otherwise as in
         `SelectByCurve`. Of several, it stays with "forward", or without that name with the first.
-    tolerance : float, default=0.03
-        The share of the lead over chance that may be given up for a shorter list.
-    max_drop : float, optional
-        The same in the metric's own units, in place of `tolerance`.
-    max_features : int or None, default=30
-        The most columns to keep, unless `always_keep` holds more.
-    scoring : str or callable, optional
-        By default ROC AUC for two classes, balanced accuracy for more, and R² for numbers.
+    {fewest}
     cv : int, splitter or (train, test) pairs, optional
         A number of folds, by default 5. They are shuffled, and repeated to make 20, or less often
         on many rows. A splitter is used as it is given.
     leave_out : list of names or positions, optional
         Columns that are neither ranked nor kept.
-    time : name or position, optional
-        A column of dates or numbers. Every fold then trains on earlier rows and tests on later
-        ones. The column itself is never kept.
     {ranker_params}
     {random_state}
     {common}
@@ -98,8 +89,8 @@ class SelectFewest(ChoosingSelector):
             data, request, leave_out=self.leave_out, time=self.time, keeps_identifiers=is_fixed
         )
 
-    def _method(self, ranker: Ranker) -> Method:
-        return self._method_by(ranker, Allowance(self.tolerance, self.max_drop))
+    def _method(self, ranker: Ranker, **own: Any) -> Method:
+        return super()._method(ranker, rule=Allowance(self.tolerance, self.max_drop))
 
     def _as_cut(self, choice: Choice) -> Cut:
         cut = super()._as_cut(choice)

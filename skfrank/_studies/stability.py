@@ -1,6 +1,6 @@
 """How much a selection changes from fold to fold."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -39,6 +39,7 @@ def nogueira(chosen: np.ndarray) -> float:
     return float(1 - chosen.var(axis=0, ddof=1).mean() / (share * (1 - share)))
 
 
+@dataclass(eq=False, repr=False)
 class Stability(VersionedPickle):
     """What `selection_stability` found.
 
@@ -62,16 +63,11 @@ class Stability(VersionedPickle):
     True
     """
 
-    def __init__(
-        self,
-        names: np.ndarray,
-        counts: np.ndarray,
-        index: float,
-        shuffled_index: float,
-        n_folds: int,
-    ) -> None:
-        self._names, self._counts = names, counts
-        self.index, self.shuffled_index, self.n_folds = index, shuffled_index, n_folds
+    _names: np.ndarray
+    _counts: np.ndarray
+    index: float
+    shuffled_index: float
+    n_folds: int
 
     @property
     def counts(self) -> pd.Series:

@@ -8,9 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from skfrank._curves import RankingCurve
 from skfrank._curves.orders import Orders, sampling_advice
-from skfrank._curves.result import FIELDS
 from skfrank._curves.setup import CurveSetup
 from skfrank._ranking import Ranker
 from skfrank._ranking.cache import Cache
@@ -21,18 +19,9 @@ Name = tuple[str, ...]  # the first entry is a data set's
 
 
 class _Job(NamedTuple):
-    run: Callable[[], Any]  # returns plain data
+    run: Callable[[], Any]
     settings: Any  # all that decides the result, beside the data and its folds
     where: str  # for an error
-
-
-def _rank(setup: CurveSetup, ranker: Ranker, rerank: bool) -> dict[str, Any]:
-    return setup.orders(ranker, rerank).as_dict()
-
-
-def _trace(setup: CurveSetup, model: Any, found: Orders) -> dict[str, Any]:
-    curve = setup.trace(model, found)
-    return {name: getattr(curve, name) for name in FIELDS}
 
 
 def _call(run: Callable[[], Any], where: str) -> Any:
@@ -67,9 +56,8 @@ class Study:
         cache, keys = self.cache, {}
         for name, job in jobs.items():
             setup = self.setups[name[0]]
-            keys[name] = cache.key(
-                setup.data, setup.request, label, setup.folds.digest, job.settings
-            )
+            settings = label, setup.folds.digest, *job.settings
+            keys[name] = cache.key(setup.data, setup.request, *settings)
         waiting = [name for name in jobs if not cache.holds(keys[name])]
         tables = [self.setups[name[0]].data.table for name in waiting]
         results = run_tasks(
@@ -94,10 +82,8 @@ class Study:
         for (table, setup), (name, ranker) in product(self.setups.items(), self.rankers.items()):
             settings = ranker.identity(), self.rerank, setup.rank_depth(ranker, self.rerank)
             where = f"Data set {table!r}, ranker {name!r}"
-            jobs[table, name] = _Job(partial(_rank, setup, ranker, self.rerank), settings, where)
-        return {
-            name: Orders.from_dict(plain) for name, plain in self._run("rankings", jobs).items()
-        }
+            jobs[table, name] = _Job(partial(setup.orders, ranker, self.rerank), settings, where)
+        return self._run("rankings", jobs)
 
     def trace(self, found: Mapping[Name, Orders]) -> Curves:
         jobs: dict[Name, _Job] = {}
@@ -115,12 +101,12 @@ class Study:
                 judge = model, setup.metric.scoring, setup.prefixes, setup.seed
                 settings = judge, judged, self.rerank
                 where = f"Data set {table!r}, ranker {ranker!r}, model {name!r}"
-                run = partial(_trace, setup, model, orders)
+                run = partial(setup.trace, model, orders)
                 jobs[table, name, ranker] = _Job(run, settings, where)
         traced, curves = self._run("curves", jobs), {}
         for table, name, ranker in product(self.setups, self.models, self.rankers):
-            labels = {"ranking": rankings[table, ranker], "ranker": ranker, "estimator": name}
-            curves[table, name, ranker] = RankingCurve(**traced[table, name, ranker] | labels)
+            curve = curves[table, name, ranker] = traced[table, name, ranker]
+            curve.ranking, curve.ranker, curve.estimator = rankings[table, ranker], ranker, name
         return curves
 
     def add_baselines(self, curves: Curves, count: int) -> None:

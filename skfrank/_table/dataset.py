@@ -138,16 +138,8 @@ class Dataset:
     def with_X(self, X: Any) -> Dataset:
         """The same rows with other columns, such as a transformer's output."""
         X = frames.as_container(X)
-        return Dataset(
-            encode_table(X),
-            self.target,
-            frames.has_names(X),
-            Source(X),
-            self.y_dtype,
-            self.groups,
-            self.weights,
-            time=self.time,
-        )
+        whole = replace(self, rows=None, columns=None)
+        return replace(whole, table=encode_table(X), named=frames.has_names(X), source=Source(X))
 
     def with_plain_labels(self) -> Dataset:
         """The same data, with classes that scikit-learn's estimators and metrics take."""

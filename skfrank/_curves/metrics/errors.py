@@ -32,14 +32,6 @@ def over_folds(folds: Folds, by_fold: np.ndarray) -> Measured:
     return Measured(by_fold.mean(axis=1), errors, by_fold)
 
 
-def corrected_error(values: np.ndarray, folds: Folds, n_rows: int) -> float:
-    """The standard error of a mean over folds that share training rows (Nadeau and Bengio 2003)."""
-    if len(folds) == 1:
-        return np.nan
-    n_trained = sum(n_rows - len(test) if train is None else len(train) for test, train in folds)
-    return float(values.std(ddof=1) * np.sqrt(1 / len(folds) + len(folds.tested_rows) / n_trained))
-
-
 def pooled_by_scorer(
     task: CurveTask, responses_at: Callable[[int], tuple[Responses, Dataset]]
 ) -> Measured:

@@ -1,5 +1,7 @@
 """The scikit-learn face of naive Bayes."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from skfrank._base import documented
@@ -10,6 +12,7 @@ from skfrank._table import ClassTarget, Table
 
 
 @documented(classes=CLASSES_DOC, features_in=FEATURES_IN_DOC)
+@dataclass(eq=False, repr=False, kw_only=True)
 class NaiveBayesClassifier(WeightedClassifier):
     """Naive Bayes for mixed, incomplete tables, with the predictions of Weka's `NaiveBayes`.
 
@@ -34,8 +37,7 @@ class NaiveBayesClassifier(WeightedClassifier):
     array(['in'], dtype=object)
     """
 
-    def __init__(self, *, categorical_features: CategoricalFeatures = "from_dtype") -> None:
-        self.categorical_features = categorical_features
+    categorical_features: CategoricalFeatures = "from_dtype"
 
     def _check_parameters(self) -> None:
         """The table layer checks the only one."""

@@ -42,7 +42,11 @@ def about_scores(
     may_be_real = np.isnan(qvalues).all() and judged.beats_chance(level=judging.LIKELY)
     lacks_rows = may_be_real or judging.has_too_few_rows(judge)
     doubt = "model" if others_beat_chance else "rows" if lacks_rows else ""
-    verdict = judging.verdict_of(judged, bool(doubt or (qvalues <= RELATED).any()))
+    verdict = "not confirmed" if doubt or (qvalues <= RELATED).any() else "nothing found"
+    if np.isnan(judge.chance.score + score.error):
+        verdict = "unknown"
+    elif judged.beats_chance():
+        verdict = "beats chance"
     forward = order and order.forward
     if forward and verdict != "nothing found" and not forward.beats_chance():
         verdict, doubt = "not confirmed", "time"

@@ -68,21 +68,11 @@ def feature_report(
     estimator : classifier, regressor or name, default="ridge"
     ranker : default="auto"
         As in `SelectFewest`, but not a ranking that was made earlier.
-    scoring : str or callable, optional
-        By default ROC AUC for two classes, balanced accuracy for more, and R² for numbers.
+    {fewest}
     cv : int, splitter, (train, test) pairs or None, default=5
         A number of folds shuffles the rows, with the seed; a small table may get fewer. A splitter
         also makes the folds inside each fold, if it can split their rows.
-    max_features : int or None, default=30
-        The most columns to keep, unless `always_keep` holds more.
     {always_keep}
-    tolerance : float, default=0.03
-        The share of the lead over chance that may be given up for a shorter list.
-    max_drop : float, optional
-        The same in the metric's own units, in place of `tolerance`.
-    time : name or position, optional
-        A column of dates or numbers. Every fold, inner ones too, then trains on earlier rows and
-        tests on later ones. Equal times stay together, and the column is no feature.
     {groups}
     {sample_weight}
     {target_type}

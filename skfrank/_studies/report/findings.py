@@ -30,25 +30,21 @@ def look_over(data: Dataset, request: RankRequest, order: np.ndarray, n_kept: in
     likeness = likeness_to_leading(table, order, n_kept)
     originals, is_empty = find_originals(likeness, order), missing_shares_of(table) == 1
     notes: list[list[str]] = [[] for _ in table.names]
-    for found, text in (
-        (order[: request.n_required], "always kept"),
-        (
-            np.flatnonzero(by_missing),
-            "possible leak: its missing values alone nearly decide the target",
-        ),
-        (
-            np.flatnonzero(by_values & ~by_missing),
-            "possible leak: it alone nearly decides the target",
-        ),
-        (np.flatnonzero(telling), "informative missing values: which rows are filled in says much"),
-        (np.flatnonzero(is_empty), "empty"),
-        (np.flatnonzero(_is_constant(table)), "constant"),
+    is_constant = _is_constant(table)
+    is_required = np.isin(np.arange(table.n_columns), request.always_keep)
+    for is_found, text in (
+        (is_required, "always kept"),
+        (by_missing, "possible leak: its missing values alone nearly decide the target"),
+        (by_values & ~by_missing, "possible leak: it alone nearly decides the target"),
+        (telling, "informative missing values: which rows are filled in says much"),
+        (is_empty, "empty"),
+        (is_constant, "constant"),
     ):
-        for column in found:
+        for column in np.flatnonzero(is_found):
             notes[column].append(text)
     for column in np.flatnonzero(originals >= 0):
         notes[column].append(f"near copy of {table.names[originals[column]]}")
-    is_flat = is_empty | _is_constant(table)
+    is_flat = is_empty | is_constant
     return Findings(notes, by_missing | by_values, telling, is_flat, likeness[:n_kept])
 
 

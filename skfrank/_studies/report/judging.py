@@ -17,7 +17,6 @@ from skfrank._folds import Fold, Folds
 from skfrank._models.encoder import with_encoder
 from skfrank._ranking.candidates import FOLD_SAMPLE, sample_rows
 from skfrank._runtime.progress import Progress, run_tasks
-from skfrank._studies.report.summary import Verdict
 from skfrank._table import Dataset
 
 LIKELY, SURE = 0.8, 0.95
@@ -97,15 +96,6 @@ def has_too_few_rows(judge: Judge) -> bool:
     if spread := guesser_spread(judge.setup):
         return bool(LUCK * spread > 0.6 * (1 - judge.chance.score))
     return bool(judge.setup.judged.units.max() + 1 < FEW_UNITS)
-
-
-def verdict_of(judged: Judged, is_in_doubt: bool) -> Verdict:
-    """`is_in_doubt` if a column is related, another score beats chance, or the rows are too few."""
-    if np.isnan(judged.judge.chance.score + judged.score.error):
-        return "unknown"
-    if judged.beats_chance():
-        return "beats chance"
-    return "not confirmed" if is_in_doubt else "nothing found"
 
 
 def is_clearly_better(other: Estimate, than: Estimate, judged: Judged, worth: float) -> bool:
