@@ -84,7 +84,9 @@ def assert_as_in_scikit_learn(model, y, scoring, fit_params, weighs_scores=True)
         )
         with sklearn.config_context(enable_metadata_routing=False):
             weights = WEIGHTS[test] if weighs_scores else None
-            expected.append(get_scorer(scoring)(fitted, X.iloc[test], y.iloc[test], weights))
+            expected.append(
+                get_scorer(scoring)(fitted, X.iloc[test], y.iloc[test], sample_weight=weights)
+            )
     for engine in ("auto", "sklearn"):
         scorer = AURCScorer(model, cv=KFold(2), scoring=scoring, prefixes=[4], engine=engine)
         assert scorer(list("abcd"), X, y, sample_weight=WEIGHTS) == pytest.approx(np.mean(expected))

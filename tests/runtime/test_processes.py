@@ -156,10 +156,10 @@ def test_a_killed_study_resumes(tmp_path):
     code = """
         import os, signal, sys
         from skfrank import compare_rankings
-        from skfrank._studies import stages
+        from skfrank._curves.setup import CurveSetup
         from skfrank.datasets import load_glass2, load_voting
 
-        trace, traced = stages._trace, []
+        trace, traced = CurveSetup.trace, []
 
         def counting(*inputs):
             if len(traced) == int(sys.argv[2]):
@@ -167,7 +167,7 @@ def test_a_killed_study_resumes(tmp_path):
             traced.append(1)
             return trace(*inputs)
 
-        stages._trace = counting
+        CurveSetup.trace = counting
         data = {"glass2": load_glass2(), "voting": load_voting()}
         study = compare_rankings(data, ["soap", "relieff"], ["nb", "nn"], memory=sys.argv[1])
         study.to_json(sys.argv[1] + "/study.json")

@@ -23,8 +23,8 @@ from skfrank import (
     compare_rankings,
     soap,
 )
+from skfrank._curves.setup import CurveSetup
 from skfrank._ranking import record_of
-from skfrank._studies import stages
 from skfrank.datasets import load_glass2, load_voting
 
 X, Y = load_glass2()
@@ -146,8 +146,8 @@ def test_friedman_at_its_edges():
 
 
 def test_memory_recomputes_only_what_changed(tmp_path, monkeypatch):
-    traced, trace = [], stages._trace
-    monkeypatch.setattr(stages, "_trace", lambda *inputs: traced.append(1) or trace(*inputs))
+    traced, trace = [], CurveSetup.trace
+    monkeypatch.setattr(CurveSetup, "trace", lambda *inputs: traced.append(1) or trace(*inputs))
 
     def count(data=DATA, estimators="nb", **options):
         traced.clear()
