@@ -113,6 +113,8 @@ __all__ = sorted(_HOMES)
 # Not for users to make, but their pickles name them.
 _HOMES |= {
     "AdaptedModel": "_models.adapted",
+    "BlendClassifier": "_models.blend.estimator",
+    "BlendRegressor": "_models.blend.estimator",
     "ModelByName": "_models.by_name",
     "FilteredPipeline": "_selection.learner",
 }

@@ -29,14 +29,17 @@ SHARED = {
         Seeds whatever is random and has no seed of its own.""",
     "ranker": """ranker : default="relieff"
         Anything that `rank_features` takes.""",
-    "fewest": """tolerance : float, default=0.03
+    "fewest": """tolerance : float, default=0.02
         The share of the lead over chance that may be given up for a shorter list.
     max_drop : float, optional
         The same in the metric's own units, in place of `tolerance`.
-    max_features : int or None, default=30
-        The most columns to keep, unless `always_keep` holds more.
+    min_features : int, default=1
+        The fewest columns to keep, and the number that is kept if nothing beats chance.
+    max_features : int, optional
+        The most columns to keep, unless `always_keep` holds more. If that costs more than the
+        allowed drop, it says how much.
     scoring : str or callable, optional
-        By default ROC AUC for two classes, balanced accuracy for more, and R² for numbers.
+        By default R² for numbers, and for classes ROC AUC, of each class against the rest.
     time : name or position, optional
         A column of dates or numbers. Every fold then trains on earlier rows and tests on later
         ones. Equal times stay together, and the column is never kept.""",

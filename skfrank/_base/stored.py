@@ -9,7 +9,7 @@ from typing import Any, SupportsIndex, TypeVar
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-FORMAT = 3  # pickles of format 1 do not state one
+FORMAT = 4  # pickles of format 1 do not state one
 
 
 def public(function: F) -> F:

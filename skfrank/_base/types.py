@@ -62,7 +62,7 @@ ScoreName: TypeAlias = Literal[
     "random",
 ]
 RankingModelName: TypeAlias = Literal["ridge", "logistic", "forest", "boosting"]
-ModelName: TypeAlias = Literal["c45", "nb", "nn", RankingModelName]
+ModelName: TypeAlias = Literal["c45", "nb", "nn", "blend", RankingModelName]
 
 TableLike: TypeAlias = HasShape | Sequence[Sequence[Any]]
 ColumnLike: TypeAlias = HasShape | HasArray | Sequence[Any]  # one value for each row

@@ -103,9 +103,9 @@ def _add_fold_columns(add: Callable[..., Any]) -> None:
 def _add_allowance(add: Callable[..., Any]) -> None:
     add(
         "--tolerance",
-        type=number_where("a share from 0 to under 1, such as 0.03", lambda share: 0 <= share < 1),
+        type=number_where("a share from 0 to under 1, such as 0.02", lambda share: 0 <= share < 1),
         metavar="SHARE",
-        help="of the lead over chance, that a shorter list may give up (default: 0.03)",
+        help="of the lead over chance, that a shorter list may give up (default: 0.02)",
     )
     add(
         "--max-drop",
@@ -206,13 +206,13 @@ def _add_select(parser: argparse.ArgumentParser) -> None:
         "--classifier",
         type=one_of(MODELS),
         metavar="NAME",
-        help=f"{', '.join(MODELS)} (default: nn, or ridge for fewest, numbers or weights)",
+        help=f"{', '.join(MODELS)} (default: nn; blend for fewest; ridge for numbers or weights)",
     )
     add(
         "--max-features",
         type=_POSITIVE,
         metavar="K",
-        help="the most to keep (default: all; 30 for fewest; 100 with --ranker auto)",
+        help="the most to keep (default: all, or 100 with --ranker auto)",
     )
     _add_judging(add, cv="5", scoring="accuracy, or r2 for numbers; for fewest as in report")
 
@@ -222,16 +222,14 @@ def _add_report(parser: argparse.ArgumentParser) -> None:
     add("files", nargs=1, metavar="FILE", help=_FILE)
     add("--output", required=True, metavar="OUT.html", help="the page")
     _add_ranker(parser, ["auto", *RANKER_NAMES], default="auto")
-    models = f"{', '.join(MODELS)} (default: ridge)"
-    add("--model", type=one_of(MODELS), default="ridge", metavar="NAME", help=models)
+    models = f"{', '.join(MODELS)} (default: blend)"
+    add("--model", type=one_of(MODELS), default="blend", metavar="NAME", help=models)
     add(
         "--scoring",
         metavar="NAME",
-        help="one of scikit-learn's (default: roc_auc for two classes, balanced_accuracy for "
-        "more, r2 for numbers)",
+        help="one of scikit-learn's (default: roc_auc, roc_auc_ovr or r2)",
     )
-    most = "the most to keep (default: 30)"
-    add("--max-features", type=_POSITIVE, default=30, metavar="K", help=most)
+    add("--max-features", type=_POSITIVE, metavar="K", help="the most to keep (default: all)")
     folds = whole_number("a number of folds, at least 2", lambda n: n > 1)
     _add_allowance(add)
     add("--cv", type=folds, default=5, metavar="N", help="shuffled folds (default: 5)")

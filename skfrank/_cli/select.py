@@ -157,7 +157,7 @@ def _fewest(data: Input, arguments: Namespace) -> Kept:
             "--prefixes and --cv loo."
         )
     X, time = data.with_time()
-    model: ModelName = arguments.model or "ridge"
+    model: ModelName = arguments.model or "blend"
     selector = SelectFewest(
         model,
         **_ranker(arguments),
@@ -168,7 +168,7 @@ def _fewest(data: Input, arguments: Namespace) -> Kept:
     selector.fit(X, data.y, groups=data.groups, sample_weight=data.weights)
     arguments.shuffle = time is None
     _tell_score(selector, selector.n_features_, data, settings.describe_folds(arguments))
-    how = f", the fewest that hold {model}'s {Scale.of(selector.curve_.scoring).name}"
+    how = f", chosen by {model}'s {Scale.of(selector.curve_.scoring).name}"
     return selector.get_ranking(), selector.n_features_, selector.ranker_, how
 
 

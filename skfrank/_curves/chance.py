@@ -67,15 +67,18 @@ def guesser_spread(setup: CurveSetup) -> float:
     if function not in (metrics.roc_auc_score, metrics.balanced_accuracy_score):
         return 0.0
     worth, codes, variances = _worth_of_rows(setup), data.classes.codes, []
+    n_classes = max(2, int(np.count_nonzero(np.bincount(codes, worth))))
     for units in (np.arange(len(codes)), data.group_codes):
         if units is not None:
             # What each unit would add to the balanced accuracy, for each class that it may guess.
             gains = sparse.csr_array((worth, (units, codes)))
-            n_classes = max(2, np.count_nonzero(gains.sum(axis=0)))
             means = gains.sum(axis=1) / n_classes
             variances.append(gains.power(2).sum() / n_classes - means @ means)
-    # A rank is uniform, with a variance of 1/12. Half a right or wrong guess has one of 1/16.
-    return float(np.sqrt(max(variances) * (4 / 3 if function is metrics.roc_auc_score else 1)))
+    if function is metrics.balanced_accuracy_score:
+        return float(np.sqrt(max(variances)))
+    # A rank is uniform, with a variance of 1/12; a right or wrong guess of K classes has one of
+    # (K - 1) / K². Each row also counts against the other classes, in the end by (K / (K - 1))².
+    return float(np.sqrt(max(variances) * n_classes**4 / (12 * (n_classes - 1) ** 3)))
 
 
 def _worth_of_rows(setup: CurveSetup) -> np.ndarray:

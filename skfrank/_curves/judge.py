@@ -5,7 +5,7 @@ Callers do not learn whether a shortcut or `cross_val_score` gave the score.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -36,6 +36,7 @@ class Estimate(NamedTuple):
 class Judge:
     model: Any
     setup: CurveSetup
+    _scores: dict[tuple[bytes, ...], Estimate] = field(default_factory=dict, init=False)
 
     def on_folds(self, which: slice) -> Judge:
         return replace(self, setup=self.setup.on_folds(which))
@@ -45,17 +46,35 @@ class Judge:
         """Whether a whole curve costs about as much as its last point."""
         return self.setup.has_one_pass(self.model)
 
+    @property
+    def is_cheap(self) -> bool:
+        """Whether a set of columns costs so little that the fits need not be counted."""
+        return self.is_quick
+
+    @property
+    def linear(self) -> Judge | None:
+        """For a model with a linear part, the judge of that part alone."""
+        return None
+
     def curve(self, orders: list[np.ndarray], k: np.ndarray) -> Measured:
         """On the first k columns of one order, or of each fold's own."""
         return self.setup.evaluate(self.model, orders, k)
+
+    def closeness(self, orders: list[np.ndarray], k: int) -> Estimate:
+        """The negative squared error at one point of `curve`, if the judge has it at hand."""
+        return Estimate()
 
     def score(self, sets: list[np.ndarray]) -> Estimate:
         """On one set of columns, or on each fold's own."""
         is_whole = len(sets[0]) == self.setup.data.table.n_columns
         if is_whole and not self.setup.can_afford_all_columns(self.model):
             return Estimate()
-        with muted():
-            return Estimate.at(self.curve(sets, np.array([max(map(len, sets))])), 0)
+        key = tuple(each.tobytes() for each in sets)
+        if key not in self._scores:
+            with muted():
+                measured = self.curve(sets, np.array([max(map(len, sets))]))
+            self._scores[key] = Estimate.at(measured, 0)
+        return self._scores[key]
 
     def score_if_possible(self, sets: list[np.ndarray]) -> Estimate:
         """For a model that is not the user's, which their scorer or sparse table need not suit."""
@@ -64,7 +83,7 @@ class Judge:
         except (AttributeError, TypeError, ValueError):
             return Estimate()
 
-    @cached_property
+    @property
     def all_columns(self) -> Estimate:
         return self.score([np.arange(self.setup.data.table.n_columns)])
 
@@ -91,17 +110,19 @@ class Judge:
         overlap = len(folds.tested_rows) / trained
         return float(by_fold.std(ddof=1) * np.sqrt(1 / len(folds) + overlap))
 
+    def error_of_lead(self, first: Estimate, second: Estimate) -> float:
+        if first.by_fold is None or second.by_fold is None:
+            return float(np.sqrt(2) * max(first.error, second.error))
+        return self.error_of(first.by_fold - second.by_fold)
+
     def leads(self, first: Estimate, second: Estimate, level: float) -> bool:
         """By a one-sided t-test of the differences, fold by fold."""
-        if first.by_fold is None or second.by_fold is None:
-            margin = special.ndtri(level) * np.sqrt(2) * max(first.error, second.error)
-        else:
-            quantile = special.stdtrit(len(first.by_fold) - 1, level)
-            margin = quantile * self.error_of(first.by_fold - second.by_fold)
+        quantile = special.stdtrit(len(self.setup.judged_folds) - 1, level)
+        margin = quantile * self.error_of_lead(first, second)
         rounding = NOISE * max(abs(first.score), abs(second.score))
         return bool(first.score - second.score > margin + rounding)
 
-    def beats_chance(self, estimate: Estimate, level: float) -> bool:
+    def beats_chance(self, estimate: Estimate, level: float, luck: float = LUCK) -> bool:
         """A few folds can agree by luck, so the lead must also be rare for a random guesser."""
-        is_rare = estimate.score - self.chance.score > LUCK * guesser_spread(self.setup)
+        is_rare = estimate.score - self.chance.score > luck * guesser_spread(self.setup)
         return is_rare and self.leads(estimate, self.chance, level)

@@ -156,7 +156,7 @@ class CurveSetup:
                 SelectionBiasWarning,
             )
 
-    def _task(self, model: Any, orders: list[np.ndarray], prefixes: np.ndarray) -> CurveTask:
+    def task(self, model: Any, orders: list[np.ndarray], prefixes: np.ndarray) -> CurveTask:
         data, metric = self.judged, self.metric
         model = model_for(model, data, self.seed)
         methods, formula = metric.methods_read(model, data), None
@@ -184,12 +184,12 @@ class CurveSetup:
     def has_one_pass(self, model: Any) -> bool:
         """Whether a shortcut gives every k for about the price of the last."""
         every = np.arange(self.data.table.n_columns)
-        shortcut = find_shortcut(self._task(model, [every], np.array([len(every)], np.int64)))
+        shortcut = find_shortcut(self.task(model, [every], np.array([len(every)], np.int64)))
         return shortcut is not None and shortcut.is_one_pass
 
     def evaluate(self, model: Any, orders: list[np.ndarray], prefixes: np.ndarray) -> Measured:
         """Scores and standard errors at `prefixes`."""
-        task, data, metric = self._task(model, orders, prefixes), self.data, self.metric
+        task, data, metric = self.task(model, orders, prefixes), self.data, self.metric
         measured = _run(task) if self.engine == "auto" else refit(task)
         scores = measured.scores
         if not np.isfinite(scores).all():

@@ -52,6 +52,7 @@ class Method:
     n_jobs: int | None
     memory: Any
     prefixes: Any = None
+    min_features: int = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +65,8 @@ class Choice:
     curves: Mapping[str, RankingCurve]  # each candidate's
     fold_sets: tuple[tuple[int, ...], ...]  # what each fold kept, by its own ranking
     caution: str  # why not to rely on it, as a sentence for the user; or ""
+    cost_of_limit: str  # the same, if `max_features` costs more than the allowed drop
+    beats_chance: bool  # False if the list was cut short because nothing does
 
     @property
     def curve(self) -> RankingCurve:

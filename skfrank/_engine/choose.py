@@ -2,12 +2,12 @@
 
 1. Deal the folds, on which a judge will score sets of columns.
 2. Trace each candidate ranker's curve, ranking inside each fold, and pick one ranker.
-3. Read the number of columns from its curve.
+3. Read the number of columns from its curve (`count.py`).
 4. Rank once more, on all rows, and keep that many.
+5. Prune those that the others make needless (`pruning.py`).
 
-The two selectors differ in steps 2 and 3. `SelectByCurve` takes the highest curve, and its peak.
-`SelectFewest` must give the same list under another seed, so it wants a clear lead, and reads a
-smoothed curve.
+`SelectByCurve` takes the highest curve and its peak, and does not prune. `SelectFewest` must give
+the same list under another seed, so it wants a clear lead, and reads a smoothed curve.
 """
 
 from dataclasses import replace
@@ -15,16 +15,17 @@ from types import MappingProxyType
 
 import numpy as np
 
-from skfrank._base import NOISE, check_count, option
-from skfrank._curves.chance import majority_accuracy
+from skfrank._base import NOISE, check_count
+from skfrank._curves.blend_judge import make_judge
 from skfrank._curves.judge import Judge
-from skfrank._curves.result import RankingCurve, choose_k
+from skfrank._curves.metrics.default import choice_scoring
+from skfrank._curves.result import RankingCurve
 from skfrank._curves.setup import CurveSetup
-from skfrank._display.scales import Scale
 from skfrank._engine.choice import Allowance, Choice, Method
+from skfrank._engine.count import count_by_allowance, count_by_peak
 from skfrank._engine.problem import Problem
-from skfrank._engine.smoothing import fewest_k
-from skfrank._engine.trace import Trace
+from skfrank._engine.pruning import prune
+from skfrank._engine.trace import Trace, set_back
 from skfrank._ranking import Ranker
 from skfrank._ranking.candidates import Candidates
 from skfrank._ranking.provenance import has_seen, origin_of
@@ -32,24 +33,22 @@ from skfrank._runtime.progress import track_progress
 from skfrank._scores.ordering import best_first
 
 MOST_COMPARED = 100  # columns, where `SelectByCurve` compares rankers and is given no other limit
-IMBALANCED = 0.75  # the commonest class's share, from which accuracy is a poor guide
 
 INCUMBENT = "forward"  # or else the first candidate
 # The lead in AURC over the incumbent, in corrected standard errors, that a challenger needs:
 TO_GO_ON = 0.5  # after the first repeat of the folds
 TO_WIN = 1.5  # at the end
 FEWEST_WITNESSES = 5  # folds, for a lead that none opposes to count without that
-SURE = 0.975  # that the kept columns beat chance. Their score is the best of several.
-# For a model that must be fitted for every k:
-N_POINTS = 8  # of the curve
-N_CONTESTED = 3  # of those, at which the candidates are compared
-N_REFINEMENTS = 3  # further points, near the k that will be kept
+
+CONTESTED = 30  # the first so many columns decide between the rankers
+N_CONTESTED = 3  # values of k among those, for a model that must be fitted for every k
 
 
 def choose(problem: Problem, method: Method) -> Choice:
     rankers = _rankers_to_judge(problem, method.ranker)
-    data, request = problem.narrowed()
-    judge = _make_judge(Problem(data, request), method)
+    judge = _make_judge(problem.narrowed(), method)
+    data, request = judge.setup.data, judge.setup.request
+    least = max(method.min_features, request.n_required)
 
     traces = {}
     with track_progress([1] * len(rankers), "Choosing the columns", judge.setup.advice()) as steps:
@@ -59,29 +58,38 @@ def choose(problem: Problem, method: Method) -> Choice:
 
     if isinstance(method.rule, Allowance):
         winner = _clear_winner(traces, judge, method.rule)
-        count = _fewest(traces[winner], judge, method.rule)
-        caution = _doubt_of_chance(traces[winner], judge, count)
+        count = count_by_allowance(traces[winner], method.rule, least)
     else:
         winner = _highest(traces)
-        count = choose_k(traces[winner].as_curve(winner), method.rule)
-        caution = _doubt_of_accuracy(traces[winner])
+        count = count_by_peak(traces[winner], method.rule)
+    trace = traces[winner]
 
     if judge.setup.last_k is not None:
         request = request.with_rank_depth(max(judge.setup.last_k, request.depth or 0))
-    ranking = rankers[winner].rank(data, request.with_n_kept(count), method.memory)
+    ranking = rankers[winner].rank(data, request.with_n_kept(count.k), method.memory)
+
+    leading = ranking.order[: count.k]
+    kept = prune(leading, count.rooms, least) if count.rooms else leading
+    if len(kept) < len(leading):
+        # The pruned columns step back in every order, so that the curve is that of the kept list.
+        pruned = np.setdiff1d(leading, kept)
+        ranking = ranking.reordered(set_back(ranking.order, pruned, count.k))
+        trace.set_back(pruned, count.k)
+        trace.add_points(trace.points_up_to(len(kept)))
 
     # So far, columns were positions among those in use.
     used = problem.columns_in_use
     if len(used) < problem.data.table.n_columns:
         ranking = ranking.moved_to(problem.data, used[ranking.order])
-    fold_orders = traces[winner].found.orders
     return Choice(
-        columns=tuple(ranking.order[:count].tolist()),
+        columns=tuple(used[kept].tolist()),
         ranking=ranking,
         ranker=winner,
-        curves=MappingProxyType(_as_curves(traces, winner, count, judge, method)),
-        fold_sets=tuple(tuple(used[order[:count]].tolist()) for order in fold_orders),
-        caution=caution,
+        curves=MappingProxyType(_as_curves(traces, winner, len(kept), judge, method)),
+        fold_sets=tuple(tuple(used[order[: len(kept)]].tolist()) for order in trace.found.orders),
+        caution=count.caution,
+        cost_of_limit=count.cost_of_limit,
+        beats_chance=count.beats_chance,
     )
 
 
@@ -106,13 +114,17 @@ def _rankers_to_judge(problem: Problem, ranker: Ranker) -> dict[str, Ranker]:
 
 def _make_judge(problem: Problem, method: Method) -> Judge:
     data, request = problem
-    is_fewest = isinstance(method.rule, Allowance)
+    is_fewest, scoring = isinstance(method.rule, Allowance), method.scoring
+    if is_fewest:
+        scoring = choice_scoring(scoring, method.estimator, data)
+    if is_fewest and scoring == "r2":  # or a few wild rows would decide every fold's score
+        data = data.with_tamed_target()
     setup = CurveSetup.of(
         data,
         request,
         cv=method.cv,
         purpose="choice" if is_fewest else "curve",
-        scoring=method.scoring or (data.target.balanced_scoring if is_fewest else None),
+        scoring=scoring,
         prefixes=method.prefixes,
         n_jobs=method.n_jobs,
         seed=method.random_state,
@@ -129,8 +141,8 @@ def _make_judge(problem: Problem, method: Method) -> Judge:
     last_k = max(last_k, request.n_required)
     if last_k < data.table.n_columns:
         setup = replace(setup, last_k=last_k)
-    judge = Judge(method.estimator, setup)
-    return judge if is_quick else _first_repeat(judge)
+    judge = make_judge(method.estimator, setup)
+    return judge if judge.is_cheap else _first_repeat(judge)
 
 
 def _first_repeat(judge: Judge) -> Judge:
@@ -143,20 +155,12 @@ def _first_repeat(judge: Judge) -> Judge:
 def _start_trace(judge: Judge, ranker: Ranker, method: Method) -> Trace:
     trace = Trace(_first_repeat(judge), ranker, method.memory)
     k = trace.every_k
-    if isinstance(method.rule, Allowance) and not judge.is_quick:
-        k = _spread_out(k)
-        if len(k) > N_CONTESTED:  # not the last, where rankers hardly differ
+    if isinstance(method.rule, Allowance):
+        k = trace.points_up_to(k[:CONTESTED][-1])
+        if not judge.is_quick and len(k) > N_CONTESTED:  # not the last, where rankers hardly differ
             k = k[np.linspace(len(k) / 4, len(k) - 2, N_CONTESTED).astype(np.int64)]
     trace.add_points(k)
     return trace
-
-
-def _spread_out(every_k: np.ndarray) -> np.ndarray:
-    """A few of the k, closer together where a curve is steep."""
-    if len(every_k) <= N_POINTS:
-        return every_k
-    places = np.geomspace(1, len(every_k), N_POINTS).round().astype(np.int64) - 1
-    return every_k[np.unique(places)]
 
 
 def _shared_end(traces: dict[str, Trace]) -> int:
@@ -202,52 +206,7 @@ def _clear_winner(traces: dict[str, Trace], judge: Judge, allowance: Allowance) 
     return _highest(winners) if winners else incumbent
 
 
-# 3. The number of columns
-
-
-def _fewest(trace: Trace, judge: Judge, allowance: Allowance) -> int:
-    """The curve gains points until the k that will be kept has been measured."""
-
-    def fewest_of(among: np.ndarray) -> int:
-        scores, errors, _ = trace.measured
-        return fewest_k(trace.k, scores, errors, among, judge.chance.score, allowance)
-
-    trace.add_points(_spread_out(trace.every_k))
-    for _ in range(N_REFINEMENTS):
-        count = fewest_of(trace.every_k)
-        below = trace.k[trace.k < count]
-        if not len(below) or (count - 1 == below[-1] and count in trace.k):
-            break
-        # A straight line runs under the true curve, so the answer may well be lower.
-        trace.add_points(np.array([(below[-1] + count + 1) // 2]))
-    return fewest_of(trace.k)
-
-
-def _doubt_of_chance(trace: Trace, judge: Judge, count: int) -> str:
-    estimate, chance = trace.at(count), judge.chance.score
-    if np.isnan(chance + estimate.error) or judge.beats_chance(estimate, SURE):
-        return ""
-    scale = Scale.of(judge.setup.metric.name)
-    return (
-        f"Nothing beats chance clearly: the kept columns score {scale.sign * estimate.score:.3g} "
-        f"({scale.label}), and a guess {scale.sign * chance:.3g}. With these rows that could be "
-        "luck, so do not rely on this list."
-    )
-
-
-def _doubt_of_accuracy(trace: Trace) -> str:
-    best, majority = trace.measured.scores.max(), majority_accuracy(trace.judge.setup)
-    if majority is None or majority < IMBALANCED or best > majority + NOISE:
-        return ""
-    return (
-        "No number of columns beats always guessing the commonest class: the accuracy is "
-        f"{best:.3f} against {majority:.3f}. So the choice of columns means little. For rare "
-        f"classes, pass {option('scoring', 'balanced_accuracy')}, or for two "
-        f"{option('scoring', 'roc_auc')}."
-    )
-
-
-# 4. The evidence
+# The evidence
 
 
 def _as_curves(

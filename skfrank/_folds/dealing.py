@@ -32,8 +32,9 @@ from skfrank._table import Dataset
 Purpose = Literal["curve", "choice", "report"]
 
 N_FOLDS = 5
-REPEATED_FOLDS = 20  # of a choice, over all repeats
-ENOUGH_TESTS = 20_000  # rows tested over all repeats, past which another repeat changes little
+# The folds of a choice, over all its repeats. On few rows, luck is greater and a fit is cheap.
+REPEATED_FOLDS, ON_FEW_ROWS, FEW_ROWS = 15, 20, 500
+ENOUGH_TESTS = 10_000  # rows tested over all repeats, past which another repeat changes little
 
 
 def is_count(cv: Any) -> bool:
@@ -88,7 +89,7 @@ def _as_given(data: Dataset, cv: Any, seed: Any) -> Folds:
             f"groups was given, but cv={type(cv).__name__} ignores groups. {GROUP_REMEDY}"
         )
     if type(cv) is model_selection.LeaveOneOut:  # its own lists of rows would be n² long
-        return Folds.leaving_out(_weighted_rows(data))
+        return Folds.leaving_out(data.weighted_rows)
     # A seeded copy draws the same folds in every call, and so for every ranker.
     splitter = copy.deepcopy(cv)
     if getattr(splitter, "random_state", 0) is None and getattr(splitter, "shuffle", True):
@@ -139,7 +140,9 @@ def _stock_folds(data: Dataset, splitter: Any) -> Pairs:
 
 def _repeated(data: Dataset, n_folds: int, seed: Any) -> Folds:
     n_folds = min(n_folds, _most_folds(data))
-    n_repeats = math.ceil(min(REPEATED_FOLDS / n_folds, ENOUGH_TESTS / len(_weighted_rows(data))))
+    n_rows = len(data.weighted_rows)
+    n_wanted = ON_FEW_ROWS if n_rows < FEW_ROWS else REPEATED_FOLDS
+    n_repeats = math.ceil(min(n_wanted / n_folds, ENOUGH_TESTS / n_rows))
     random = np.random.default_rng(check_random_state(seed).randint(2**31 - 1))
     repeats = [shuffled_folds(data, n_folds, random) for _ in range(n_repeats)]
     folds = Folds.of([pair for pairs in repeats for pair in pairs], data)
@@ -176,7 +179,7 @@ def _most_folds(data: Dataset, spare: int = 0) -> int:
 
 def shuffled_folds(data: Dataset, n_folds: int, random: np.random.Generator) -> Pairs:
     """Every fold gets its share of each class, or of each range of a numeric target."""
-    rows = _weighted_rows(data)
+    rows = data.weighted_rows
     units = np.unique(data.units[rows], return_inverse=True)[1]
     shuffled = random.permutation(units.max() + 1)
     levels = data.target.take_rows(rows).levels_of(units)
@@ -197,7 +200,7 @@ def shuffled_folds(data: Dataset, n_folds: int, random: np.random.Generator) -> 
 def forward_folds(data: Dataset, n_folds: int) -> Pairs:
     """As `TimeSeriesSplit`, but equal times stay together. Only new groups are tested."""
     assert data.time is not None
-    rows, groups = _weighted_rows(data), data.group_codes
+    rows, groups = data.weighted_rows, data.group_codes
     times = data.time[rows]
     n_folds = max(1, min(n_folds, len(rows) // 2 - 1))
     size = len(rows) // (n_folds + 1)
@@ -282,10 +285,6 @@ def _can_split(data: Dataset, rows: np.ndarray, cv: Any = None, seed: int = 0) -
     if cv is None or folds.single_rows is not None:
         return True
     return all(_can_be_scored(data, *pair) for pair in folds.pairs(len(rows)))
-
-
-def _weighted_rows(data: Dataset) -> np.ndarray:
-    return np.arange(data.table.n_rows) if data.weights is None else np.flatnonzero(data.weights)
 
 
 def _can_be_scored(data: Dataset, train: np.ndarray, test: np.ndarray) -> bool:

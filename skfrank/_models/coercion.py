@@ -61,8 +61,8 @@ def model_inputs(model: Any, data: Dataset) -> tuple[Any, Any]:
 def model_for(model: Any, data: Dataset, seed: Any) -> Any:
     """A fresh, seeded estimator for any of `data`'s columns."""
     if isinstance(model, ModelByName):
-        model = model.name
-    if isinstance(model, str):
+        model = model.new_model(data.target.type, data.target.has_tiny_class)
+    elif isinstance(model, str):
         model = make_model(model, data.target.type, data.target.has_tiny_class)
     model = seeded(model, seed)
     tell_target_type(model, data.target.type)

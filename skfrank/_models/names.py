@@ -29,6 +29,7 @@ MODELS = {
     "nn": NamedModel(
         "skfrank:NearestNeighborClassifier", "skfrank:NearestNeighborRegressor", takes_weights=False
     ),
+    "blend": NamedModel("skfrank:BlendClassifier", "skfrank:BlendRegressor"),
     "ridge": NamedModel("sklearn.linear_model:RidgeClassifier", "sklearn.linear_model:Ridge"),
     "logistic": NamedModel(
         "sklearn.linear_model:LogisticRegression", options=(("max_iter", 1000),)

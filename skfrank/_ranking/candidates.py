@@ -105,9 +105,12 @@ class QuickRanker(NamedRanker):
 
 
 def sample_rows(data: Dataset, most: int, seed: int) -> np.ndarray:
-    """About `most` rows. Rare classes keep more than their share."""
-    strata = data.target.strata
+    chances = sampling_chances(data.target.strata, most)
+    return np.flatnonzero(np.random.default_rng(seed).random(len(chances)) < chances)
+
+
+def sampling_chances(strata: np.ndarray, most: int) -> np.ndarray:
+    """Each row's, for a sample of about `most` rows. Rare classes keep more than their share."""
     counts = np.bincount(strata)
     fewest = most / (4 * np.count_nonzero(counts))
-    chances = np.maximum(most / len(strata), fewest / counts[strata])
-    return np.flatnonzero(np.random.default_rng(seed).random(len(strata)) < chances)
+    return np.asarray(np.clip(fewest / counts[strata], most / len(strata), 1))

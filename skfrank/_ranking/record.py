@@ -58,6 +58,13 @@ class RankingRecord:
         n_kept = len(request.lead(self.order[: self.n_always_kept]))
         return replace(self, order=request.lead(self.order), n_always_kept=n_kept)
 
+    def reordered(self, order: np.ndarray) -> RankingRecord:
+        """The same columns in another order. Scores that only count the places follow it."""
+        scores = self.scores.copy()
+        if self.order_only:
+            scores[order] = self.scores[self.order]
+        return replace(self, order=order, scores=scores)
+
     def ranks(self) -> np.ndarray:
         """Each column's place, from 1. Those that the order leaves out come last."""
         unranked = np.setdiff1d(np.arange(len(self.columns)), self.order)

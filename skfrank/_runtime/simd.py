@@ -89,6 +89,12 @@ def load_octet(array: np.ndarray, index: int) -> Any:
     return array.reshape(-1, OCTET)[index].copy()
 
 
+@_loader(2)
+def load_pair(array: np.ndarray, index: int | np.integer) -> Any:
+    """Run number `index` of two numbers in a C-contiguous array."""
+    return array.reshape(-1, 2)[index].copy()
+
+
 def _type_store(array: Any, index: Any, lanes: Any) -> Any:
     return types.none if array.layout == "C" and array.dtype == lanes.dtype else None
 
@@ -100,8 +106,8 @@ def _emit_store(context: Any, builder: Any, signature: Any, arguments: Any) -> A
 
 
 @_compiled(_type_store, _emit_store, types.Array, types.Integer, _Lanes)
-def store(array: np.ndarray, index: int, lanes: Any) -> None:
-    """The reverse of `load` or `load_octet`."""
+def store(array: np.ndarray, index: int | np.integer, lanes: Any) -> None:
+    """The reverse of any of the loads."""
     array.reshape(-1, len(lanes))[index] = lanes
 
 

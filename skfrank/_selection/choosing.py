@@ -38,4 +38,5 @@ class ChoosingSelector(RankingSelector):
 
     def _as_cut(self, choice: Choice) -> Cut:
         found = {"ranker_": choice.ranker, "curve_": choice.curve, "curves_": dict(choice.curves)}
-        return Cut(choice.ranking, np.array(choice.columns), found, choice.caution)
+        caution = choice.cost_of_limit or choice.caution
+        return Cut(choice.ranking, np.array(choice.columns), found, caution)

@@ -3,7 +3,7 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from skfrank._base import DataWarning, warn
+from skfrank._base import DataWarning, check_count, warn
 from skfrank._base.types import CV, ModelLike, RankerChoice, Scoring
 from skfrank._engine import Allowance, Choice, Method, Problem, prepare
 from skfrank._folds import N_FOLDS, is_count
@@ -24,22 +24,24 @@ from skfrank._table.time_order import ordering_date, time_order_text
 class SelectFewest(ChoosingSelector):
     """Keep the fewest columns that hold a model's score. The list hardly depends on the seed.
 
-    It traces each candidate ranker's curve on repeated folds, ranking inside each one. It stays
-    with `forward` unless another is clearly better, smooths the curve, and keeps the smallest k
-    near its top. Likely identifiers are left out with a warning, unless they are in `always_keep`.
+    With no option, the list holds the score of all columns for trees and for linear models. It
+    traces each candidate ranker's curve on repeated folds, ranking inside each one, and stays with
+    `forward` unless another is clearly better. It keeps the smallest k within the allowed drop, and
+    prunes what the other columns make needless. Likely identifiers are left out with a warning,
+    unless they are in `always_keep`.
 
     Parameters
     ----------
-    estimator : classifier, regressor or name, default="ridge"
-        The model that the columns are for. One without a shortcut is tried on one repeat of the
-        folds, at about ten values of k.
+    estimator : classifier, regressor or name, default="blend"
+        The model that the columns are for. "blend" is boosted trees and ridge together. A model
+        without a shortcut is tried on one repeat of the folds, and on at most 60 sets of columns.
     ranker : optional
         By default "auto", which chooses among `forward`, `f_test` and `tree_gain`. Otherwise as in
         `SelectByCurve`. Of several, it stays with "forward", or without that name with the first.
     {fewest}
     cv : int, splitter or (train, test) pairs, optional
-        A number of folds, by default 5. They are shuffled, and repeated to make 20, or less often
-        on many rows. A splitter is used as it is given.
+        A number of folds, by default 5. They are shuffled, and repeated to make 15; 20 on few
+        rows, and fewer on many. A splitter is used as it is given.
     leave_out : list of names or positions, optional
         Columns that are neither ranked nor kept.
     {ranker_params}
@@ -48,7 +50,7 @@ class SelectFewest(ChoosingSelector):
     chosen_ : ndarray of shape (n_features_in_,)
         Each column's share of the folds that kept it, by their own rankings.
     curve_ : RankingCurve
-        The curve that chose `n_features_`, before smoothing.
+        The winning ranker's, before smoothing. Pruned columns stand after the kept ones in it.
     ranker_ : str
         The name of the ranker that was used.
     curves_ : dict
@@ -67,12 +69,13 @@ class SelectFewest(ChoosingSelector):
     ['physician-fee-freeze', 'synfuels-corporation-cutback']
     """
 
-    estimator: ModelLike = "ridge"
+    estimator: ModelLike = "blend"
     ranker: RankerChoice | None = None
     _: KW_ONLY
-    tolerance: float = 0.03
+    tolerance: float = 0.02
     max_drop: float | None = None
-    max_features: int | None = 30
+    min_features: int = 1
+    max_features: int | None = None
     scoring: Scoring = None
     cv: CV = None
     time: str | int | None = None
@@ -90,7 +93,14 @@ class SelectFewest(ChoosingSelector):
         )
 
     def _method(self, ranker: Ranker, **own: Any) -> Method:
-        return super()._method(ranker, rule=Allowance(self.tolerance, self.max_drop))
+        least = check_count("min_features", self.min_features)
+        if self.max_features is not None and check_count("max_features", self.max_features) < least:
+            raise ValueError(
+                f"min_features={least} is more than max_features={self.max_features}. Lower the "
+                "one, or raise the other."
+            )
+        rule = Allowance(self.tolerance, self.max_drop)
+        return super()._method(ranker, rule=rule, min_features=least)
 
     def _as_cut(self, choice: Choice) -> Cut:
         cut = super()._as_cut(choice)

@@ -14,7 +14,7 @@ from skfrank._base import DataWarning, counted, listing, option, warn
 from skfrank._table import frames, per_row
 from skfrank._table.encode import encode_table
 from skfrank._table.table import Table
-from skfrank._table.targets import ClassTarget, Target
+from skfrank._table.targets import ClassTarget, NumericTarget, Target
 
 
 class ConstantTargetError(ValueError):
@@ -91,6 +91,13 @@ class Dataset:
         codes = self.group_codes
         return np.arange(self.table.n_rows) if codes is None else codes
 
+    @property
+    def weighted_rows(self) -> np.ndarray:
+        """All but those of weight 0."""
+        if self.weights is None:
+            return np.arange(self.table.n_rows)
+        return np.flatnonzero(self.weights)
+
     def take_rows(self, rows: np.ndarray) -> Dataset:
         return replace(
             self,
@@ -147,6 +154,17 @@ class Dataset:
         if target is self.target or not isinstance(target, ClassTarget):
             return self
         return replace(self, target=target, y_dtype=pd.CategoricalDtype(target.declared))
+
+    def with_tamed_target(self) -> Dataset:
+        """See the targets' `tamed`. A row of weight 0 has no say in what is wild."""
+        target = self.target.take_rows(self.weighted_rows)
+        tamed = target.tamed()
+        if tamed is target:
+            return self
+        values = self.target.labels
+        values[self.weighted_rows] = tamed.labels
+        y_dtype = None if self.y_dtype is None else values.dtype
+        return replace(self, target=NumericTarget(values), y_dtype=y_dtype)
 
     def with_class_numbers(self) -> Dataset:
         """Classes as their places among the sorted labels, which scikit-learn fits far faster."""

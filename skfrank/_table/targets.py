@@ -16,6 +16,7 @@ from sklearn import model_selection
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from skfrank._runtime.jit import as_kernel_array
+from skfrank._table.bulk import MOST_WILD, find_bulk
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,7 @@ class ClassTarget:
     @property
     def balanced_scoring(self) -> str:
         """The default metric where columns are chosen, under which a rare class counts too."""
-        return "roc_auc" if self.n_classes == 2 else "balanced_accuracy"
+        return "roc_auc" if self.n_classes == 2 else "roc_auc_ovr"
 
     @property
     def sorted_classes(self) -> np.ndarray:
@@ -112,6 +113,10 @@ class ClassTarget:
         if len(present) == 2:
             present = present[:1]
         return (self.codes == present[:, None]).astype(float)
+
+    def tamed(self) -> ClassTarget:
+        """The same, but no few rows can outweigh all the others."""
+        return self
 
     def describe(self) -> str:
         counts = self.counts
@@ -206,9 +211,16 @@ class NumericTarget:
         return self.take_rows(rows).varies
 
     def outputs(self) -> np.ndarray:
+        values = self.tamed().values
         # Scaled exactly, so that squares cannot overflow, and shifted, so that a constant is 0.
-        scaled = np.ldexp(self.values, -np.frexp(np.abs(self.values).max())[1])
+        scaled = np.ldexp(values, -np.frexp(np.abs(values).max())[1])
         return np.asarray(scaled - scaled.min())[None]
+
+    def tamed(self) -> NumericTarget:
+        """Clipped at its fences, unless so much lies beyond them that it is no mishap or tail."""
+        _, _, low, high = find_bulk(np.sort(self.values)[None])
+        clipped = np.clip(self.values, low, high)
+        return NumericTarget(clipped) if 0 < np.mean(clipped != self.values) <= MOST_WILD else self
 
     def describe(self) -> str:
         return f"numbers from {self.values.min():g} to {self.values.max():g}"

@@ -50,7 +50,7 @@ def test_select_chooses_the_ranker_and_prints_the_score_beside_that_of_all(run):
     curve, k = selector.curve_, selector.n_features_
     assert f"Chose the ranker {selector.ranker_}," in result.err
     kept, whole = curve.scores[k - 1], curve.all_columns_score
-    line = f"nb scores {kept:.3f} ± 0.00\\d with {k} features?, and {whole:.3f} with all 9"
+    line = f"nb scores {kept:.2f} ± 0.0\\d with {k} features?, and {whole:.2f} with all 9"
     assert re.search(line, result.err)
     run("select glass2 --output o.csv --ranker auto --cv 2 --n-features 7")
     assert read_table("o.csv")[0].shape[1] == 7

@@ -62,6 +62,14 @@ def test_the_spread_of_chance_is_that_of_a_guess_for_each_group(n_classes, metri
     assert found == pytest.approx(expected, rel=0.1)
 
 
+@pytest.mark.parametrize("counts", [(40, 40, 40), (80, 12, 12, 8, 8)])
+def test_the_spread_of_chance_for_each_class_against_the_rest(counts):
+    y, random = np.repeat(np.arange(len(counts)), counts), np.random.default_rng(0)
+    guesses = random.dirichlet(np.ones(len(counts)), size=(200, len(y)))
+    expected = np.std([roc_auc_score(y, guess, multi_class="ovr") for guess in guesses])
+    assert 0.9 < spread_of(y, "roc_auc_ovr") / expected < 1.3  # too wide is the safe side
+
+
 @pytest.mark.filterwarnings("ignore:The least populated")
 def test_a_class_of_one_row_does_not_widen_it():
     y = np.arange(120) % 2

@@ -9,7 +9,7 @@ import sklearn
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from sklearn.datasets import make_classification, make_regression
+from sklearn.datasets import load_wine, make_classification, make_regression
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
@@ -30,7 +30,8 @@ from skfrank import (
     with_encoder,
 )
 from skfrank._curves import setup
-from skfrank._curves.metrics import errors
+from skfrank._curves.metrics import default, errors
+from skfrank._table import encode_dataset
 from skfrank.datasets import load_credit, load_glass2
 
 SPLITTERS = st.sampled_from([None, KFold(3, shuffle=True), ShuffleSplit(2, test_size=0.3)])
@@ -149,6 +150,15 @@ def test_ridges_decision_function_ties_equal_rows(scoring, cv, is_weighted, monk
             found = fast.curve("f_test", table, y, sample_weight=weights)
         assert_allclose(found.scores, expected.scores, rtol=1e-9, atol=1e-12)
         assert_allclose(found.std_errors, expected.std_errors, rtol=1e-9, atol=1e-12)
+
+
+def test_ridges_decision_function_for_several_classes(monkeypatch):
+    X, y = load_wine(return_X_y=True)
+    options = {"scoring": default.choice_scoring(None, "ridge", encode_dataset(X, y)), "cv": 3}
+    expected = AURCScorer(RoundedRidge(), engine="sklearn", **options).curve("f_test", X, y)
+    forbid_fitting(monkeypatch, RidgeClassifier)
+    found = AURCScorer(RidgeClassifier(), **options).curve("f_test", X, y)
+    assert_allclose(found.scores, expected.scores, rtol=1e-9)
 
 
 @costly

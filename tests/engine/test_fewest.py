@@ -15,6 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 from support import linear_table, mixed_frame
 
 from skfrank import AURCScorer, DataWarning, SelectByCurve, SelectFewest, f_test, rank_features
+from skfrank._engine import pruning
 from skfrank._engine.smoothing import smooth
 from skfrank._folds import dealing
 from skfrank._ranking import candidates
@@ -46,7 +47,7 @@ def test_without_options_it_keeps_the_real_columns_and_says_nothing():
     assert (selector.curve_.scoring, selector.curve_.kept_k) == ("r2", 2)
 
 
-@pytest.mark.parametrize(("n_classes", "scoring"), [(2, "roc_auc"), (3, "balanced_accuracy")])
+@pytest.mark.parametrize(("n_classes", "scoring"), [(2, "roc_auc"), (3, "roc_auc_ovr")])
 def test_the_default_metric(n_classes, scoring):
     y = pd.qcut(S, n_classes, labels=False)
     assert SelectFewest(ranker="f_test").fit(X, y).curve_.scoring == scoring
@@ -61,18 +62,25 @@ def test_on_credit_the_seeds_agree():
 @pytest.mark.parametrize(
     "allowance", [{"tolerance": 0.0}, {}, {"tolerance": 0.2}, {"max_drop": 0.01}], ids=str
 )
-def test_a_splitter_is_used_as_given_and_the_rule_is_that_of_the_docs(allowance):
+def test_a_splitter_is_used_as_given_and_the_rule_is_that_of_the_docs(allowance, monkeypatch):
     (table, y), cv = fading(), KFold(4)
-    selector = SelectFewest(ranker="f_test", cv=cv, **allowance).fit(table, y)
+    pruned = SelectFewest("ridge", "f_test", cv=cv, **allowance).fit(table, y)
+    monkeypatch.setattr(pruning, "PRUNINGS", 0)
+    monkeypatch.setattr(pruning, "CHEAP_PRUNINGS", 0)
+    selector = SelectFewest("ridge", "f_test", cv=cv, **allowance).fit(table, y)
     curve = AURCScorer("ridge", cv=cv, rerank=True).curve("f_test", table, y)
     assert_allclose(selector.curve_.scores, curve.scores)
     heights = smooth(curve.k, curve.scores)
     chance = np.mean(
         [1 - ((y[b] - y[a].mean()) ** 2).mean() / y[b].var(ddof=0) for a, b in cv.split(table)]
     )
-    drop = allowance.get("max_drop", allowance.get("tolerance", 0.03) * (heights.max() - chance))
-    assert selector.n_features_ == curve.k[heights >= heights.max() - drop][0]
+    drop = allowance.get("max_drop", allowance.get("tolerance", 0.02) * (heights.max() - chance))
+    first = np.argmax(heights >= heights.max() - drop)
+    before, at, after = np.append(curve.scores, -np.inf)[first - 1 : first + 2]
+    is_tied = min(heights.max() - at, after - at) > drop / 2 and after - at > 0.7 * (at - before)
+    assert selector.n_features_ == curve.k[first] + is_tied
     assert set(kept(selector)) == set(rank_features(table, y, "f_test").top(selector.n_features_))
+    assert set(kept(pruned)) <= set(kept(selector))
     firsts = [
         rank_features(table.iloc[train], y[train], "f_test").order[: selector.n_features_]
         for train, _ in cv.split(table)
@@ -103,7 +111,8 @@ def test_a_near_tie_stays_with_the_first():
     table, y = fading()
     names = list(table)
     rankers = {"first": [*names[:8], *names[:7:-1]], "true": names}
-    selector = SelectFewest(ranker=rankers).fit(table, y)
+    assert SelectFewest(ranker=rankers).fit(table, y).ranker_ == "first"
+    selector = SelectFewest("ridge", rankers).fit(table, y)
     assert selector.ranker_ == "first"
     assert selector.curves_["true"].scores[8] > selector.curves_["first"].scores[8] - 0.01
 
@@ -123,11 +132,13 @@ class Counting(LinearRegression):
         return super().fit(X, y)
 
 
-@pytest.mark.parametrize(("n_columns", "most"), [(5, 30), (12, 30), (60, 30), (60, None)])
-def test_a_model_without_a_shortcut_is_fitted_at_most_100_times(n_columns, most):
+@pytest.mark.parametrize(
+    ("n_columns", "most"), [(5, 30), (12, 30), (60, 30), (60, None), (300, None)]
+)
+def test_a_model_without_a_shortcut_is_fitted_at_most_300_times(n_columns, most):
     Counting.widths.clear()
     selector = SelectFewest(Counting(), max_features=most).fit(*fading(n_columns))
-    assert 0 < len(Counting.widths) <= 100 and selector.n_features_ in Counting.widths
+    assert 0 < len(Counting.widths) <= 300 and selector.n_features_ in Counting.widths
     assert abs(selector.n_features_ - SelectFewest().fit(*fading(n_columns)).n_features_) <= 1
 
 

@@ -102,9 +102,10 @@ def test_a_report_of_format_2(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
-def test_estimators_of_format_3():
+@pytest.mark.parametrize("number", [3, 4])
+def test_estimators_from_format_3_on(number):
     X, _ = mixed_frame()
-    stored = pickle.loads((STORED / "estimators-3.pickle").read_bytes())
+    stored = pickle.loads((STORED / f"estimators-{number}.pickle").read_bytes())
     for classifier, proba in stored["classifiers"]:
         assert_allclose(classifier.predict_proba(X), proba, atol=1e-9)
     for regressor, predicted in stored["regressors"]:
@@ -118,12 +119,13 @@ def test_estimators_of_format_3():
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
-def test_a_report_of_format_3(tmp_path):
-    stored = pickle.loads((STORED / "report-3.pickle").read_bytes())
-    report, kept, score, decisions, interval, effects = stored
+@pytest.mark.parametrize(("number", "method"), [(3, "decision_function"), (4, "predict_proba")])
+def test_a_report_from_format_3_on(number, method, tmp_path):
+    stored = pickle.loads((STORED / f"report-{number}.pickle").read_bytes())
+    report, kept, score, outputs, interval, effects = stored
     assert (report.kept, report.score, report.interval) == (kept, score, interval)
     assert report.columns["effect"].tolist() == effects
-    assert_allclose(report.model.decision_function(mixed_frame()[0]), decisions, atol=1e-9)
+    assert_allclose(getattr(report.model, method)(mixed_frame()[0]), outputs, atol=1e-9)
     report.to_html(tmp_path / "page.html")
     assert repr(report)[:20] in (tmp_path / "page.html").read_text("utf-8")
 

@@ -8,6 +8,7 @@ from statistics import fmean, pstdev
 import numpy as np
 import pandas as pd
 
+from reference import slow_blend
 from reference.slow import cells
 
 PENALTY = 30.0
@@ -26,6 +27,10 @@ def standardised(values):
 
 
 def number_inputs(values, with_values):
+    lowest, highest, _, _ = slow_blend.bulk(np.array(values, float))
+    values = [
+        value if value is not None and lowest <= value <= highest else None for value in values
+    ]
     known = [value for value in values if value is not None]
 
     def rank(value):
@@ -87,7 +92,9 @@ def picks(X, y, weights=None, first=(), n_ranked=None, most_values=50):
     """{position: gain}, in the order of picking. A `category` y is classes."""
     is_numeric = not isinstance(y.dtype, pd.CategoricalDtype)
     outputs = (
-        np.array(centred(list(y)))[:, None] if is_numeric else pd.get_dummies(y).to_numpy(float)
+        np.array(centred(list(slow_blend.tamed(y.to_numpy()))))[:, None]
+        if is_numeric
+        else pd.get_dummies(y).to_numpy(float)
     )
     weights = np.ones(len(y)) if weights is None else weights / np.mean(weights)
     blocks = {place: block(X[name], is_numeric, most_values) for place, name in enumerate(X)}

@@ -48,12 +48,13 @@ def _best_split(bins, errors, weights, rows, tried, least_leaf, discounts):
     return best
 
 
-def gains(table, plan):
-    """(2, columns): in the bags, and out of them."""
+def boost(table, plan):
+    """The gains, (2, columns): in the bags and out of them. And each row's steps, added up."""
     bins, targets, weights = table
     (n_outputs, n_rows), found = targets.shape, np.zeros((2, len(bins)))
     prior = np.average(targets, axis=1, weights=weights)
     raw = np.repeat((prior if n_outputs == 1 else np.log(prior))[:, None], n_rows, axis=1)
+    first = raw.copy()
     for tree, start in enumerate(plan.starts):
         fitted = raw if n_outputs == 1 else special.softmax(raw, axis=0)
         errors = (targets - fitted)[tree % n_outputs]
@@ -83,4 +84,4 @@ def gains(table, plan):
                 step = (targets - fitted) @ own / ((fitted * (1 - fitted)) @ own + PENALTY)
                 step = np.clip(step * (1 - 1 / n_outputs), -10, 10)
             raw[:, rows] += RATE * step[:, None]
-    return found
+    return found, raw - first

@@ -14,7 +14,7 @@ from support import awkward_tables, linear_table
 
 from skfrank import SelectBestN, rank_features, tree_gain
 from skfrank._scores.binning.ranks import rank_values
-from skfrank._scores.trees import binning, boosting
+from skfrank._scores.trees import binning, boosting, grower, pairs
 from skfrank._scores.trees.scores import list_sizes
 from skfrank._table import encode_dataset
 
@@ -33,13 +33,17 @@ def check_gains(X, y, weights=None):
     table, _ = binning.bin_table(data.table, data, random, None)
     with mock.patch.multiple(boosting, N_TREES=5, ALL_TRIED=2, _CHUNK_CELLS=1000):
         plan = boosting.draw_plan(data.table.n_rows, X.shape[1], X.shape[1] // 3, random)
-        found = boosting.fit_gains(table, plan)
-    assert_allclose(found, slow_trees.gains(table, plan), rtol=1e-7, atol=1e-12)
+        found = boosting.fit_trees(table, plan)
+    gains, steps = slow_trees.boost(table, plan)
+    assert_allclose(found.gains, gains, rtol=1e-7, atol=1e-12)
+    sums = np.zeros(steps.shape)
+    grower.add_up_trees(table.bins, found.splits, found.steps, found.nodes, sums)
+    assert_allclose(sums, steps, rtol=1e-7, atol=1e-12)
 
 
 @settings(max_examples=25)
 @given(TABLES)
-def test_gains_match_the_reference(table):
+def test_gains_and_predictions_match_the_reference(table):
     check_gains(*table)
 
 
@@ -118,3 +122,25 @@ def test_weights_decide_and_their_unit_does_not():
 def test_a_second_call_gives_the_same_order():
     X = np.random.default_rng(0).normal(size=(60, 30))
     assert_array_equal(tree_gain(X, X[:, 0] > 0), tree_gain(X, X[:, 0] > 0, n_jobs=2))
+
+
+def screened(X, y):
+    """The pairs that the screen finds, before any tree has been fitted."""
+    data = encode_dataset(X, y)
+    table, _ = binning.bin_table(data.table, data, np.random.default_rng(0), None)
+    means = np.broadcast_to(table.targets.mean(axis=1, keepdims=True), table.targets.shape)
+    return pairs.missed_pairs(table, means).tolist()
+
+
+def test_the_screen_finds_a_weak_pair_and_tree_gain_puts_it_first():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(1500, 80))
+    y = (X[:, 7] * X[:, 60] > 0) ^ (random.random(1500) < 0.3)
+    assert screened(X, y) == [[7, 60]]
+    assert sorted(np.argsort(-tree_gain(X, y))[:2]) == [7, 60]
+
+
+@pytest.mark.parametrize("target", [np.sign, np.exp, lambda noise: noise > 1.7])
+def test_the_screen_rarely_finds_a_pair_in_noise(target):
+    tables = np.random.default_rng(0).normal(size=(60, 200, 21))
+    assert sum(bool(screened(np.exp(each[:, 1:]), target(each[:, 0]))) for each in tables) <= 2

@@ -80,15 +80,13 @@ def test_its_code_rebuilds_the_model(planted):
     report, X, y, _ = planted
     names = {"X": X, "y": y}
     exec("\n".join(summary_of(report).code), names)
-    assert_allclose(names["model"].decision_function(X), report.model.decision_function(X))
+    assert_allclose(names["model"].predict_proba(X), report.model.predict_proba(X))
     assert names["columns"] == report.kept
     assert names["short_model"].predict_proba(X[report.kept]).shape == (1000, 2)
 
 
-@pytest.mark.parametrize(
-    ("n_classes", "scoring", "chance"), [(2, "roc_auc", 0.5), (3, "balanced_accuracy", 1 / 3)]
-)
-def test_its_score_is_that_of_cross_validating_its_model(n_classes, scoring, chance):
+@pytest.mark.parametrize(("n_classes", "scoring"), [(2, "roc_auc"), (3, "roc_auc_ovr")])
+def test_its_score_is_that_of_cross_validating_its_model(n_classes, scoring):
     X, y = signal(n_classes=n_classes)
     report = quick(X, y, ranker={"f": "f_test", "soap": "soap"}, random_state=3)
     folds = StratifiedKFold(3, shuffle=True, random_state=3)
@@ -99,7 +97,7 @@ def test_its_score_is_that_of_cross_validating_its_model(n_classes, scoring, cha
     assert_allclose(report.interval, np.clip([report.score - half, report.score + half], 0, 1))
     whole = cross_val_score(clone(report.model[-1]), X, y, cv=folds, scoring=scoring)
     assert report.all_columns_score == pytest.approx(whole.mean())
-    assert report.chance_score == pytest.approx(chance)
+    assert report.chance_score == pytest.approx(0.5)
     sizes = [
         clone(report.model[0]).fit(X.iloc[train], y[train]).n_features_
         for train, _ in folds.split(X, y)
@@ -115,6 +113,12 @@ def test_its_list_and_its_shares_of_folds_are_those_of_select_fewest():
     assert_array_equal(report.columns["chosen"][X.columns], selector.chosen_)
     assert_array_equal(report.model[0].chosen_, selector.chosen_)
     assert ((selector.chosen_ > 0) & (selector.chosen_ < 1)).any()
+
+
+def test_rankers_that_agree_show_one_area_though_the_winners_curve_is_longer():
+    X, y = signal(n_rows=70)  # too few to prune
+    first, second = summary_of(quick(X, y, ranker={"a": "f_test", "b": f_test})).curves.values()
+    assert len(first["k"]) > len(second["k"]) and first["aurc"] == pytest.approx(second["aurc"])
 
 
 def test_a_numeric_target():
@@ -166,7 +170,8 @@ def test_nothing_that_chooses_sees_an_outer_folds_held_out_rows():
     assert len(seen) == 16 and len(seen[3]) == 120
     for number, test in enumerate(tests, start=1):
         assert not test & set.union(*seen[4 * number : 4 * number + 4])
-        assert sum(not test & rows for rows in fitted) >= 3 * 8 + 2
+        n_inner = sum(not test & rows and len(rows) < 80 for rows in fitted)
+        assert n_inner >= 3 * 6 and sum(rows == set(X.index) - test for rows in fitted) >= 2
 
 
 def test_held_out_labels_cannot_sway_their_own_folds_choice(monkeypatch):
@@ -188,7 +193,7 @@ def test_held_out_labels_cannot_sway_their_own_folds_choice(monkeypatch):
 
 def test_on_noise_it_says_so():
     X = np.random.default_rng(0).normal(size=(100, 300))
-    report = quick(X, np.arange(100) % 2, cv=5)
+    report = quick(X, np.arange(100) % 2, cv=5, min_features=5)
     assert report.score - 0.5 > 3 * report.std_error  # its five folds agree by luck
     assert summary_of(report).verdict == "not confirmed"  # and one q-value is 0.05 by luck
     assert repr(quick(X[:, :10], np.arange(100) // 50)).startswith("Nothing beats chance")
@@ -196,7 +201,7 @@ def test_on_noise_it_says_so():
 
 def test_boosting_shows_what_a_linear_model_missed():
     X, _ = signal(n_rows=600)
-    report = quick(X, X.c2 * X.c3 > 0, max_features=1)
+    report = quick(X, X.c2 * X.c3 > 0, "ridge", max_features=1)
     text = " ".join(repr(report).split())
     assert text.startswith("The score is not confirmed")
     assert "The choice has missed something" in text

@@ -1,5 +1,6 @@
 """What a sceptical reader asks of the report: its verdict, its reasons and its odd cases."""
 
+import re
 import runpy
 import sys
 import warnings
@@ -28,8 +29,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::skfrank.DataWarning")
 X, S = linear_table()
 
 
-def quick(X, y, **options):
-    return feature_report(X, y, **{"ranker": "f_test"} | options)
+def quick(X, y, *model, **options):
+    return feature_report(X, y, *model, **{"ranker": "f_test"} | options)
 
 
 def verdict(report):
@@ -92,6 +93,8 @@ def test_a_stray_cell_is_named_first():
     table.loc[7, "a"] = -9999
     report = quick(table, S)
     assert "Check first: a stray cell in 'a'" in answer(report)
+    assert sorted(report.kept) == ["a", "b"] and verdict(report) == "beats chance"
+    report = quick(table, S, "ridge")  # which the cell misleads
     assert "has missed something" in answer(report) and verdict(report) == "not confirmed"
 
 
@@ -120,8 +123,10 @@ def walks():
 
 def test_shuffled_times_get_a_warning_with_the_score_forward_in_time(walks):
     forward = quick(*walks, time="day")
-    with pytest.warns(DataWarning, match=f'Forward in time it is {forward.score:.2f}.*time="day"'):
+    with pytest.warns(DataWarning, match='Forward in time it is .*time="day"') as said:
         report = quick(*walks)
+    shown = re.search(r"it is (\S+)\. ", str(said[0].message))[1]
+    assert float(shown) == pytest.approx(forward.score, abs=0.005)
     assert report.score > 0.5 and verdict(report) == "not confirmed"
     assert verdict(forward) != "beats chance"
     assert report.columns["qvalue"].isna().all() and forward.columns["qvalue"].isna().all()
@@ -138,7 +143,10 @@ def test_with_time_every_fold_goes_forward():
 
     report = quick(table.iloc[rows], S[rows], time="day", ranker=spy)
     assert len(seen) == 36 and all(each == list(range(len(each))) for each in seen)
-    scores = cross_val_score(clone(report.model), table, S, cv=TimeSeriesSplit(5))
+    folds = [
+        [np.flatnonzero(np.isin(rows, side)) for side in f] for f in TimeSeriesSplit().split(X)
+    ]
+    scores = cross_val_score(clone(report.model), table.iloc[rows], S[rows], cv=folds)
     assert report.score == pytest.approx(scores.mean())
     assert report.kept == ["a", "b"] and report.columns["qvalue"]["a"] < 1e-4
 
@@ -193,7 +201,7 @@ def test_losses_stand_ins_and_reasons():
     random = np.random.default_rng(1)
     table = X.assign(twin=X.a + random.normal(size=300) / 5)
     y = S + 0.35 * X.c
-    report = quick(table, y, ranker="forward", tolerance=0.06)
+    report = quick(table, y, "ridge", ranker="forward", tolerance=0.06)
     folds = KFold(5, shuffle=True, random_state=0)
 
     def score(*columns):
@@ -206,6 +214,9 @@ def test_losses_stand_ins_and_reasons():
     assert columns["stand_in"][["a", "b", "c"]].tolist() == ["twin", "", ""]
     assert np.isnan(columns["loss_without"]["c"])
     assert found.reasons.tolist() == ["", "", "adds too little", "unrelated", "covered by a"]
+    by_blend = quick(table, y, ranker="forward", tolerance=0.06).columns
+    assert by_blend["loss_without"]["a"] == pytest.approx(columns["loss_without"]["a"], abs=0.02)
+    assert by_blend["stand_in"].equals(columns["stand_in"])
 
 
 def test_effects_in_words():
@@ -263,7 +274,7 @@ def test_a_slow_run_gets_only_advice_that_would_help(ranker, monkeypatch):
 def test_a_clean_table_gets_no_warning(table):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        assert not summary_of(quick(*table, cv=2, max_features=8)).suspects
+        assert not summary_of(quick(*table, cv=2)).suspects
 
 
 # Short runs of the simulations in benchmarks/report_truth.py

@@ -23,6 +23,17 @@ class Measured(NamedTuple):
     errors: np.ndarray  # standard errors, (prefixes,)
     by_fold: np.ndarray | None = None  # (prefixes, folds); None if the folds were scored together
 
+    @classmethod
+    def joined(cls, parts: list["Measured"]) -> "Measured":
+        """The prefixes of several, one after another."""
+        scores, errors, by_fold = zip(*parts, strict=True)
+        together = None if any(each is None for each in by_fold) else np.vstack(by_fold)
+        return cls(np.concatenate(scores), np.concatenate(errors), together)
+
+    def take(self, prefixes: np.ndarray) -> "Measured":
+        by_fold = None if self.by_fold is None else self.by_fold[prefixes]
+        return Measured(self.scores[prefixes], self.errors[prefixes], by_fold)
+
 
 def over_folds(folds: Folds, by_fold: np.ndarray) -> Measured:
     """Testing the same rows again is no new evidence, so repeats do not shrink the errors."""

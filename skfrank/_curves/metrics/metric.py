@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.metaestimators import available_if
 
 from skfrank._base import on_command_line, option, suggest, warn
-from skfrank._curves.metrics.stock import find_formula
+from skfrank._curves.metrics.default import RANKING_METHODS, roc_auc_ovr
+from skfrank._curves.metrics.ranks import roc_auc_of_many
+from skfrank._curves.metrics.stock import Formula, find_formula
 from skfrank._models.coercion import name_of
 from skfrank._models.estimators import has_method, parameters_of
 from skfrank._models.metadata import refuse_weights, request_of
@@ -90,6 +93,9 @@ class Metric:
         self.function, self.sign, options = parts or ScorerParts(None, 1, {})
         self.formula = find_formula(self.function, options, self.classes)
         self.name = scoring if isinstance(scoring, str) else self._spell(self.function or scoring)
+        if scoring is roc_auc_ovr:  # it too reads only predictions
+            self.is_made, self.function = True, metrics.roc_auc_score
+            self.formula = Formula(RANKING_METHODS, partial(roc_auc_of_many, False, False))
         self.is_weighted = (
             data.weights is not None
             and request_of(self.scorer, "sample_weight", "score") is not False

@@ -1,6 +1,6 @@
 """Running a shortcut over the folds, and scoring what it predicts."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from contextlib import closing
 from typing import Any, NamedTuple
 
@@ -46,20 +46,27 @@ def float32_advice(model: Any, data: Dataset) -> str:
 
 def run_shortcut(task: CurveTask, shortcut: Shortcut) -> Measured:
     with closing(_passes(task, shortcut)) as passes:
-        if task.folds.single_rows is None:
-            folds = list(task.folds)
-            scores = [_score_fold(task, folds[number], outputs) for (number,), outputs in passes]
-            return over_folds(task.folds, np.column_stack(scores))
-        rows, formula, whole = task.folds.single_rows, task.formula, None
-        truth = task.data.target.as_numbers[rows]
-        for numbers, outputs in passes:
-            if formula is not None:
-                outputs = formula.condense(outputs, truth[numbers])
-            if whole is None:
-                whole = np.empty((len(outputs), len(rows), *outputs.shape[2:]), outputs.dtype)
-            whole[:, numbers] = outputs
+        return score_passes(task, passes, shortcut.is_one_pass)
+
+
+def score_passes(
+    task: CurveTask, passes: Iterable[tuple[list[int], np.ndarray]], has_rounding: bool = False
+) -> Measured:
+    """Each pass gives some folds' numbers, and the outputs for their test rows."""
+    if task.folds.single_rows is None:
+        folds = list(task.folds)
+        scores = [_score_fold(task, folds[number], outputs) for (number,), outputs in passes]
+        return over_folds(task.folds, np.column_stack(scores))
+    rows, formula, whole = task.folds.single_rows, task.formula, None
+    truth = task.data.target.as_numbers[rows]
+    for numbers, outputs in passes:
+        if formula is not None:
+            outputs = formula.condense(outputs, truth[numbers])
+        if whole is None:
+            whole = np.empty((len(outputs), len(rows), *outputs.shape[2:]), outputs.dtype)
+        whole[:, numbers] = outputs
     assert whole is not None
-    if _method(task) == "decision_function" and shortcut.is_one_pass:
+    if _method(task) == "decision_function" and has_rounding:
         for decisions in whole:  # equal rows that were held out in different folds tie too
             decisions[:] = with_ties_merged(decisions, NOISE * np.ptp(decisions))
     if formula is not None:
@@ -170,10 +177,17 @@ def _score_fold(task: CurveTask, fold: Fold, outputs: np.ndarray) -> np.ndarray:
     data, metric, method = task.data, task.metric, _method(task)
     truth, classes = data.target.as_numbers[fold.test], metric.classes
     # What scikit-learn makes of a fold that lacks a class, or of R² on one number, is its own.
-    is_usual = data.target.take_rows(fold.test).varies or metric.is_mean_over_rows
-    if classes is not None and method != "predict":
-        trained = np.unique(data.target.as_numbers[fold.train(data.table.n_rows)])
-        is_usual = len(trained) == len(np.unique(truth)) == len(classes)
+    if classes is None or method == "predict":
+        is_usual = (truth != truth[0]).any() or metric.is_mean_over_rows
+    else:
+        tested = np.bincount(truth, minlength=len(classes))
+        if fold.listed_train is None:
+            trained = np.flatnonzero(
+                np.bincount(data.target.as_numbers, None, len(classes)) > tested
+            )
+        else:
+            trained = np.unique(data.target.as_numbers[fold.listed_train])
+        is_usual = len(trained) == np.count_nonzero(tested) == len(classes)
         classes = classes[trained]
         if outputs.ndim == 3 and not is_usual:
             outputs = outputs[:, :, trained]

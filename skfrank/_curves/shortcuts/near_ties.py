@@ -69,6 +69,8 @@ def checked_outputs(response: np.ndarray, method: str, data: Dataset) -> np.ndar
 
 def with_ties_merged(values: np.ndarray, tolerance: float) -> np.ndarray:
     """Each run of values that lie within `tolerance` of the next takes the lowest of them."""
+    if values.ndim == 2:  # a column for each class
+        return np.column_stack([with_ties_merged(each, tolerance) for each in values.T])
     if (np.diff(np.sort(values)) > tolerance).all():
         return values
     order = np.argsort(values)

@@ -68,6 +68,8 @@ class _Ridge(Shortcut):
             targets = classes if len(classes) > 2 else classes[1:]
             y = np.where(truth[:, None] == targets, 1.0, -1.0)
             read = partial(_labels, classes) if self.method == "predict" else _decision_function
+            if self.method != "predict" and len(classes) < data.classes.n_classes:
+                return outputs
         else:
             return outputs
         with track_progress([1] * n_prefixes, "Ridge") as progress:
@@ -105,12 +107,14 @@ def _labels(classes: np.ndarray, answer: ridge.Answer) -> np.ndarray:
 
 def _decision_function(answer: ridge.Answer) -> np.ndarray:
     """Equal rows tie, though scikit-learn's rounding may put either first."""
-    scores, tolerance = answer.predicted[:, 0], 2 * _errors(answer).max()
+    scores, tolerance = answer.predicted, 2 * _errors(answer).max()
+    if scores.shape[1] == 1:
+        scores = scores[:, 0]
     if np.max(answer.noise) < MOST_NOISE:
         span = np.ptp(scores)
         if span == 0 or tolerance < FINEST_STEP * span:
             return with_ties_merged(scores, tolerance)
-    return np.full(len(scores), np.nan)
+    return np.full(scores.shape, np.nan)
 
 
 def ridge_model(model: Any, query: ShortcutQuery) -> Shortcut | None:
@@ -123,5 +127,4 @@ def ridge_model(model: Any, query: ShortcutQuery) -> Shortcut | None:
         and getattr(model, "class_weight", None) is None
         and (query.input_error is not None or is_float64(query.data))
     )
-    can_answer = query.method == "predict" or query.data.classes.n_classes == 2
-    return _Ridge(model, query) if is_covered and can_answer else None
+    return _Ridge(model, query) if is_covered else None

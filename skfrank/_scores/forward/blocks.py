@@ -11,6 +11,7 @@ import numpy as np
 
 from skfrank._scores.binning.ranks import rank_values
 from skfrank._table import Table
+from skfrank._table.bulk import without_far_values
 
 SQUARE_SCALE = 0.5  # a smaller input is penalised more, so a bend needs more evidence than a slope
 MOST_VALUES = 50  # of a category, with an input of their own
@@ -60,7 +61,8 @@ def _in_batches(columns: np.ndarray, width: int, n_rows: int) -> Iterator[np.nda
 
 
 def _number_batches(table: Table, with_values: bool) -> Iterator[NumberBatch]:
-    values, is_number = table.values, table.n_categories == 0
+    # A wild cell or a code such as -999 would bend the line through the others.
+    values, is_number = without_far_values(table.values), table.n_categories == 0
     n_missing = np.isnan(values).sum(axis=1)
     has_missing = (n_missing > 0) & (n_missing < table.n_rows)
     varies = np.fmin.reduce(values, axis=1) < np.fmax.reduce(values, axis=1)

@@ -67,24 +67,35 @@ def mean_targets(codes: np.ndarray, targets: np.ndarray, weights: np.ndarray) ->
 
     With many categories, it comes from the other folds' rows, so that an identifier earns nothing.
     """
+    target, sizes = leading_output(codes, targets, weights), np.bincount(codes, weights)
+    if np.count_nonzero(sizes) > FEW_VALUES:
+        return category_means(codes, target, weights, SMOOTHING)
+    means = np.bincount(codes, weights * target) / (sizes + SMOOTHING)
+    # By their order, so that categories with equal means stay apart.
+    return np.asarray(np.argsort(np.argsort(means, kind="stable"))[codes], np.float64)
+
+
+def leading_output(codes: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The centred target. Of many classes, the direction in which the categories differ most."""
     centred = targets - (targets @ weights / weights.sum())[:, None]
-    sizes = np.bincount(codes, weights)
-    target = centred[0]
-    if len(targets) > 2:  # along the direction in which the categories differ most
-        sums = np.array([np.bincount(codes, weights * each) for each in centred])
-        direction = np.linalg.eigh(sums / (sizes + SMOOTHING) @ sums.T)[1][:, -1]
-        target = direction @ centred * np.sign(direction[np.abs(direction).argmax()])
-    if np.count_nonzero(sizes) <= FEW_VALUES:
-        means = np.bincount(codes, weights * target) / (sizes + SMOOTHING)
-        # By their order, so that categories with equal means stay apart.
-        return np.asarray(np.argsort(np.argsort(means, kind="stable"))[codes], np.float64)
+    if len(targets) <= 2:
+        return np.asarray(centred[0])
+    sums = np.array([np.bincount(codes, weights * each) for each in centred])
+    direction = np.linalg.eigh(sums / (np.bincount(codes, weights) + SMOOTHING) @ sums.T)[1][:, -1]
+    return np.asarray(direction @ centred * np.sign(direction[np.abs(direction).argmax()]))
+
+
+def category_means(
+    codes: np.ndarray, target: np.ndarray, weights: np.ndarray, smoothing: float
+) -> np.ndarray:
+    """For each row, its category's mean among the other folds' rows."""
     cells = codes * N_FOLDS + np.arange(len(codes)) % N_FOLDS
     in_others = 1 - np.eye(N_FOLDS)
     other_sums, other_sizes = (
-        np.bincount(cells, each, len(sizes) * N_FOLDS).reshape(-1, N_FOLDS) @ in_others
+        np.bincount(cells, each, (codes.max() + 1) * N_FOLDS).reshape(-1, N_FOLDS) @ in_others
         for each in (weights * target, weights)
     )
-    return np.asarray((other_sums / (other_sizes + SMOOTHING)).ravel()[cells])
+    return np.asarray((other_sums / (other_sizes + smoothing)).ravel()[cells])
 
 
 def _by_size(data: Dataset, row_keys: np.ndarray) -> np.ndarray:

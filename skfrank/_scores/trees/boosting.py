@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from skfrank._scores.trees.binning import BinnedTable
-from skfrank._scores.trees.grower import DEPTH, Plan, grow_trees, new_state
+from skfrank._scores.trees.grower import DEPTH, Plan, State, grow_trees, new_state
 
 N_TREES = 40
+TREES_PER_PAIR = 6
 BAG = 0.6  # of the rows
 ALL_TRIED = 12  # with no more columns than this, every level tries all
 _CHUNK_CELLS = 50_000_000  # read between two chances for Ctrl-C
@@ -42,13 +43,22 @@ def draw_plan(n_rows: int, n_columns: int, n_required: int, random: np.random.Ge
     )
 
 
-def fit_gains(table: BinnedTable, plan: Plan) -> np.ndarray:
-    """(2, columns): the gains of each column's splits in the bags, and out of them."""
-    state = new_state(table)
+def with_trees_for(plan: Plan, pairs: np.ndarray) -> Plan:
+    """The plan with some more trees for each pair of columns, which split on those two alone.
+
+    They come last, so that a pair earns only what the others have left.
+    """
+    own = np.repeat(pairs, TREES_PER_PAIR, axis=0)[:, np.arange(plan.tried.shape[2]) % 2]
+    tried = np.concatenate([plan.tried, np.repeat(own[:, None], DEPTH, axis=1)])
+    return plan._replace(tried=tried, starts=np.resize(plan.starts, len(tried)))
+
+
+def fit_trees(table: BinnedTable, plan: Plan) -> State:
+    state = new_state(table, len(plan.starts))
     step = max(1, _CHUNK_CELLS // (plan.tried[0].size * len(table.weights)))
     for first in range(0, len(plan.starts), step):
         grow_trees(table, plan, state, first, min(first + step, len(plan.starts)))
-    return state.gains
+    return state
 
 
 def importances(gains: np.ndarray) -> np.ndarray:

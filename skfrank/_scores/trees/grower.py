@@ -1,4 +1,4 @@
-"""Growing boosted trees, level by level, for the sake of their gains.
+"""Growing boosted trees, level by level, for the sake of their gains or their predictions.
 
 A tree's *bag* is the rows that it grows on: a run of the shuffled rows, which wraps around the end.
 The nodes of a level are numbered from 0, and node j has the children 2j and 2j + 1. A node that
@@ -6,12 +6,13 @@ cannot be split sends all its rows to the first, which may be split on the next 
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy import uint64
+from numpy import uint8, uint64
 
 from skfrank._runtime.jit import helper, lean_kernel
+from skfrank._runtime.simd import load_pair, store
 from skfrank._scores.trees.binning import N_BINS, BinnedTable
 
 DEPTH = 4
@@ -21,6 +22,7 @@ PENALTY = 1.0  # on a leaf's value, as so much weight or curvature
 # A split's gain counts in full for the column that has gained most so far, and by this share for
 # one that has gained nothing. So of two near copies, one takes it all.
 REUSE = 0.8
+AT_ONCE = 4  # columns whose histograms are filled in one pass over the rows
 _MARGIN = 1 + 1e-9  # by which a later split must win, so that rounding cannot decide
 _LEAST_GAIN = 1e-20
 
@@ -39,27 +41,34 @@ class State(NamedTuple):
 
     fitted: np.ndarray  # float64, (outputs, rows): the number, or each class's probability
     gains: np.ndarray  # float64, (2, columns): in the bag, and out of it
-    gradients: np.ndarray  # float64, (rows,), weighted
+    # A node's place in its tree counts from the root, which is 1. Place p has 2p and 2p + 1.
+    splits: np.ndarray  # int64, (trees, N_LEAVES, 2): the column, and the last bin that goes left
+    steps: np.ndarray  # float64, (trees, outputs, N_LEAVES): of the number, or of the log odds
+
+    n_bins: np.ndarray  # int64, (columns,): up to the highest that has a row
+    gradients: np.ndarray  # float64, (rows, 2): the weighted gradient, and the weight
     nodes: np.ndarray  # uint8, (rows,)
-    histogram: np.ndarray  # float64, (N_LEAVES / 2 * N_BINS, 2): gradient and weight
-    # By a node's place in the whole tree, where the root is 1 and place p has 2p and 2p + 1:
-    splits: np.ndarray  # int64, (N_LEAVES, 2): the column, and the last bin that goes left
+    totals: np.ndarray  # float64, (rows,): of the classes' odds
+    histograms: np.ndarray  # float64, (AT_ONCE, N_LEAVES / 2 * N_BINS, 2): sums of `gradients`
     merits: np.ndarray  # float64, (N_LEAVES,)
-    sums: np.ndarray  # float64, (2 * N_LEAVES, 4): gradient and weight in the bag, and out of it
+    sums: np.ndarray  # float64, (2, 2 * N_LEAVES, 2): the same by place, in the bag and out of it
 
 
-def new_state(table: BinnedTable) -> State:
+def new_state(table: BinnedTable, n_trees: int) -> State:
     n_columns, n_rows = table.bins.shape
     prior = table.targets @ table.weights / table.weights.sum()
     return State(
-        np.repeat(prior[:, None], n_rows, axis=1),
-        np.zeros((2, n_columns)),
-        np.empty(n_rows),
-        np.empty(n_rows, np.uint8),
-        np.zeros((N_LEAVES // 2 * N_BINS, 2)),
-        np.empty((N_LEAVES, 2), np.int64),
-        np.empty(N_LEAVES),
-        np.empty((2 * N_LEAVES, 4)),
+        fitted=np.repeat(prior[:, None], n_rows, axis=1),
+        gains=np.zeros((2, n_columns)),
+        splits=np.zeros((n_trees, N_LEAVES, 2), np.int64),
+        steps=np.empty((n_trees, len(prior), N_LEAVES)),
+        n_bins=table.bins.max(axis=1).astype(np.int64) + 1,
+        gradients=np.column_stack([np.zeros(n_rows), table.weights]),
+        nodes=np.empty(n_rows, np.uint8),
+        totals=np.empty(n_rows),
+        histograms=np.zeros((AT_ONCE, N_LEAVES // 2 * N_BINS, 2)),
+        merits=np.empty(N_LEAVES),
+        sums=np.empty((2, 2 * N_LEAVES, 2)),
     )
 
 
@@ -71,55 +80,100 @@ def grow_trees(table: BinnedTable, plan: Plan, state: State, first: int, stop: i
     for tree in range(first, stop):
         target, fitted = targets[tree % n_outputs], state.fitted[tree % n_outputs]
         for row in range(n_rows):
-            state.gradients[row] = weights[row] * (target[row] - fitted[row])
+            state.gradients[row, 0] = weights[row] * (target[row] - fitted[row])
+        for row in range(n_rows):
             state.nodes[row] = 0
         most = _LEAST_GAIN
         for gain in state.gains[0]:
             most = max(most, gain)
-        start = plan.starts[tree]
+        start, splits = plan.starts[tree], state.splits[tree]
         end = min(start + plan.n_bag, n_rows)
         bag = start, end, start + plan.n_bag - end  # the rows from start to end, and the first few
         for level in range(DEPTH):
-            n_nodes = 1 << level
+            n_nodes, tried = 1 << level, plan.tried[tree, level]
             for place in range(n_nodes, 2 * n_nodes):
                 state.merits[place] = _LEAST_GAIN
-                state.splits[place, 0], state.splits[place, 1] = 0, N_BINS
-            for column in plan.tried[tree, level]:
-                _count(bins[column], weights, state, start, end)
-                _count(bins[column], weights, state, 0, bag[2])
+                splits[place, 0], splits[place, 1] = 0, N_BINS
+            for at in range(len(tried)):
+                if at % AT_ONCE == 0:
+                    _count(bins, tried[at : at + AT_ONCE], state, start, end)
+                    _count(bins, tried[at : at + AT_ONCE], state, 0, bag[2])
+                column, histogram = tried[at], state.histograms[at % AT_ONCE]
                 discount = REUSE + (1 - REUSE) * math.sqrt(state.gains[0, column] / most)
-                _find_splits(column, discount, n_nodes, plan.least_leaf, state)
-            _descend(bins, n_nodes, state)
-        _add_gains(weights, bag, state)
-        _update(targets, weights, bag, state)
+                _find_splits(column, histogram, discount, n_nodes, plan.least_leaf, splits, state)
+            _descend(bins, n_nodes, splits, state.nodes)
+        _add_gains(bag, splits, state)
+        if n_outputs == 1:
+            _update_number(state.steps[tree, 0], state)
+        else:
+            _update_classes(targets, weights, bag, state.steps[tree], state)
+
+
+@lean_kernel
+def add_up_trees(
+    bins: np.ndarray, splits: np.ndarray, steps: np.ndarray, nodes: np.ndarray, sums: np.ndarray
+) -> None:
+    """Add to `sums`, (outputs, rows), the steps of the leaves that the rows reach."""
+    for tree in range(len(splits)):
+        for row in range(len(nodes)):
+            nodes[row] = 0
+        for level in range(DEPTH):
+            _descend(bins, 1 << level, splits[tree], nodes)
+        for output in range(len(sums)):
+            own, step = sums[output], steps[tree, output]
+            for row in range(len(nodes)):
+                own[row] += step[uint64(nodes[row])]
 
 
 @helper
-def _count(bins: np.ndarray, weights: np.ndarray, state: State, start: int, stop: int) -> None:
-    histogram, nodes, gradients = state.histogram, state.nodes, state.gradients
+def _add(pairs: np.ndarray, index: np.integer, pair: Any) -> None:
+    store(pairs, index, load_pair(pairs, index) + pair)
+
+
+@helper
+def _count(bins: np.ndarray, columns: np.ndarray, state: State, start: int, stop: int) -> None:
+    """Add some rows to the histograms of up to four columns.
+
+    In one column, each sum often waits for the one before it. Several columns fill that time.
+    """
+    last = len(columns) - 1
+    a, b = bins[columns[0]], bins[columns[min(1, last)]]
+    c, d = bins[columns[min(2, last)]], bins[columns[last]]
+    histograms, nodes, gradients = state.histograms, state.nodes, state.gradients
     # Unsigned indices spare the check for a negative one.
     for row in range(uint64(start), uint64(stop)):
-        cell = uint64(nodes[row]) * uint64(N_BINS) + uint64(bins[row])
-        histogram[cell, 0] += gradients[row]
-        histogram[cell, 1] += weights[row]
+        first, pair = uint64(nodes[row]) * uint64(N_BINS), load_pair(gradients, row)
+        _add(histograms[0], first + uint64(a[row]), pair)
+        if last > 0:
+            _add(histograms[1], first + uint64(b[row]), pair)
+        if last > 1:
+            _add(histograms[2], first + uint64(c[row]), pair)
+        if last > 2:
+            _add(histograms[3], first + uint64(d[row]), pair)
 
 
 @helper
 def _find_splits(
-    column: int, discount: float, n_nodes: int, least_leaf: float, state: State
+    column: int,
+    histogram: np.ndarray,
+    discount: float,
+    n_nodes: int,
+    least_leaf: float,
+    splits: np.ndarray,
+    state: State,
 ) -> None:
     """Keep each node's best cut of one column, if it is the best so far. Clears the histogram."""
-    histogram = state.histogram
+    n_bins = uint64(state.n_bins[column])
     for node in range(n_nodes):
         first, place = uint64(node * N_BINS), n_nodes + node
         gradient = weight = 0.0
-        for cell in range(first, first + uint64(N_BINS)):
+        for cell in range(first, first + n_bins):
             gradient += histogram[cell, 0]
             weight += histogram[cell, 1]
         if weight >= 2 * least_leaf:
             mean, needed = gradient / weight, state.merits[place] * _MARGIN / (discount * weight)
             left_gradient = left = 0.0
-            for cell in range(first, first + uint64(N_BINS)):
+            for cell in range(first, first + n_bins):
                 left_gradient += histogram[cell, 0]
                 left += histogram[cell, 1]
                 excess, right = left_gradient - mean * left, weight - left
@@ -127,73 +181,101 @@ def _find_splits(
                 if (excess * excess > needed * left * right) & (min(left, right) >= least_leaf):
                     needed = excess * excess / (left * right) * _MARGIN
                     state.merits[place] = needed / _MARGIN * discount * weight
-                    state.splits[place, 0], state.splits[place, 1] = column, cell - first
-        for cell in range(first, first + uint64(N_BINS)):
+                    splits[place, 0], splits[place, 1] = column, cell - first
+        for cell in range(first, first + n_bins):
             histogram[cell, 0] = histogram[cell, 1] = 0.0
 
 
 @helper
-def _descend(bins: np.ndarray, n_nodes: int, state: State) -> None:
-    nodes, splits = state.nodes, state.splits
-    for row in range(len(nodes)):
-        place = uint64(n_nodes + nodes[row])
-        nodes[row] = 2 * nodes[row] + (bins[uint64(splits[place, 0]), row] > splits[place, 1])
+def _descend(bins: np.ndarray, n_nodes: int, splits: np.ndarray, nodes: np.ndarray) -> None:
+    """A pass over all rows for each node is quicker than one look-up a row, as it runs on vectors.
+
+    From the last node back, so that no row's new number is taken for an old one.
+    """
+    for node in range(n_nodes - 1, -1, -1):
+        column, cut = bins[splits[n_nodes + node, 0]], uint8(splits[n_nodes + node, 1])
+        old, left, right = uint8(node), uint8(2 * node), uint8(2 * node + 1)
+        for row in range(len(nodes)):
+            child = right if column[row] > cut else left
+            nodes[row] = child if nodes[row] == old else nodes[row]
 
 
 @helper
-def _add_gains(weights: np.ndarray, bag: tuple[int, int, int], state: State) -> None:
-    sums, (start, end, wrapped) = state.sums, bag
+def _add_up(sums: np.ndarray, state: State, start: int, stop: int) -> None:
+    for row in range(uint64(start), uint64(stop)):
+        _add(sums, uint64(N_LEAVES) + uint64(state.nodes[row]), load_pair(state.gradients, row))
+
+
+@helper
+def _add_gains(bag: tuple[int, int, int], splits: np.ndarray, state: State) -> None:
+    start, end, wrapped = bag
+    inside, outside = state.sums[0], state.sums[1]
     for place in range(N_LEAVES, 2 * N_LEAVES):
-        sums[place, 0] = sums[place, 1] = sums[place, 2] = sums[place, 3] = 0.0
-    for row in range(len(weights)):
-        leaf = uint64(N_LEAVES + state.nodes[row])
-        side = uint64(0 if start <= row < end or row < wrapped else 2)
-        sums[leaf, side] += state.gradients[row]
-        sums[leaf, side + uint64(1)] += weights[row]
+        inside[place, 0] = inside[place, 1] = outside[place, 0] = outside[place, 1] = 0.0
+    _add_up(inside, state, 0, wrapped)
+    _add_up(outside, state, wrapped, start)
+    _add_up(inside, state, start, end)
+    _add_up(outside, state, end, len(state.nodes))
     for place in range(N_LEAVES - 1, 0, -1):
-        left, right = sums[2 * place], sums[2 * place + 1]
-        for kind in range(4):
-            sums[place, kind] = left[kind] + right[kind]
-        if state.splits[place, 1] < N_BINS:
-            column, inside = state.splits[place, 0], left[0] / left[1] - right[0] / right[1]
-            state.gains[0, column] += inside * inside * left[1] * right[1] / sums[place, 1]
-            if left[3] > 0 and right[3] > 0:
-                outside = left[2] / left[3] - right[2] / right[3]
-                state.gains[1, column] += inside * outside * left[3] * right[3] / sums[place, 3]
+        for sums in (inside, outside):
+            store(sums, place, load_pair(sums, 2 * place) + load_pair(sums, 2 * place + 1))
+        if splits[place, 1] == N_BINS:
+            continue
+        difference = 0.0  # between the two sides' mean gradients in the bag
+        for side in range(2):
+            left, right = state.sums[side, 2 * place], state.sums[side, 2 * place + 1]
+            if left[1] > 0 and right[1] > 0:
+                own = left[0] / left[1] - right[0] / right[1]
+                difference = own if side == 0 else difference
+                size = left[1] * right[1] / state.sums[side, place, 1]
+                state.gains[side, splits[place, 0]] += difference * own * size
 
 
 @helper
-def _update(
-    targets: np.ndarray, weights: np.ndarray, bag: tuple[int, int, int], state: State
+def _update_number(steps: np.ndarray, state: State) -> None:
+    """Move each leaf's rows towards the mean of those in the bag."""
+    sums, fitted = state.sums[0, N_LEAVES:], state.fitted[0]
+    for leaf in range(N_LEAVES):
+        steps[leaf] = RATE * sums[leaf, 0] / (sums[leaf, 1] + PENALTY)
+    for row in range(len(fitted)):
+        fitted[row] += steps[uint64(state.nodes[row])]
+
+
+@helper
+def _update_classes(
+    targets: np.ndarray,
+    weights: np.ndarray,
+    bag: tuple[int, int, int],
+    steps: np.ndarray,
+    state: State,
 ) -> None:
-    """Move every output by a Newton step in each leaf, which the bag's rows decide."""
-    sums, nodes, (start, end, wrapped) = state.sums, state.nodes, bag
+    """Move every class's log odds by a Newton step in each leaf, which the bag's rows decide."""
+    start, end, wrapped = bag
+    nodes, sums, factors = state.nodes, state.sums[0], state.merits
     n_outputs, n_rows = targets.shape
-    if n_outputs == 1:
-        for leaf in range(N_LEAVES):
-            sums[leaf, 0] = RATE * sums[N_LEAVES + leaf, 0] / (sums[N_LEAVES + leaf, 1] + PENALTY)
-        for row in range(n_rows):
-            state.fitted[0, row] += sums[uint64(nodes[row]), 0]
-        return
-    totals = state.gradients  # which are no longer needed
-    for row in range(n_rows):
-        totals[row] = 0.0
-    for output in range(n_outputs):
+    # Of two classes, the second takes the opposite step.
+    for output in range(1 if n_outputs == 2 else n_outputs):
         target, shares = targets[output], state.fitted[output]
         for leaf in range(N_LEAVES):
             sums[leaf, 0] = sums[leaf, 1] = 0.0
-        for row in range(n_rows):
-            if start <= row < end or row < wrapped:
+        for first, stop in ((0, wrapped), (start, end)):
+            for row in range(uint64(first), uint64(stop)):
                 own, share = uint64(nodes[row]), shares[row]
                 sums[own, 0] += weights[row] * (target[row] - share)
                 sums[own, 1] += weights[row] * share * (1 - share)
         for leaf in range(N_LEAVES):
             step = sums[leaf, 0] / (sums[leaf, 1] + PENALTY) * (1 - 1 / n_outputs)
-            sums[leaf, 0] = math.exp(RATE * min(max(step, -10.0), 10.0))
+            steps[output, leaf] = RATE * min(max(step, -10.0), 10.0)
+            if n_outputs == 2:
+                steps[1, leaf] = -steps[0, leaf]
+    for output in range(n_outputs):
+        shares = state.fitted[output]
+        for leaf in range(N_LEAVES):
+            factors[leaf] = math.exp(steps[output, leaf])
         for row in range(n_rows):
-            shares[row] *= sums[uint64(nodes[row]), 0]
-            totals[row] += shares[row]
+            shares[row] *= factors[uint64(nodes[row])]
+            state.totals[row] = shares[row] + (state.totals[row] if output else 0.0)
     for output in range(n_outputs):
         shares = state.fitted[output]
         for row in range(n_rows):
-            shares[row] /= totals[row]
+            shares[row] /= state.totals[row]

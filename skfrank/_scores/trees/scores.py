@@ -12,7 +12,14 @@ from skfrank._scores.ordering import best_first, order_scores
 from skfrank._scores.request import RankRequest
 from skfrank._scores.result import Scores
 from skfrank._scores.trees.binning import BinnedTable, bin_table
-from skfrank._scores.trees.boosting import count_tried, draw_plan, fit_gains, importances
+from skfrank._scores.trees.boosting import (
+    count_tried,
+    draw_plan,
+    fit_trees,
+    importances,
+    with_trees_for,
+)
+from skfrank._scores.trees.pairs import MOST_SCREENED, missed_pairs
 from skfrank._table import Dataset
 from skfrank._table.suspects import likely_identifiers
 
@@ -71,11 +78,24 @@ def eliminate(
 ) -> np.ndarray:
     """`columns` in the reverse of the order in which they leave."""
     order, sizes = columns.copy(), list_sizes(len(columns), one_by_one)
+    screened = max((size for size in sizes if size <= MOST_SCREENED), default=None)
+    pairs = np.zeros((0, 2), np.int64)
     with track_progress(list(map(count_tried, sizes)), "Ranking by tree_gain") as progress:
         for size in sizes:
             fitted = np.concatenate([required, order[:size]])
+            part = table._replace(bins=table.bins[fitted])
             plan = draw_plan(len(table.weights), len(fitted), len(required), random)
-            gains = fit_gains(table._replace(bins=table.bins[fitted]), plan)
-            order[:size] = order[:size][best_first(importances(gains[:, len(required) :]))]
+            state = fit_trees(part, with_trees_for(plan, _places(pairs, fitted)))
+            if size == screened:
+                pairs = fitted[missed_pairs(part, state.fitted)]
+                if len(pairs):
+                    state = fit_trees(part, with_trees_for(plan, _places(pairs, fitted)))
+            order[:size] = order[:size][best_first(importances(state.gains[:, len(required) :]))]
             progress.step()
     return order
+
+
+def _places(pairs: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Where the pairs stand among `columns`, if both of theirs are there."""
+    is_there = pairs[:, :, None] == columns
+    return np.asarray(is_there.argmax(axis=2)[is_there.any(axis=2).all(axis=1)])

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from skfrank._base import DataWarning, listing, warn
-from skfrank._curves.judge import Judge
+from skfrank._curves.blend_judge import make_judge
 from skfrank._curves.setup import in_time
 from skfrank._engine import Choice, Problem
 from skfrank._studies.report import judging
@@ -43,7 +43,7 @@ def about_columns(
             "Drop any column that is not known at the time of predicting.",
             DataWarning,
         )
-    quick = Judge(judged.judge.model, judging.with_fewer_training_rows(setup))
+    quick = make_judge(judged.judge.model, judging.with_fewer_training_rows(setup))
     losses, stand_ins = measure_losses(quick, kept, findings.likeness, judged.judge.chance.score)
     weighted, word = data.without_weightless_rows(), "target" if target is None else str(target)
     outcomes, effects, pictures = Outcomes.of(weighted), [], {}

@@ -16,12 +16,14 @@ from skfrank._base.types import (
     TargetType,
 )
 from skfrank._curves.judge import Judge
+from skfrank._curves.metrics.default import choice_scoring
 from skfrank._curves.setup import CurveSetup
 from skfrank._display import page
 from skfrank._engine import prepare
 from skfrank._engine.problem import time_column
 from skfrank._folds.dealing import inner_cv
 from skfrank._models.adapted import adapted
+from skfrank._models.by_name import step_for
 from skfrank._models.coercion import check_model
 from skfrank._ranking.inputs import encode_for
 from skfrank._ranking.provenance import origin_of
@@ -38,14 +40,15 @@ from skfrank._table.suspects import already_checked
 def feature_report(
     X: TableLike,
     y: ColumnLike,
-    estimator: ModelLike = "ridge",
+    estimator: ModelLike = "blend",
     *,
     ranker: RankerChoice = "auto",
     scoring: Scoring = None,
     cv: CV = 5,
-    max_features: int | None = 30,
+    min_features: int = 1,
+    max_features: int | None = None,
     always_keep: Columns | None = None,
-    tolerance: float = 0.03,
+    tolerance: float = 0.02,
     max_drop: float | None = None,
     time: str | int | None = None,
     groups: ColumnLike | None = None,
@@ -65,7 +68,7 @@ def feature_report(
     ----------
     {X}
     {y}
-    estimator : classifier, regressor or name, default="ridge"
+    estimator : classifier, regressor or name, default="blend"
     ranker : default="auto"
         As in `SelectFewest`, but not a ranking that was made earlier.
     {fewest}
@@ -107,7 +110,9 @@ def feature_report(
         None if isinstance(ranker, str) and ranker == "auto" else adapted(ranker),
         tolerance=tolerance,
         max_drop=max_drop,
+        min_features=min_features,
         max_features=max_features,
+        scoring=scoring,
         n_jobs=n_jobs,
         random_state=seed,
     )
@@ -136,7 +141,7 @@ def feature_report(
             always_keep=always_keep,
         )
     problem = prepare(data, request, time=time)
-    scoring = scoring or data.target.balanced_scoring
+    scoring = choice_scoring(scoring, estimator, data)
     outer = CurveSetup.of(
         *problem.narrowed(), cv=cv, purpose="report", scoring=scoring, n_jobs=n_jobs, seed=seed
     )
@@ -147,7 +152,6 @@ def feature_report(
     time = None if time is None else names[time_column(data, time)]
     marked = names[frames.named_categorical(categorical_features, names)]
     selector.set_params(
-        scoring=scoring,
         cv=inner_cv(outer.data, cv, outer.folds, seed),
         leave_out=[name for name in names[problem.request.leave_out] if name != time] or None,
         time=time,
@@ -155,4 +159,5 @@ def feature_report(
         target_type=data.target.type,
         categorical_features=marked.tolist() or "from_dtype",
     )
-    return run_report(selector, problem, Judge(estimator, outer), y)
+    model = step_for(estimator) if isinstance(estimator, str) else estimator  # as in `report.model`
+    return run_report(selector, problem, Judge(model, outer), y)

@@ -17,8 +17,8 @@ from skfrank._selection import FilteredLearner, SelectBestN, SelectFewest
 from skfrank._table import Dataset
 
 _OPTIONS = (
-    "ranker", "tolerance", "max_drop", "max_features", "scoring", "cv", "leave_out", "time",
-    "always_keep", "target_type", "categorical_features", "random_state",
+    "ranker", "tolerance", "max_drop", "min_features", "max_features", "scoring", "cv",
+    "leave_out", "time", "always_keep", "target_type", "categorical_features", "random_state",
 )  # fmt: skip
 
 

@@ -55,7 +55,7 @@ class Report(VersionedPickle):
         self._fields = {field.name: getattr(summary, field.name) for field in fields(summary)}
 
     def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
-        return state | {"_fields": from_format_2(state["_fields"])}
+        return state | {"_fields": from_format_2(state["_fields"])} if version == 2 else state
 
     @property
     def _summary(self) -> Summary:

@@ -3,12 +3,15 @@
 import sys
 from typing import Any
 
+import numpy as np
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
 from skfrank._base import DataWarning, muted, option, suggestion, warn
+from skfrank._curves.blend_judge import make_judge
 from skfrank._curves.judge import Judge
+from skfrank._curves.result import aurc
 from skfrank._engine import Choice, Problem, choose
 from skfrank._folds import N_FOLDS
 from skfrank._models.adapted import AdaptedModel, seeded
@@ -54,7 +57,7 @@ def run_report(selector: SelectFewest, problem: Problem, judge: Judge, y: Any) -
         judged = judging.choose_in_folds(in_folds, judge, progress)
         order = None
         if date is not None:
-            order = check_time_order(in_folds, setup, problem.data, date, progress)
+            order = check_time_order(in_folds, judge, problem.data, date, progress)
         columns = about_columns(problem, choice, judged, order, selector.time, target)
         progress.step()
         is_boosting = name_of(selector.estimator) == "boosting"
@@ -68,16 +71,15 @@ def run_report(selector: SelectFewest, problem: Problem, judge: Judge, y: Any) -
         identifiers=list(map(str, selector.leave_out or [])),
         model_name=name_of(selector.estimator),
         ranker=choice.ranker,
-        rule=_rule(model["selector"]),
-        curves={
-            name: {"k": c.k, "scores": c.scores, "std_errors": c.std_errors, "aurc": c.aurc()}
-            for name, c in choice.curves.items()
-        },
+        rule=_rule(selector, choice),
+        curves=_curves(choice),
         curve_all_columns=choice.curve.all_columns_score,
         settings=describe_settings(selector, setup, problem.data, target, booster),
         code=rebuilding_code(model["selector"], problem.data, fit_arguments),
     )
     _add_suspects(summary, setup.data, oddities, order)
+    if choice.cost_of_limit:  # of its other caution, the verdict speaks
+        summary.suspects.append(("The limit on the columns", [], choice.cost_of_limit))
     return Report(model, summary)
 
 
@@ -87,7 +89,7 @@ def _advice(selector: SelectFewest, judge: Judge) -> list[str]:
     is_quick = isinstance(ranker, str) and ranker in ("forward", "f_test")
     return [
         "" if is_quick else suggestion("ranker", "forward" if ranker is None else "f_test"),
-        "" if judge.is_quick else suggestion("estimator", "ridge"),
+        "" if make_judge(judge.model, judge.setup).is_cheap else suggestion("estimator", "blend"),
         suggestion("cv", N_FOLDS) if len(judge.setup.folds) > N_FOLDS else "",
         more_cores(judge.setup.n_jobs),
     ]
@@ -114,15 +116,30 @@ def _fit(
     return model, list(metadata)
 
 
-def _rule(fitted: SelectFewest) -> str:
-    allowance = f"{100 * fitted.tolerance:g}% of the lead over chance"
-    if fitted.max_drop is not None:
-        allowance = f"{fitted.max_drop:g}"
-    text = f"On the smoothed curve, that is the fewest that give up at most {allowance}."
-    last = int(fitted.curve_.k[-1])
-    if last == fitted.max_features and last < fitted.n_features_in_:
-        text += f" No more than {last:,} were tried ({option('max_features')})."
-    return text
+def _curves(choice: Choice) -> dict[str, dict[str, Any]]:
+    """The winner's has more points, so the areas are taken at those of the barest curve."""
+    shared = min((curve.k for curve in choice.curves.values()), key=len)
+    return {
+        name: {
+            "k": curve.k,
+            "scores": curve.scores,
+            "std_errors": curve.std_errors,
+            "aurc": aurc(np.interp(shared, curve.k, curve.scores), shared),
+        }
+        for name, curve in choice.curves.items()
+    }
+
+
+def _rule(selector: SelectFewest, choice: Choice) -> str:
+    if not choice.beats_chance:
+        return "No list on this curve clearly beats chance, so this one is as short as is allowed."
+    allowance = f"{100 * selector.tolerance:g}% of the lead over chance"
+    if selector.max_drop is not None:
+        allowance = f"{selector.max_drop:g}"
+    text = f"That is the fewest that give up at most {allowance}"
+    if choice.curve.k[-1] == selector.max_features:
+        text += f", among the {selector.max_features:,} that {option('max_features')} allows"
+    return f"{text}."
 
 
 def _add_suspects(

@@ -32,7 +32,7 @@ def measure_losses(judge: Judge, kept: np.ndarray, likeness: np.ndarray, chance:
     likeness, whole = likeness.copy(), score(kept)
     likeness[:, kept] = 0
     least = max(TO_TRY, min(3 / np.sqrt(judge.setup.judged.table.n_rows), TO_COVER))  # beyond luck
-    n_tried = N_TRIED if judge.is_quick else 1
+    n_tried = N_TRIED if judge.is_cheap else 1
     losses, stand_ins = np.zeros(len(kept)), np.full(len(kept), -1)
     for place in range(len(kept)):
         others = np.delete(kept, place)

@@ -23,10 +23,10 @@ class TimeOrder(NamedTuple):
 
 
 def check_time_order(
-    method: Method, setup: CurveSetup, whole: Dataset, date: int, progress: Progress
+    method: Method, judge: Judge, whole: Dataset, date: int, progress: Progress
 ) -> TimeOrder:
     """Make the whole choice again as `time=` would, on the rows that have a date."""
-    name, times = whole.table.names[date], whole.table.values[date]
+    setup, name, times = judge.setup, whole.table.names[date], whole.table.values[date]
     others = np.flatnonzero(setup.data.table.names != name)
     if not len(others):
         return TimeOrder(name, times, None)
@@ -39,11 +39,11 @@ def check_time_order(
                 setup.request.for_columns(others),
                 cv=None,
                 purpose="report",
-                scoring=method.scoring,
+                scoring=setup.metric.scoring,
                 n_jobs=setup.n_jobs,
                 seed=setup.seed,
             )
-        judge = Judge(method.estimator, forward)
+        judge = Judge(judge.model, forward)
         return TimeOrder(name, times, choose_in_folds(replace(method, cv=None), judge, progress))
     except ValueError:
         return TimeOrder(name, times, None)

@@ -103,18 +103,19 @@ def what_does_better(summary: Summary) -> list[str]:
         lead = _digits(summary)(score[0] - other[0])
         return f"by {lead} ({figure(score[0], summary)} against {figure(other[0], summary)})"
 
-    said = []
+    said, better_model = [], "boosting" if summary.model_name == "blend" else "the blend"
     if "boosting on all" in summary.better:
         said.append(
             "The choice has missed something, perhaps an interaction: boosting does clearly better "
             "on all columns than on the kept ones, "
-            f"{against(summary.boosting_all, summary.boosting_kept)}. Try boosting as the model."
+            f"{against(summary.boosting_all, summary.boosting_kept)}. Try {better_model} as the "
+            "model."
         )
     elif "boosting" in summary.better:
         best = max(summary.boosting_kept, summary.boosting_all)
         said.append(
             f"The model has missed something: boosting does clearly better, "
-            f"{against(best, summary.score)}. Try boosting as the model."
+            f"{against(best, summary.score)}. Try {better_model} as the model."
         )
     if "all columns" in summary.better:
         said.append(
