@@ -1,19 +1,17 @@
-"""`SelectFewest` beside `"auto"`, and on long tables: python benchmarks/fewest.py PROSTATE_GE.mat
+"""`SelectFewest` on long and on wide tables: python benchmarks/fewest.py
 
-Times are CPU seconds on one thread. Each long table has a process of its own, whose peak memory
+Times are CPU seconds on one thread. Each table has a process of its own, whose peak memory
 includes the table.
 """
 
-import sys
 import warnings
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 import numpy as np
 from harness import cpu_seconds, peak_megabytes, print_header, print_row
-from report import three_tables
 
-from skfrank import SelectByCurve, SelectFewest, feature_report, tree_gain
+from skfrank import SelectFewest, feature_report, tree_gain
 
 WORK = {
     "`SelectFewest`": lambda X, y: SelectFewest().fit(X, y),
@@ -22,6 +20,10 @@ WORK = {
 }
 LONG = [
     ("`tree_gain`", 100_000, 100),
+    ("`SelectFewest`", 1000, 50),
+    ("`SelectFewest`", 1000, 500),
+    ("`SelectFewest`", 1000, 5000),
+    ("`SelectFewest`", 10_000, 50),
     ("`SelectFewest`", 100_000, 50),
     ("`SelectFewest`", 1_000_000, 50),
     ("`feature_report`", 200_000, 100),
@@ -41,19 +43,6 @@ def measure_long(name, n_rows, n_columns):
     return cpu_seconds(lambda: WORK[name](X, y), most_runs=1), peak_megabytes()
 
 
-def beside_auto(prostate):
-    print_header("table", "`SelectFewest`, s", '`"auto"`, s', "ratio")
-    selectors = SelectFewest(), SelectByCurve("ridge", "auto", scoring="roc_auc")
-    for name, table in three_tables(prostate).items():
-        for selector in selectors:
-            selector.fit(*(each[:200] for each in table))  # loads the kernels
-        ours, auto = (
-            cpu_seconds(lambda selector=selector, table=table: selector.fit(*table))
-            for selector in selectors
-        )
-        print_row(name, f"{ours:.2f}", f"{auto:.2f}", f"{ours / auto:.2f}")
-
-
 def on_long_tables():
     print_header("work", "table", "seconds", "peak MB")
     for name, *shape in LONG:
@@ -63,6 +52,4 @@ def on_long_tables():
 
 
 if __name__ == "__main__":
-    warnings.simplefilter("ignore", UserWarning)
-    beside_auto(sys.argv[1])
     on_long_tables()

@@ -1,6 +1,6 @@
 """How good are the columns that each ranker picks? Judged on held-out rows, beside the peers.
 
-python benchmarks/quality.py SUITE_DIR DATA_DIR [--variant noise|copies] [--seeds] ...
+python benchmarks/quality.py SUITE_DIR DATA_DIR [--variant noise|copies] ...
 
 SUITE_DIR holds classes/ and numeric/; DATA_DIR holds the paper's data. It needs lightgbm,
 mrmr-selection and shap.
@@ -21,7 +21,6 @@ import pandas as pd
 from harness import print_header, print_row
 from joblib import Memory, Parallel, delayed
 from quality_peers import PEERS
-from quality_seeds import measure_seeds, report_seeds
 from scipy.io import loadmat
 from sklearn.model_selection import KFold, StratifiedKFold
 from threadpoolctl import threadpool_limits
@@ -186,7 +185,6 @@ def main() -> None:
     parser.add_argument("--rankers", nargs="+", choices=[*PEERS, *OURS], default=[*PEERS, *OURS])
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--by-table", action="store_true", help="also print each table's scores")
-    parser.add_argument("--seeds", action="store_true", help="compare the selectors' lists instead")
     given = parser.parse_args()
     paths = [(given.data_dir / f"{name}.arff", "classes") for name in FROM_THE_PAPER]
     paths += [(path, kind) for kind in ROWS for path in sorted((given.suite_dir / kind).iterdir())]
@@ -196,16 +194,9 @@ def main() -> None:
         if path.name.partition(".")[0] not in LEFT_OUT
     ]
     memory = Memory(given.cache, verbose=0)
-    if given.seeds:
-        tasks = [
-            delayed(measure_seeds)(table[0].name.partition(".")[0], table[1], load(table), memory)
-            for table in tables
-            if load(table) is not None
-        ]
-    else:
-        tasks = [delayed(measure)(table, given.models, given.rankers, memory) for table in tables]
-    found, show = Parallel(given.jobs)(tasks), report_seeds if given.seeds else report
-    show(pd.DataFrame([result for results in found for result in results]), given.by_table)
+    tasks = [delayed(measure)(table, given.models, given.rankers, memory) for table in tables]
+    found = Parallel(given.jobs)(tasks)
+    report(pd.DataFrame([result for results in found for result in results]), given.by_table)
 
 
 if __name__ == "__main__":

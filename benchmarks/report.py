@@ -1,4 +1,4 @@
-"""The report beside RFECV: python benchmarks/report.py PROSTATE_GE.mat
+"""`SelectFewest` and the report beside RFECV: python benchmarks/report.py PROSTATE_GE.mat
 
 Each report runs in a process of its own, whose peak memory is then the report's.
 """
@@ -16,7 +16,7 @@ from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_selection import RFECV
 
-from skfrank import TableEncoder, feature_report
+from skfrank import SelectFewest, TableEncoder, feature_report
 from skfrank.datasets import load_credit
 
 
@@ -28,7 +28,8 @@ def write_report(X, y):
 def measure_report(X, y):
     warnings.simplefilter("ignore", UserWarning)
     write_report(*(each[:100] for each in load_credit()))  # loads the kernels
-    return once(lambda: write_report(X, y))[1], peak_megabytes()
+    alone = once(lambda: SelectFewest().fit(X, y))[1]
+    return alone, once(lambda: write_report(X, y))[1], peak_megabytes()
 
 
 def measure_peer(X, y):
@@ -47,12 +48,14 @@ def three_tables(prostate):
 
 
 def beside_rfecv(prostate):
-    print_header("table", "report, s", "`RFECV`, s", "ratio", "report's peak MB")
+    ours = "`SelectFewest`, s", "ratio", "report, s", "ratio"
+    print_header("table", "`RFECV`, s", *ours, "report's peak MB")
     for name, table in three_tables(prostate).items():
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            ours, megabytes = process.submit(measure_report, *table).result()
+            *times, megabytes = process.submit(measure_report, *table).result()
         theirs = measure_peer(*table)
-        print_row(name, f"{ours:.1f}", f"{theirs:.1f}", f"{ours / theirs:.2f}", f"{megabytes:.0f}")
+        cells = [cell for each in times for cell in (f"{each:.1f}", f"{each / theirs:.2f}")]
+        print_row(name, f"{theirs:.1f}", *cells, f"{megabytes:.0f}")
 
 
 if __name__ == "__main__":
