@@ -117,7 +117,8 @@ def test_its_list_and_its_shares_of_folds_are_those_of_select_fewest():
 
 def test_rankers_that_agree_show_one_area_though_the_winners_curve_is_longer():
     X, y = signal(n_rows=70)  # too few to prune
-    first, second = summary_of(quick(X, y, ranker={"a": "f_test", "b": f_test})).curves.values()
+    report = quick(X, y, ranker={"a": "f_test", "b": f_test}, cv=StratifiedKFold(3))
+    first, second = summary_of(report).curves.values()
     assert len(first["k"]) > len(second["k"]) and first["aurc"] == pytest.approx(second["aurc"])
 
 
