@@ -45,7 +45,7 @@ UNTUNED = {
         "Ecdat/Schooling": ("lwage76", ["wage76"]),
         "Ecdat/Workinghours": ("hours", []),
         "ISLR/Wage": ("wage", ["logwage"]),
-        "Ecdat/VietNamH": ("lnmed", []),
+        "Ecdat/VietNamH": ("lnmed", ["lnexp12m"]),
     },
     "classes": {
         "AER/HMDA": ("deny", []),

@@ -39,6 +39,9 @@ class Judge:
     _scores: dict[tuple[bytes, ...], Estimate] = field(default_factory=dict, init=False)
 
     def on_folds(self, which: slice) -> Judge:
+        every = range(len(self.setup.folds))
+        if every[which] == every:  # so that the scores that it remembers still serve
+            return self
         return replace(self, setup=self.setup.on_folds(which))
 
     @cached_property

@@ -34,7 +34,7 @@ class SelectFewest(ChoosingSelector):
     ----------
     estimator : classifier, regressor or name, default="blend"
         The model that the columns are for. "blend" is boosted trees and ridge together. A model
-        without a shortcut is tried on one repeat of the folds, and on at most 60 sets of columns.
+        without a shortcut is tried on one repeat of the folds, in at most about 300 fits.
     ranker : optional
         By default "auto", which chooses among `forward`, `f_test` and `tree_gain`. Otherwise as in
         `SelectByCurve`. Of several, it stays with "forward", or without that name with the first.

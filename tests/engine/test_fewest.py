@@ -142,6 +142,16 @@ def test_a_model_without_a_shortcut_is_fitted_at_most_300_times(n_columns, most)
     assert abs(selector.n_features_ - SelectFewest().fit(*fading(n_columns)).n_features_) <= 1
 
 
+def test_a_long_list_with_much_to_prune_stays_within_those_fits():
+    random = np.random.default_rng(0)
+    table = random.normal(size=(1000, 60))
+    y = table.sum(axis=1) + random.normal(size=1000)
+    table = np.hstack([table, table + random.normal(size=table.shape) / 10])
+    Counting.widths.clear()
+    selector = SelectFewest(Counting(), "f_test").fit(table, y)
+    assert 150 < len(Counting.widths) <= 300 and 60 <= selector.n_features_ < 120
+
+
 def test_many_rows_get_fewer_repeats_and_a_sample(monkeypatch):
     monkeypatch.setattr(dealing, "ENOUGH_TESTS", 600)
     seen = []
