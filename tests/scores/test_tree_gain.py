@@ -137,6 +137,8 @@ def test_the_screen_finds_a_weak_pair_and_tree_gain_puts_it_first():
     X = random.normal(size=(1500, 80))
     y = (X[:, 7] * X[:, 60] > 0) ^ (random.random(1500) < 0.3)
     assert screened(X, y) == [[7, 60]]
+    with mock.patch.object(pairs, "_CHUNK_ROWS", 7):
+        assert screened(X, y) == [[7, 60]]
     assert sorted(np.argsort(-tree_gain(X, y))[:2]) == [7, 60]
 
 
