@@ -108,6 +108,7 @@ def test_damaged_bytes(tmp_path, kind):
         "parquet": frame.to_parquet(),
     }.get(kind) or saved(frame.drop(columns="class").assign(y=["k", "l"]), kind)
     rng, outcomes = random.Random(kind), {outcome(tmp_path / f"t.{kind}", whole)}
+    outcomes.add(outcome(tmp_path / f"t.{kind}", whole[:100]))  # random damage may hit only padding
     for _ in range(ROUNDS // 3):
         data = bytearray(whole)
         for _ in range(4 if kind in SAVERS else 1):  # those are mostly padding
