@@ -29,7 +29,7 @@ def our_curve(X: pd.DataFrame, y: pd.Series, order: list[int]) -> tuple[np.ndarr
     times = []
     for _ in range(1 + REPEATS):
         started = time.process_time()
-        curve = AURCScorer(C45Classifier()).curve(order, X, y)
+        curve = AURCScorer(C45Classifier(), rerank=False).curve(order, X, y)
         times.append(time.process_time() - started)
     return curve.scores, float(np.median(times[1:]))
 

@@ -37,7 +37,7 @@ def leave_one_out(path: Path) -> Iterator[dict[str, Any]]:
         )
 
     def curve(estimator: Any, *data: Any) -> tuple[Any, float]:
-        return best(lambda: skfrank.AURCScorer(estimator).curve("info_gain", *data))
+        return best(lambda: skfrank.AURCScorer(estimator, rerank=False).curve("info_gain", *data))
 
     for own, peer in [
         (skfrank.NaiveBayesClassifier(), GaussianNB()),

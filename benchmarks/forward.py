@@ -32,7 +32,8 @@ Data = tuple[Any, np.ndarray]
 
 def classes(n_rows: int, n_columns: int, n_classes: int = 2) -> Data:
     X, y = amounts(n_rows, n_columns)
-    return X, y.argsort().argsort() * n_classes // n_rows
+    codes = y.argsort().argsort() * n_classes // n_rows
+    return X, codes if n_classes == 2 else codes.astype(str)
 
 
 def amounts(n_rows: int, n_columns: int) -> Data:

@@ -42,7 +42,9 @@ def curve(
 ) -> tuple[np.ndarray, float]:
     order = rank_features(X, y, "f_test").order
     found, seconds = best(
-        partial(AURCScorer(model, **options).curve, order, X, y, sample_weight=weights)
+        partial(
+            AURCScorer(model, rerank=False, **options).curve, order, X, y, sample_weight=weights
+        )
     )
     return found.scores, seconds
 

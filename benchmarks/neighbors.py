@@ -20,7 +20,7 @@ from skfrank.datasets import read_table
 
 def ratio(name: str, X: Any, y: Any) -> dict[str, Any]:
     def seconds(n_neighbors: int) -> float:
-        scorer = skfrank.AURCScorer(skfrank.NearestNeighborClassifier(n_neighbors))
+        scorer = skfrank.AURCScorer(skfrank.NearestNeighborClassifier(n_neighbors), rerank=False)
         return best(lambda: scorer.curve("soap", X, y))[1]
 
     work = f"Curve with 5 neighbours, {name}"

@@ -23,7 +23,8 @@ from skfrank.datasets import load_credit, load_glass2, read_table
 
 def print_table_1() -> None:
     X, y = load_glass2()
-    study = compare_rankings((X, y), {name: entry["order"] for name, entry in TABLE_1.items()})
+    orders = {name: entry["order"] for name, entry in TABLE_1.items()}
+    study = compare_rankings((X, y), orders, rerank=False)
     rows, gaps = {}, []
     for ranker, printed in TABLE_1.items():
         rows[ranker, "order", "skfrank"] = [str(c + 1) for c in rank_features(X, y, ranker).order]
@@ -88,7 +89,7 @@ def print_losses(optimistic: Comparison, reranked: Comparison) -> None:
 
 
 def timed_study(
-    data: dict[str, Any], options: argparse.Namespace, rerank: bool
+    data: dict[str, Any], options: argparse.Namespace, rerank: Any
 ) -> tuple[Comparison, float]:
     compare_rankings(load_credit(), rerank=rerank, prefixes=[1, 2])  # loads the kernels
     started = perf_counter()
@@ -123,7 +124,7 @@ def main() -> None:
     print(f"\n{len(study.curves)} curves took {seconds:.1f} s.\n")
     if options.rerank:
         optimistic = study
-        study, longer = timed_study(data, options, rerank=True)
+        study, longer = timed_study(data, options, rerank="auto")
         print_losses(optimistic, study)
         print(f"\nReranked, they took {longer:.1f} s, or {longer / seconds:.1f} times as long.\n")
     print(f"This process peaked at {peak_megabytes():.0f} MB.")

@@ -61,7 +61,8 @@ def redundancy() -> Iterator[dict[str, Any]]:
 def threads() -> dict[str, Any]:
     X, y = make_classification(20_000, 20, random_state=0)
     (one, their_time), (two, our_time) = (
-        best(partial(AURCScorer(n_jobs=n_jobs).curve, "soap", X, y)) for n_jobs in (1, 2)
+        best(partial(AURCScorer(n_jobs=n_jobs, rerank=False).curve, "soap", X, y))
+        for n_jobs in (1, 2)
     )
     work, same = "1-NN curve, n_jobs=2, 20,000 x 20", agreement(one.scores, two.scores)
     return comparison(work, "our one thread", their_time, our_time, same)

@@ -1,4 +1,4 @@
-"""Honest leave-one-out curves, which rank again without each row, beside the optimistic ones.
+"""Honest leave-one-out curves, which rank inside the folds, beside the optimistic ones.
 
 python benchmarks/reranking.py DATA_DIR PROSTATE_GE.mat
 
@@ -21,16 +21,16 @@ RANKERS = "info_gain", "soap", "f_test", "relieff"
 
 
 def times_as_long(model: str, ranker: str, X: Any, y: Any, **options: Any) -> str:
-    def seconds(rerank: bool) -> float:
+    def seconds(rerank: Any) -> float:
         scorer = AURCScorer(model, rerank=rerank, **options)
         return best(lambda: scorer.curve(ranker, X, y))[1]
 
-    optimistic, honest = seconds(False), seconds(True)
-    return f"{honest / optimistic:.1f} ({honest:.2g} s)"
+    optimistic = seconds(False)
+    return f"{seconds('auto') / optimistic:.1f}, {seconds(True) / optimistic:.1f}"
 
 
-def measure(name: str, X: Any, y: Any, **options: Any) -> None:
-    for model in ("nb", "nn"):
+def measure(name: str, X: Any, y: Any, models: list[str], **options: Any) -> None:
+    for model in models:
         print_row(name, model, *(times_as_long(model, each, X, y, **options) for each in RANKERS))
 
 
@@ -42,7 +42,17 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore", SelectionBiasWarning)
     genes = loadmat(given.prostate)
     print_header("table", "model", *(f"`{name}`" for name in RANKERS))
-    measure("vehicle, 846 x 18", *read_table(given.data_dir / "vehicle.arff"))
-    measure("Prostate-GE, 102 x 5,966, k up to 50", genes["X"], genes["Y"].ravel(), max_k=50)
-    measure("10,000 x 20", *make_classification(10_000, 20, n_informative=5, random_state=0))
+    measure("vehicle, 846 x 18", *read_table(given.data_dir / "vehicle.arff"), ["c45", "nb", "nn"])
+    measure(
+        "Prostate-GE, 102 x 5,966, k up to 50",
+        genes["X"],
+        genes["Y"].ravel(),
+        ["nb", "nn"],
+        prefixes=range(1, 51),
+    )
+    measure(
+        "10,000 x 20",
+        *make_classification(10_000, 20, n_informative=5, random_state=0),
+        ["nb", "nn"],
+    )
     print(f"\nThe process peaked at {peak_megabytes():.0f} MB.")

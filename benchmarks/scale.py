@@ -27,7 +27,7 @@ Data = tuple[Any, np.ndarray]
 def array(n_rows: int, n_columns: int, n_classes: int = 2) -> Data:
     X, y = np.random.default_rng(0).normal(size=(n_rows, n_columns)), np.arange(n_rows) % n_classes
     X[:, :5] += y[:, None]
-    return X, y
+    return X, y if n_classes == 2 else pd.Categorical(y)
 
 
 def frame(n_rows: int, n_columns: int) -> Data:
@@ -60,7 +60,7 @@ def amounts(n_rows: int, n_columns: int) -> Data:
 
 
 def curve(estimator: Any, ranker: str = "info_gain", **options: Any) -> Callable[..., Any]:
-    return partial(skfrank.AURCScorer(estimator, **options).curve, ranker)
+    return partial(skfrank.AURCScorer(estimator, **{"rerank": False} | options).curve, ranker)
 
 
 WORK = {

@@ -11,6 +11,7 @@ from skfrank import datasets
 from skfrank._scores.registry import RANKERS
 
 DOCS = Path(__file__).parent
+LONG_ENTRY = 90  # characters
 SECTIONS = {
     "Scores": "_scores",
     "Rankings": "_ranking",
@@ -54,7 +55,21 @@ def signature(item: Any) -> str:
     return str(inspect.Signature(parameters))
 
 
-def as_markdown(docstring: str) -> str:
+def without_repeats(entries: list[str], owner: str, first_owners: dict[str, str]) -> list[str]:
+    """An entry that an earlier item has spelled out becomes a link to that item."""
+    kept, repeated = [], {}
+    for entry in entries:
+        first = first_owners.setdefault(entry, owner)
+        if first == owner or len(entry) < LONG_ENTRY:
+            kept.append(entry)
+        else:
+            repeated.setdefault(first, []).append("`" + entry.split("`")[1] + "`")
+    for first, names in repeated.items():
+        kept.append(f"- {', '.join(names)}: as in [`{first}`](#{first.lower()}).")
+    return kept
+
+
+def as_markdown(docstring: str, owner: str, first_owners: dict[str, str]) -> str:
     """A numpydoc docstring, with its sections as lists and its example as a code block."""
     summary, *sections = re.split(r"^(\w[\w ]+)\n-{3,}\n", inspect.cleandoc(docstring), flags=re.M)
     parts = [summary.strip()]
@@ -71,17 +86,19 @@ def as_markdown(docstring: str) -> str:
                 name, _, kind = head.partition(" : ")
                 described = f"- `{name}` ({kind})" if kind else f"- `{name}`"
                 entries.append(f"{described}: {' '.join(text.split())}" if text else described)
+            if title in ("Parameters", "Attributes"):
+                entries = without_repeats(entries, owner, first_owners)
             parts.append("\n".join([f"{title}:", "", *entries]))
         elif body != "self":
             parts.append(body)
     return "\n\n".join(parts)
 
 
-def describe(name: str, item: Any) -> Iterator[str]:
+def describe(name: str, item: Any, first_owners: dict[str, str]) -> Iterator[str]:
     yield f"### {name}"
     if not inspect.isclass(item) or hasattr(item, "get_params"):
         yield f"`{name}{signature(item)}`"
-    yield as_markdown(item.__doc__)
+    yield as_markdown(item.__doc__, name, first_owners)
     for member in dir(item) if inspect.isclass(item) else ():
         method = getattr(item, member)
         if (
@@ -89,20 +106,22 @@ def describe(name: str, item: Any) -> Iterator[str]:
             and inspect.isroutine(method)
             and (getattr(method, "__module__", "") or "").startswith("skfrank")
         ):
-            yield f"**`.{member}{signature(method)}`** {as_markdown(method.__doc__)}"
+            text = as_markdown(method.__doc__, name, first_owners)
+            yield f"**`.{member}{signature(method)}`** {text}"
 
 
 def api_page() -> str:
     parts = ["# API reference", "<!-- Written by generate.py, from the docstrings. -->"]
     parts.append("Import everything from `skfrank`, and the samples from `skfrank.datasets`.")
+    first_owners: dict[str, str] = {}
     for title, layer in SECTIONS.items():
         parts.append(f"## {title}")
         for name, home in skfrank._HOMES.items():
             if home.startswith(layer) and name in skfrank.__all__:
-                parts.extend(describe(name, getattr(skfrank, name)))
+                parts.extend(describe(name, getattr(skfrank, name), first_owners))
     parts.append("## Data")
     for name in datasets.__all__:
-        parts.extend(describe(name, getattr(datasets, name)))
+        parts.extend(describe(name, getattr(datasets, name), first_owners))
     return "\n\n".join(parts) + "\n"
 
 

@@ -15,8 +15,8 @@ y = np.arange(100) % 2
 scorer = AURCScorer(NaiveBayesClassifier(), cv=10, prefixes=range(1, 101))
 
 with warnings.catch_warnings(action="ignore", category=SelectionBiasWarning):  # it is the point
-    leaked = scorer.curve("info_gain", X, y)
-honest = scorer.set_params(rerank=True).curve("info_gain", X, y)
+    leaked = scorer.set_params(rerank=False).curve("info_gain", X, y)
+honest = scorer.set_params(rerank="auto").curve("info_gain", X, y)
 print(f"Ranked on all rows:      AURC {leaked.aurc():.2f}, best score {leaked.scores.max():.2f}")
 print(f"Ranked inside each fold: AURC {honest.aurc():.2f}, best score {honest.scores.max():.2f}")
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import strategies as st
+from sklearn.model_selection import StratifiedKFold
 
 from skfrank import C45Classifier, NaiveBayesClassifier
 from skfrank._models.bayes import prefixes as bayes_prefixes
@@ -140,3 +141,8 @@ def predict_split(model, *arguments):
 
 def encode_target(y, n_rows):
     return per_row.encode_classes(per_row.read_y(y, n_rows))
+
+
+def shuffled(n_folds, kind=StratifiedKFold):
+    """The folds that a number stands for, under the default seed."""
+    return kind(n_folds, shuffle=True, random_state=0)

@@ -13,8 +13,8 @@ SHARED = {
     "y": """y : array-like of shape (n_samples,)
         The target: classes or numbers.""",
     "target_type": """target_type : {"auto", "classes", "numeric"}, default="auto"
-        "auto" is numeric if y has fractions and is not a `category`, or if the model is a
-        regressor. Otherwise it is classes.""",
+        Under "auto", text is classes and fractions are numbers. Whole numbers go by the model or
+        the metric, or else by how many differ; from 11 to 50, you may have to say.""",
     "sample_weight": """sample_weight : array-like of shape (n_samples,), optional
         How much each row counts. A row of weight 0 is left out.""",
     "groups": """groups : array-like of shape (n_samples,), optional
@@ -27,7 +27,7 @@ SHARED = {
         Threads; -1 is one for each core. The result does not depend on it.""",
     "random_state": """random_state : int, RandomState or None, default=0
         Seeds whatever is random and has no seed of its own.""",
-    "ranker": """ranker : default="relieff"
+    "ranker": """ranker : default="forward"
         Anything that `rank_features` takes.""",
     "fewest": """tolerance : float, default=0.02
         The share of the lead over chance that may be given up for a shorter list.
@@ -40,9 +40,13 @@ SHARED = {
         allowed drop, it says how much.
     scoring : str or callable, optional
         By default R² for numbers, and for classes ROC AUC, of each class against the rest.
-    time : name or position, optional
-        A column of dates or numbers. Every fold then trains on earlier rows and tests on later
-        ones. Equal times stay together, and the column is never kept.""",
+    {time}""",
+    "time": """time : name, position, False or None, default=None
+        With a column of dates or numbers, every fold tests later rows than it trains on, and that
+        column is no feature. None lets the rows decide: if each follows the one before, folds are
+        blocks, or go forward in a column of dates. False shuffles them regardless.""",
+    "time_of_a_test": """time : None or False, default=None
+        Rows that follow each other are refused. False shuffles them regardless.""",
     "ranker_params": """ranker_params : dict, optional
         The ranker's own options.""",
 }

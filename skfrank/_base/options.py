@@ -25,7 +25,10 @@ def on_command_line() -> bool:
 
 def option(name: str, value: Any = ...) -> str:
     """An option, with a value if one is given, as this user would type it."""
-    flag = (_flags.get() or {}).get(name)
+    flags = _flags.get() or {}
+    if value is False and f"{name}=False" in flags:  # it has a flag of its own
+        return flags[f"{name}=False"]
+    flag = flags.get(name)
     if flag is None:
         return name if value is ... else f"{name}={_as_python(value)}"
     if value is ... or value is True:

@@ -27,11 +27,12 @@ _PARAMETERS = {
 }
 _POSITIVE = whole_number("a number above 0", lambda n: n > 0)
 _FILE = f"a {FORMATS} file, or a sample: {', '.join(SAMPLES)}"
+_SELECTS_BY = "auto for fewest, f_test for --fdr, relieff for --threshold, otherwise forward"
 _EXAMPLES = """examples:
   skfrank report credit --output report.html
   skfrank rank voting
   skfrank compare glass2 --plot curves.png
-  skfrank select patients.csv --target outcome --n-features fewest --output kept.csv
+  skfrank select patients.csv --target outcome --output kept.csv
 
 `skfrank COMMAND --help` lists a command's options."""
 
@@ -57,7 +58,7 @@ def _add_common(parser: argparse.ArgumentParser, command: str) -> None:
         "--target-type",
         choices=["auto", "classes", "numeric"],
         default="auto",
-        help="auto is numeric for fractions and for many whole numbers (default: auto)",
+        help="needed where whole numbers could be either (default: auto)",
     )
     add("--weights", metavar="COLUMN", help="how much each row counts")
     add("--keep", **columns, help="features that rank first, and are never dropped")
@@ -98,6 +99,7 @@ def _add_ranker(
 def _add_fold_columns(add: Callable[..., Any]) -> None:
     add("--groups", metavar="COLUMN", help="keep rows with the same value here in one fold")
     add("--time", metavar="COLUMN", help="train on earlier rows, and test on later ones")
+    add("--shuffle", action="store_true", help="shuffle the rows, even if they follow each other")
 
 
 def _add_allowance(add: Callable[..., Any]) -> None:
@@ -118,17 +120,15 @@ def _add_allowance(add: Callable[..., Any]) -> None:
 def _add_judging(add: Callable[..., Any], cv: str, scoring: str) -> None:
     add(
         "--cv",
-        type=whole_number("loo or a number of folds, at least 2", lambda n: n > 1, {"loo": None}),
-        default=cv,
+        type=whole_number("loo or a number of folds, at least 2", lambda n: n > 1, {"loo": "loo"}),
         metavar="loo|N",
-        help=f"leave-one-out, or N folds, stratified for classes (default: {cv})",
+        help=f"leave-one-out, or N shuffled folds (default: {cv})",
     )
     add(
         "--scoring",
         metavar="NAME",
         help=f"one of scikit-learn's, such as roc_auc (default: {scoring})",
     )
-    add("--shuffle", action="store_true", help="shuffle the rows before they are cut into N folds")
     _add_fold_columns(add)
     add("--prefixes", choices=["log"], help="try about 30 numbers of features, and not every one")
 
@@ -152,8 +152,12 @@ def _add_compare(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help=f"of {', '.join(MODELS)} (default: c45 nb nn, or ridge nn for numbers)",
     )
-    add("--rerank", action="store_true", help="rank inside each fold, for scores that are honest")
-    _add_judging(add, cv="loo", scoring="accuracy, or r2 for numbers")
+    add_protocol = parser.add_mutually_exclusive_group().add_argument
+    add_protocol("--paper", action="store_true", help="rank once on all rows, which is optimistic")
+    add_protocol("--rerank", action="store_true", help="rank for every row that is left out")
+    _add_judging(
+        add, cv="loo, or 10 where that would be slow", scoring="accuracy, or r2 for numbers"
+    )
     add("--max-k", type=_POSITIVE, metavar="K", help="take the area over k = 1 to K only")
     add("--baselines", action="store_true", help="also score random rankings and all features")
     add("--plot", metavar="OUT.png", help="draw the curves; also .pdf or .svg")
@@ -169,15 +173,15 @@ def _add_select(parser: argparse.ArgumentParser) -> None:
         metavar="OUT",
         help="ending in .csv, .tsv, .arff, .tab, .xlsx or .parquet",
     )
-    _add_ranker(parser, ["auto", *RANKER_NAMES], None, "relieff; auto for fewest; f_test for --fdr")
+    _add_ranker(parser, ["auto", *RANKER_NAMES], None, _SELECTS_BY)
     rules = {"auto": "auto", "fewest": "fewest"}
     add_rule = parser.add_mutually_exclusive_group().add_argument
     add_rule(
         "--n-features",
         type=whole_number("auto or fewest, or a number above 0", lambda n: n > 0, rules),
         metavar="K|fewest|auto",
-        help="fewest is the best choice: a steady list that holds the score. auto is the fewest "
-        "within a standard error of the best (default: auto)",
+        help="fewest is a steady list that holds the score. auto is the fewest within a standard "
+        "error of the best (default: fewest)",
     )
     add_rule(
         "--fdr",
@@ -206,7 +210,7 @@ def _add_select(parser: argparse.ArgumentParser) -> None:
         "--classifier",
         type=one_of(MODELS),
         metavar="NAME",
-        help=f"{', '.join(MODELS)} (default: nn; blend for fewest; ridge for numbers or weights)",
+        help=f"{', '.join(MODELS)} (default: blend; for auto, nn or ridge)",
     )
     add(
         "--max-features",
@@ -214,7 +218,7 @@ def _add_select(parser: argparse.ArgumentParser) -> None:
         metavar="K",
         help="the most to keep (default: all, or 100 with --ranker auto)",
     )
-    _add_judging(add, cv="5", scoring="accuracy, or r2 for numbers; for fewest as in report")
+    _add_judging(add, cv="5", scoring="as in report; for auto, accuracy or r2")
 
 
 def _add_report(parser: argparse.ArgumentParser) -> None:
@@ -238,7 +242,7 @@ def _add_report(parser: argparse.ArgumentParser) -> None:
 
 def _add_rank(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs=1, metavar="FILE", help=_FILE)
-    _add_ranker(parser, RANKER_NAMES, "relieff")
+    _add_ranker(parser, RANKER_NAMES, "forward")
     parser.add_argument("--plot", metavar="OUT.png", help="draw the best 30; also .pdf or .svg")
 
 
@@ -271,4 +275,5 @@ def make_parser() -> argparse.ArgumentParser:
 def flags_of(arguments: argparse.Namespace) -> dict[str, str]:
     """The flag for each of the library's parameters that this command can set."""
     names = [*vars(arguments), *READER_OPTIONS]
-    return {_PARAMETERS.get(name, name): "--" + name.replace("_", "-") for name in names}
+    flags = {_PARAMETERS.get(name, name): "--" + name.replace("_", "-") for name in names}
+    return flags | {"time=False": "--shuffle", "rerank=False": "--paper"}

@@ -4,13 +4,18 @@ import sys
 from argparse import Namespace
 from typing import Any
 
+from skfrank._base import muted
 from skfrank._cli import console, outputs, settings
 from skfrank._cli.compared import print_comparison
 from skfrank._cli.inputs import Input, load
 from skfrank._cli.rank import rank_input
 from skfrank._cli.rankers import find_ranker, options_by_ranker
+from skfrank._folds.dealing import N_PARTS
+from skfrank._models.names import default_models
 from skfrank._studies import Comparison, compare_rankings
 from skfrank._studies.compare import PAPER_RANKERS
+
+FEW_ROWS = 300
 
 
 def compare(arguments: Namespace) -> None:
@@ -28,23 +33,27 @@ def compare(arguments: Namespace) -> None:
         name: find_ranker(name, options)
         for name, options in options_by_ranker(names, arguments).items()
     }
-    judging, inputs = settings.judging(arguments), load(arguments)
-    if arguments.max_k and not arguments.prefixes:
-        widest = max(len(data.features) for data in inputs.values())
-        judging["prefixes"] = range(1, min(arguments.max_k, widest) + 1)
+    inputs, prefixes = load(arguments), arguments.prefixes
+    widest = max(len(data.features) for data in inputs.values())
+    if arguments.max_k and not prefixes:
+        prefixes = range(1, min(arguments.max_k, widest) + 1)
+    elif not arguments.paper:  # which is every k, up to 30 columns
+        prefixes = "log"
     study = compare_rankings(
-        {name: (data.X, data.y) for name, data in inputs.items()},
+        {name: (data.with_time(), data.y) for name, data in inputs.items()},
         rankers,
         arguments.models,
-        rerank=arguments.rerank,
-        cv={name: settings.folds(arguments, data) for name, data in inputs.items()},
+        rerank=False if arguments.paper else arguments.rerank or "auto",
+        cv={name: _folds(data, arguments) for name, data in inputs.items()},
+        time={name: settings.time(arguments, data) for name, data in inputs.items()},
+        scoring=arguments.scoring,
+        prefixes=prefixes,
         groups={name: data.groups for name, data in inputs.items()},
         sample_weight={name: data.weights for name, data in inputs.items()},
         always_keep={name: data.always_keep for name, data in inputs.items()},
         target_type={name: data.target_type for name, data in inputs.items()},
         baselines=arguments.baselines,
         progress=sys.stderr.isatty(),
-        **judging,
         **settings.running(arguments),
     )
     for curve in study.curves.values():
@@ -59,6 +68,16 @@ def compare(arguments: Namespace) -> None:
             outputs.save_plot(study.plot(), plot, arguments)
 
 
+def _folds(data: Input, arguments: Namespace) -> int | None:
+    """Leave-one-out is None. Only the paper's models do that without a fit for every row."""
+    if arguments.cv is not None:
+        return None if arguments.cv == "loo" else int(arguments.cv)
+    is_weighted = data.weights is not None
+    models = arguments.models or default_models(data.target_type, is_weighted)
+    is_quick = len(data.y) <= FEW_ROWS or (set(models) <= {"c45", "nb", "nn"} and not is_weighted)
+    return None if is_quick or arguments.paper or data.time is not None else N_PARTS
+
+
 def _show(
     study: Comparison, inputs: dict[str, Input], rankers: dict[str, Any], arguments: Namespace
 ) -> None:
@@ -66,13 +85,15 @@ def _show(
     for name, data in inputs.items():
         for ranker in [] if arguments.format in ("csv", "latex") else study.rankers:
             ranking = study.curves[name, study.estimators[0], ranker].ranking
-            orders[name][ranker] = (ranking or rank_input(data, rankers[ranker], arguments)).names
+            with muted():  # the study has given its warnings
+                ranking = ranking or rank_input(data, rankers[ranker], arguments)
+            orders[name][ranker] = ranking.names
     try:
-        print_comparison(study, orders, settings.describe_folds(arguments), arguments)
+        print_comparison(study, orders, arguments)
         sys.stdout.flush()
     finally:
         if any(curve.optimistic for curve in study.curves.values()):
             console.note(
                 "These scores are optimistic: each ranking has seen the rows that judge it. "
-                "--rerank gives honest ones."
+                "Without --paper, they are honest."
             )

@@ -9,7 +9,7 @@ import pandas as pd
 
 from skfrank._cli.console import printable
 from skfrank._cli.results import print_records, shown_width
-from skfrank._studies.comparison import Comparison, scale_of, shown_baselines
+from skfrank._studies.comparison import Comparison, describe_folds, scale_of, shown_baselines
 from skfrank._studies.significance import FEWEST_DATASETS
 from skfrank._studies.tables import as_text
 
@@ -28,9 +28,7 @@ def _leading(names: list[str], room: int) -> str:
     return ", ".join(shown)
 
 
-def print_comparison(
-    study: Comparison, orders: Orders, folds: list[str], arguments: Namespace
-) -> None:
+def print_comparison(study: Comparison, orders: Orders, arguments: Namespace) -> None:
     baselines, form, max_k = arguments.baselines, arguments.format, arguments.max_k
     if form == "latex":
         print(study.to_latex(max_k=max_k), end="")
@@ -48,16 +46,18 @@ def print_comparison(
             print(f"  {ranker:<{label}}  {_leading(names, _WIDTH - label - 4)}")
         print()
     scale = scale_of(study)
-    terms = [scale.label, folds[0]]
+    terms = [scale.label]
     if reranked:
         terms.append("reranked in each fold")
-    terms += folds[1:]
+    if arguments.weights is not None:
+        terms.append("weighted")
     if max_k is not None:
         terms.append(f"k up to {max_k:,}")
     if any(curve.optimistic for curve in curves):
         terms.append("optimistic")
     print(f"Area under the ranking curve, AURC ({', '.join(terms)})")
     print("\n".join(line.rstrip() for line in as_text(study.table(), scale.sign).splitlines()))
+    print("\n".join(map(printable, describe_folds(study))))
     if len(study.datasets) >= FEWEST_DATASETS and len(study.rankers) > 1:
         tests = (
             f"{name} p = {test.p_value:.2g}" for name, test in study.friedman(max_k=max_k).items()
@@ -87,5 +87,6 @@ def _records(
         if nested:
             record |= {"features": orders[dataset][ranker], "k": curve.k.tolist()}
             record |= {"scores": curve.scores.tolist(), "std_errors": curve.std_errors.tolist()}
+            record["folds"] = curve.folds
         records.append(record)
     return records

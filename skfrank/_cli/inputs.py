@@ -2,9 +2,8 @@
 
 from argparse import Namespace
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 from unicodedata import normalize
 
 import numpy as np
@@ -28,8 +27,9 @@ _KINDS = {"number": "numeric", "date": "time", "duration": "time"}
 class Input:
     """The labelled rows of one file."""
 
+    columns: list[Column]  # all of the file's, with every row
     features: dict[str, Values]
-    target: Values
+    reading: Reading
     target_type: TargetType
     X: pd.DataFrame
     y: pd.Series
@@ -43,11 +43,9 @@ class Input:
     categorical: list[str]  # the columns that a flag made so
     n_unlabelled: int
 
-    def with_time(self) -> tuple[pd.DataFrame, Any]:
-        """X with the column of times, if there is one, and its name."""
-        if self.time is None:
-            return self.X, None
-        return pd.concat([self.X, self.time], axis=1), self.time.name
+    def with_time(self) -> pd.DataFrame:
+        """X with the column of times, if there is one."""
+        return self.X if self.time is None else pd.concat([self.X, self.time], axis=1)
 
     @property
     def target_word(self) -> str:
@@ -110,6 +108,8 @@ def _prepare(
     for column in columns:
         if column.name in left_out:
             column.role = "meta"
+        if column.name in categorical:
+            column.parse = replace(column).labels
     features, target = split_target(columns, arguments.target, reading)
     if target.name in left_out:
         raise reading.error(
@@ -123,24 +123,21 @@ def _prepare(
                 f"{listing(others)} is the target or is left out, so {flag} cannot name it."
             )
 
-    def parse(column: Column) -> Values:
-        return column.labels() if column.name in categorical else column.parse()
-
-    labels = parse(target)
+    labels = target.parse()
     n_rows = len(labels.array)
     labelled = np.flatnonzero(~pd.isna(labels.array))
     labels = labels.take(labelled)
     _check_finite(labels, labelled, target.name, reading)
-    target_type = settle_target_type(labels, target.name, arguments.target_type, reading)
+    target_type = settle_target_type(labels, target.name, arguments, reading)
     values = {}
     for column in features:
-        cells = parse(column).take(labelled)
+        cells = column.parse().take(labelled)
         _check_finite(cells, labelled, column.name, reading)
-        # Only writing needs the cells as they were spelled, which take far more memory.
-        values[column.name] = cells if arguments.command == "select" else Values(cells.array)
+        values[column.name] = Values(cells.array)
     found = Input(
+        columns=columns if arguments.command == "select" else [],  # they hold the file's text
         features=values,
-        target=labels,
+        reading=reading,
         target_type=target_type,
         X=pd.DataFrame({name: column.array for name, column in values.items()}),
         y=pd.Series(labels.array, name=target.name),
@@ -188,7 +185,7 @@ def _summary(found: Input) -> str:
     missing = sum(int(pd.isna(values.array).sum()) for values in found.features.values())
     rows = _count(len(found.y), "row")
     if found.n_unlabelled:
-        rows += f" ({found.n_unlabelled:,} more with no label dropped)"
+        rows += f" ({found.n_unlabelled:,} more with no label set aside)"
     return (
         f"{rows}, {_count(len(found.features), 'feature')} ({by_kind}), "
         f"{_count(missing, 'missing value')}; "

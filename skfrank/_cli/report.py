@@ -21,17 +21,16 @@ def report(arguments: Namespace) -> None:
         )
     page.check_installed()
     (data,) = load(arguments).values()
-    X, time = data.with_time()
     ranker = find_ranker(arguments.ranker, dict(arguments.ranker_option))
     found = feature_report(
-        X,
+        data.with_time(),
         data.y,
         arguments.model,
         ranker=ranker,
         scoring=arguments.scoring,
         cv=arguments.cv,
         max_features=arguments.max_features,
-        time=time,
+        time=settings.time(arguments, data),
         groups=data.groups,
         sample_weight=data.weights,
         **settings.given(arguments, "tolerance", "max_drop"),
@@ -65,6 +64,7 @@ def _print(found: Report, form: str) -> None:
                 "chance_score": found.chance_score,
                 "beats_chance": wording.beats_chance(summary),
                 "verdict": summary.verdict,
+                "folds": summary.settings["folds"],
                 "boosting_score": summary.boosting_kept[0],
                 "boosting_all_columns_score": summary.boosting_all[0],
                 "columns": columns,

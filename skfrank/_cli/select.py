@@ -3,17 +3,21 @@
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from skfrank._base import counted, listing
+from skfrank._base import counted, listing, muted
 from skfrank._base.types import ModelName
 from skfrank._cli import console, outputs, results, settings
 from skfrank._cli.inputs import Input, load
 from skfrank._cli.rankers import SUBSET_SELECTORS, with_options
+from skfrank._curves import AURCScorer
+from skfrank._curves.metrics.default import roc_auc_ovr
 from skfrank._display.plots import short
 from skfrank._display.scales import Digits, Scale
 from skfrank._engine.problem import identifiers_of
-from skfrank._io.write import write_table, writer_for
+from skfrank._folds import N_FOLDS
+from skfrank._io.write import check_can_write, write_table
 from skfrank._models.names import default_model
 from skfrank._ranking import Ranking
 from skfrank._scores.request import WHOLE_RANKING
@@ -32,49 +36,66 @@ Kept = tuple[Ranking, int, str, str]
 
 def select(arguments: Namespace) -> None:
     output = outputs.destination("--output", arguments.output, arguments)
-    writer_for(output)
-    is_plain = not settings.given(arguments, "ranker", "n_features", "fdr", "threshold")
+    check_can_write(output)
     choose = _way_of_choosing(arguments)
     (data,) = load(arguments).values()
     count, n_features = arguments.n_features, len(data.features)
     if not isinstance(count, int) or count < n_features:  # otherwise every feature was asked for
         data = _without_identifiers(data)
     ranking, count, ranker, how = choose(data, arguments)
-    best = set(ranking.names[:count])
-    kept = {name: values for name, values in data.features.items() if name in best}
-    write_table(kept | {data.y.name: data.target}, output, data.target_type == "classes")
+    _write(data, ranking.names[:count], output)
     console.tell(
-        f"Wrote {arguments.output}: the {data.target_word} and {len(kept):,} of "
+        f"Wrote {arguments.output}: the {data.target_word} and {count:,} of "
         f"{n_features:,} features{how}"
     )
     console.note(
         "These features were chosen with the target of all rows, so cross-validating on the new "
         "file gives optimistic scores. Test on other rows."
     )
-    if is_plain:
-        console.note("--n-features fewest gives a steadier list, and usually a better one.")
     results.print_ranking(ranking, count, ranker, arguments.format)
+
+
+def _write(data: Input, kept: list[str], output: Path) -> None:
+    """Every row of the kept features, of the groups, weights and times, and then of the target."""
+    wanted = {*kept, *data.roles.values(), *([] if data.time is None else [data.time.name])}
+    columns = [column for column in data.columns if column.name in wanted]
+    columns += [column for column in data.columns if column.name == data.y.name]
+    with muted():  # what reading them shows has been said
+        values = {column.name: column.parse() for column in columns}
+    cells = {column.name: column.cells() for column in columns if column.cells is not None}
+    # Between commas, a number with a decimal comma could be read otherwise.
+    numeric = [name for name in cells if values[name].kind() == "number"]
+    is_local = data.reading.has_semicolons and any(
+        plain and plain != cell
+        for name in numeric
+        for plain, cell in zip(values[name].texts(), cells[name], strict=True)
+    )
+    write_table(values, cells, output, data.target_type == "classes", ";" if is_local else ",")
 
 
 def _way_of_choosing(arguments: Namespace) -> Callable[[Input, Namespace], Kept]:
     """It also fills in the default of --ranker, and of --n-features."""
     count, has_fdr = arguments.n_features, arguments.fdr is not None
+    is_by_score = has_fdr or arguments.threshold is not None
+    if count is None and not is_by_score and arguments.ranker not in SUBSET_SELECTORS:
+        count = arguments.n_features = "fewest"
     if count != "fewest" and settings.given(arguments, "tolerance", "max_drop"):
-        raise ValueError("--tolerance and --max-drop are for --n-features fewest. Add that.")
+        raise ValueError("--tolerance and --max-drop are for --n-features fewest, the default.")
     if arguments.adjust_for and not has_fdr:
         raise ValueError("--adjust-for is for a test. Add --fdr 0.05, or use --keep.")
-    default = "auto" if count == "fewest" else "f_test" if has_fdr else "relieff"
+    if is_by_score and arguments.ranker == "auto":
+        raise ValueError("--fdr and --threshold need one ranker. Name it with --ranker.")
+    if arguments.threshold is not None:
+        return _by_threshold
+    default = "auto" if count == "fewest" else "f_test" if has_fdr else "forward"
     arguments.ranker = arguments.ranker or default
-    if has_fdr or arguments.threshold is not None:
-        if arguments.ranker == "auto":
-            raise ValueError("--fdr and --threshold need one ranker. Name it with --ranker.")
-        return _by_fdr if has_fdr else _by_threshold
-    if count is None and arguments.ranker in SUBSET_SELECTORS:
+    if has_fdr:
+        return _by_fdr
+    if count is None:
         return _by_subset
-    arguments.n_features = count or "auto"
     if count == "fewest":
         return _fewest
-    return _by_curve if "auto" in (arguments.n_features, arguments.ranker) else _by_count
+    return _by_curve if "auto" in (count, arguments.ranker) else _by_count
 
 
 def _ranker(arguments: Namespace) -> dict[str, Any]:
@@ -104,7 +125,10 @@ def _by_count(data: Input, arguments: Namespace) -> Kept:
 
 def _by_fdr(data: Input, arguments: Namespace) -> Kept:
     selector = SelectByFDR(
-        alpha=arguments.fdr, adjust_for=data.covariates or None, **_ranker(arguments)
+        alpha=arguments.fdr,
+        adjust_for=data.covariates or None,
+        time=settings.time(arguments, data),
+        **_ranker(arguments),
     )
     how = f", at a false discovery rate of {arguments.fdr:g}"
     if data.covariates:
@@ -113,7 +137,10 @@ def _by_fdr(data: Input, arguments: Namespace) -> Kept:
 
 
 def _by_threshold(data: Input, arguments: Namespace) -> Kept:
+    is_named, arguments.ranker = arguments.ranker is not None, arguments.ranker or "relieff"
     ranker = _ranker(arguments)
+    if not is_named:  # the selector knows where its default does not serve
+        ranker["ranker"] = None
     if arguments.ranker == "fcbf":
         selector = ranker["ranker"].set_params(threshold=arguments.threshold)
     else:
@@ -135,9 +162,11 @@ def _by_curve(data: Input, arguments: Namespace) -> Kept:
         model,
         **_ranker(arguments),
         max_features=arguments.n_features if is_fixed else arguments.max_features,
-        **settings.judging(arguments) | settings.about(data) | settings.running(arguments),
-        cv=settings.folds(arguments, data),
-    ).fit(data.X, data.y, groups=data.groups, sample_weight=data.weights)
+        cv=None if arguments.cv == "loo" else arguments.cv or N_FOLDS,
+        time=settings.time(arguments, data),
+        **settings.given(arguments, "scoring", "prefixes"),
+        **settings.about(data) | settings.running(arguments),
+    ).fit(data.with_time(), data.y, groups=data.groups, sample_weight=data.weights)
     count = int(selector.curve_.k[-1]) if is_fixed else selector.n_features_
     metric = Scale.of(selector.curve_.scoring)
     if arguments.ranker == "auto":
@@ -145,44 +174,60 @@ def _by_curve(data: Input, arguments: Namespace) -> Kept:
             f"{name} {short(metric.sign * each.aurc())}" for name, each in selector.curves_.items()
         )
         console.tell(f"Chose the ranker {selector.ranker_}, by AURC: {', '.join(areas)}")
-    _tell_score(selector, count, data, settings.describe_folds(arguments))
+    _tell_score(selector, count, data, selector.cv)
     how = f", the fewest within a standard error of {model}'s best {metric.name}"
     return selector.get_ranking(), count, selector.ranker_, "" if is_fixed else how
 
 
 def _fewest(data: Input, arguments: Namespace) -> Kept:
-    if settings.judging(arguments)["prefixes"] or arguments.cv is None:
+    if arguments.prefixes or arguments.cv == "loo":
         raise ValueError(
-            "--n-features fewest chooses its own values of k, on shuffled folds. Leave out "
-            "--prefixes and --cv loo."
+            "--prefixes and --cv loo are for --n-features auto. By default, select chooses its own "
+            "values of k, on repeated folds."
         )
-    X, time = data.with_time()
     model: ModelName = arguments.model or "blend"
     selector = SelectFewest(
         model,
         **_ranker(arguments),
-        time=time,
+        time=settings.time(arguments, data),
         **settings.given(arguments, "tolerance", "max_drop", "max_features", "scoring", "cv"),
         **settings.about(data) | settings.running(arguments),
     )
-    selector.fit(X, data.y, groups=data.groups, sample_weight=data.weights)
-    arguments.shuffle = time is None
-    _tell_score(selector, selector.n_features_, data, settings.describe_folds(arguments))
+    selector.fit(data.with_time(), data.y, groups=data.groups, sample_weight=data.weights)
+    _tell_score(selector, selector.n_features_, data, arguments.cv or N_FOLDS)
     how = f", chosen by {model}'s {Scale.of(selector.curve_.scoring).name}"
     return selector.get_ranking(), selector.n_features_, selector.ranker_, how
 
 
-def _tell_score(selector: Any, count: int, data: Input, folds: list[str]) -> None:
-    curve = selector.curve_
-    metric, at = Scale.of(curve.scoring), curve.k.tolist().index(count)
-    digits = Digits.of(curve.scores[at], curve.std_errors[at], metric)
-    reached = digits.with_error(metric.sign * curve.scores[at], curve.std_errors[at])
-    whole = ""
+def _tell_score(selector: Any, count: int, data: Input, cv: int | None) -> None:
+    """The written list's own score, or if that is lower, the curve's.
+
+    The curve is that of each fold's own list, which may be a better one. But the written list was
+    chosen from all rows, so on few of them its own score is too high.
+    """
+    curve, X = selector.curve_, data.with_time()
+    is_our_metric = selector.scoring is None and curve.scoring == "roc_auc_ovr"
+    scorer = AURCScorer(
+        selector.estimator,
+        cv=cv,
+        time=selector.time,
+        scoring=roc_auc_ovr if is_our_metric else curve.scoring,
+        prefixes=[count],
+        target_type=data.target_type,
+        n_jobs=selector.n_jobs,
+        random_state=selector.random_state,
+    )
+    with muted():
+        kept = selector.get_ranking().top(count)
+        own = scorer.curve(kept, X, data.y, groups=data.groups, sample_weight=data.weights)
+    at = curve.k.tolist().index(count)
+    score, error = min((own.scores[0], own.std_errors[0]), (curve.scores[at], curve.std_errors[at]))
+    metric = Scale.of(curve.scoring)
+    digits = Digits.of(score, error, metric)
+    reached, whole = digits.with_error(metric.sign * score, error), ""
     if curve.all_columns_score is not None:
-        whole = (
-            f", and {digits(metric.sign * curve.all_columns_score)} with all {data.X.shape[1]:,}"
-        )
-    terms = ", ".join([metric.label, *folds, "the best of several tries"])
+        whole = f", and {digits(metric.sign * curve.all_columns_score)} with all"
     console.tell(
-        f"{selector.estimator} scores {reached} with {counted(count, 'feature')}{whole} ({terms})"
+        f"{selector.estimator} scores {reached} with {counted(count, 'feature')}{whole} "
+        f"({metric.label}; {curve.folds}; the best of several tries)"
     )

@@ -1,16 +1,21 @@
 """What the command makes of the target column."""
 
+from argparse import Namespace
+
 import pandas as pd
 
 from skfrank._base import option
 from skfrank._base.types import TargetType
+from skfrank._cli.rankers import find_ranker
 from skfrank._io.columns import Values
 from skfrank._io.options import Reading, shown
-from skfrank._table.per_row import doubt_about_classes, guess_target_type
+from skfrank._ranking import as_ranker
+from skfrank._ranking.hints import target_hint
+from skfrank._table.target_type import Hint, guess_target_type
 
 
 def settle_target_type(
-    values: Values, name: str, asked: TargetType, reading: Reading
+    values: Values, name: str, arguments: Namespace, reading: Reading
 ) -> TargetType:
     """Classes or numeric. A column that is likely not meant as the target is refused."""
     n_rows, distinct, kind = len(values.array), pd.unique(values.array), values.kind()
@@ -19,8 +24,8 @@ def settle_target_type(
     if len(distinct) < 2:
         problem = f"has only one value, {shown(str(distinct[0]))}" if len(distinct) else "is empty"
         raise reading.error(f"{subject} {problem}. {advice}.")
-    if asked != "auto":
-        return asked
+    if arguments.target_type != "auto":
+        return arguments.target_type
     if kind == "text" and len(distinct) == n_rows > 3:
         raise reading.error(
             f"{subject} differs in every row, like an identifier. {advice}, or pass {as_classes}."
@@ -30,15 +35,18 @@ def settle_target_type(
             f"{subject} holds times. {advice}, or pass {option('target_type', 'numeric')} to "
             f"predict them in seconds, or {as_classes}."
         )
-    guess = guess_target_type(pd.Series(values.array))
-    if guess == "doubtful":
-        reading.note(
-            f"{subject} has {len(distinct):,} different whole numbers in {n_rows:,} rows, so it is "
-            f"taken as numeric. If they are classes, pass {as_classes}."
-        )
-    elif guess == "classes" and (doubt := doubt_about_classes(pd.Series(values.array))):
-        reading.note(f"{subject} {doubt}")
+    named = f"{reading.name}: {subject}"
+    guess = guess_target_type(pd.Series(values.array), _hint(arguments), named)
     return "classes" if guess == "classes" else "numeric"
+
+
+def _hint(arguments: Namespace) -> Hint:
+    """From the models, the metric and the rankers that were typed."""
+    given = vars(arguments)
+    models = given.get("models") or [given.get("model") or "blend"]
+    names = given.get("rankers") or [given.get("ranker") or "auto"]
+    rankers = [] if "auto" in names else [as_ranker(find_ranker(name, {})) for name in names]
+    return target_hint(rankers, models, given.get("scoring"), arguments.command == "rank")
 
 
 def describe_target(y: pd.Series, target_type: str) -> str:

@@ -37,16 +37,6 @@ def ways_to_guess(setup: CurveSetup, model: Any) -> list[list[Any]]:
     return found
 
 
-def majority_accuracy(setup: CurveSetup) -> float | None:
-    """What always guessing the commonest class scores; None unless the metric is accuracy."""
-    if setup.metric.function is not metrics.accuracy_score:
-        return None
-    codes, weights = setup.judged.classes.codes, _weights(setup)
-    is_commonest = codes == np.bincount(codes, weights).argmax()
-    shares = [np.average(is_commonest[rows], weights=weights[rows]) for rows in _tests(setup)]
-    return float(np.mean(shares))
-
-
 def _weights(setup: CurveSetup) -> np.ndarray:
     weights = setup.judged.weights
     return np.ones(setup.judged.table.n_rows) if weights is None else weights / weights.max()
@@ -61,14 +51,14 @@ def _tests(setup: CurveSetup) -> Any:
 def guesser_spread(setup: CurveSetup) -> float:
     """The standard deviation of a random guesser's score; 0 for a metric where it is not known.
 
-    The guesser makes one guess for each group, unless one for each row would vary more.
+    The guesser makes one guess for each group or spell, unless one for each row would vary more.
     """
     function, data = setup.metric.function, setup.judged
     if function not in (metrics.roc_auc_score, metrics.balanced_accuracy_score):
         return 0.0
     worth, codes, variances = _worth_of_rows(setup), data.classes.codes, []
     n_classes = max(2, int(np.count_nonzero(np.bincount(codes, worth))))
-    for units in (np.arange(len(codes)), data.group_codes):
+    for units in (np.arange(len(codes)), data.group_codes, data.spells):
         if units is not None:
             # What each unit would add to the balanced accuracy, for each class that it may guess.
             gains = sparse.csr_array((worth, (units, codes)))

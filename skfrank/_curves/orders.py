@@ -11,7 +11,7 @@ from skfrank._folds import Fold, Folds
 from skfrank._ranking import Ranker, RankingRecord
 from skfrank._ranking.adapters import NamedRanker
 from skfrank._ranking.protocol import Order
-from skfrank._ranking.provenance import for_reranking, has_seen, origin_of, with_fingerprint
+from skfrank._ranking.provenance import for_reranking, for_users, origin_of
 from skfrank._runtime.progress import Advice, run_tasks, track_progress
 from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset
@@ -27,7 +27,14 @@ class Orders:
     n_always_kept: int
     label: str
     ranking: RankingRecord | None  # None if each fold has its own
-    optimistic: bool
+    optimistic: bool = False
+
+    def without(self, columns: np.ndarray) -> Orders:
+        if not len(columns):
+            return self
+        orders = [order[~np.isin(order, columns)] for order in self.orders]
+        ranking = self.ranking and replace(self.ranking, order=orders[0])
+        return replace(self, orders=orders, ranking=ranking)
 
 
 def can_stop_early(ranker: Ranker) -> bool:
@@ -49,8 +56,8 @@ def rank_once(ranker: Ranker, data: Dataset, request: RankRequest) -> Orders:
         raise ValueError(f"{ranker.label} keeps no column, so there is no curve. Let it keep one.")
     if not np.array_equal(order, ranking.order[: len(order)]):
         ranking = replace(ranking, order=order)
-    ranking = with_fingerprint(ranking, ranker, data)
-    return Orders([order], n_always_kept, ranker.label, ranking, has_seen(ranker, data))
+    ranking = for_users(ranking, ranker, data)
+    return Orders([order], n_always_kept, ranker.label, ranking)
 
 
 def rank_in_folds(
@@ -81,7 +88,7 @@ def rank_in_folds(
         order.columns if order and len(order.columns) else np.arange(width) for order in found
     ]
     n_always_kept = max((order.n_always_kept for order in ranked), default=0)
-    return Orders(orders, n_always_kept, ranker.label, None, False)
+    return Orders(orders, n_always_kept, ranker.label, None)
 
 
 def _downdate(

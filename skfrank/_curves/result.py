@@ -27,7 +27,7 @@ RULES = get_args(Rule)
 RING_KEYS = {"best": "best k", "one_se": "k by the one-SE rule"}
 OPTIMISTIC = (
     "These scores are optimistic: the ranking has seen the rows that judge it. "
-    "rerank=True gives honest ones."
+    "Without rerank=False, they are honest."
 )
 
 
@@ -113,6 +113,8 @@ class RankingCurve(VersionedPickle):
         left out for a large sparse table, unless the model takes that as it is.
     kept_k : int or None
         On the curve that `SelectFewest` chose by, the number of columns that it keeps.
+    folds : str
+        Which folds were used, and why.
     scoring, ranker, estimator : str
         The names of the metric, the ranker and the model. As in scikit-learn, `scores` are higher
         for better, so those of a loss are negative; they print and plot as the loss itself.
@@ -121,7 +123,7 @@ class RankingCurve(VersionedPickle):
     --------
     >>> from skfrank import AURCScorer
     >>> from skfrank.datasets import load_glass2
-    >>> curve = AURCScorer(rerank=True).curve("relieff", *load_glass2())
+    >>> curve = AURCScorer().curve("relieff", *load_glass2())
     >>> curve.best_k(), round(curve.aurc(), 2)
     (5, 0.8)
     """
@@ -143,6 +145,7 @@ class RankingCurve(VersionedPickle):
         estimator: str = "",
         rule: Rule = "best",
         max_k: int | None = None,
+        folds: str = "",
     ) -> None:
         self.k = np.array(k, dtype=np.int64)
         self.scores = np.array(scores, dtype=np.float64)
@@ -151,6 +154,7 @@ class RankingCurve(VersionedPickle):
         self.random_scores = np.array(random_scores, dtype=np.float64).reshape(-1, len(self.k))
         self.all_columns_score = all_columns_score
         self.scoring, self.ranker, self.estimator = scoring, ranker, estimator
+        self.folds = folds
         # What `aurc` and `plot` take unless they are told.
         self.delta, self.max_k, self.rule = delta, max_k, rule
         self.kept_k: int | None = None
@@ -167,7 +171,7 @@ class RankingCurve(VersionedPickle):
         return super().__getstate__() | {"_ranking": self.ranking}
 
     def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
-        state = {"kept_k": None} | state
+        state = {"kept_k": None, "folds": ""} | state
         if version > 1:
             return state
         renamed = {name.removeprefix("_"): value for name, value in state.items()}
@@ -196,7 +200,7 @@ class RankingCurve(VersionedPickle):
         if self.optimistic:
             warn(
                 "This curve's ranking has seen the rows that judge it, so its best k and that "
-                "score are optimistic. Use rerank=True or SelectByCurve to choose k.",
+                "score are optimistic. To choose k, leave out rerank=False.",
                 SelectionBiasWarning,
             )
         return k
@@ -235,7 +239,8 @@ class RankingCurve(VersionedPickle):
         return f"RankingCurve of {who}{protocol}: {area} ({scale.label})"
 
     def _note(self) -> str:
-        return OPTIMISTIC if self.optimistic else ""
+        notes = [f"Folds: {self.folds}." if self.folds else "", OPTIMISTIC * self.optimistic]
+        return " ".join(filter(None, notes))
 
     def _shown(self) -> pd.DataFrame:
         frame = self.to_frame()

@@ -13,20 +13,23 @@ from skfrank._base.types import (
     ModelLike,
     Prefixes,
     RankerLike,
+    Rerank,
     Scoring,
     Seed,
     TableLike,
     TargetType,
+    Time,
 )
 from skfrank._curves.result import RankingCurve
-from skfrank._curves.setup import CurveSetup, count_baselines
+from skfrank._curves.setup import CurveSetup, check_rerank, count_baselines
 from skfrank._folds import lasting
+from skfrank._folds.searches import check_groups_arrive
 from skfrank._models.coercion import check_model
 from skfrank._models.names import default_model, make_model
 from skfrank._ranking import Ranker, as_ranker
 from skfrank._ranking.adapters import EstimatorRanker
 from skfrank._ranking.inputs import encode_for
-from skfrank._scores.request import WHOLE_RANKING
+from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset
 from skfrank._table.dataset import ConstantTargetError
 
@@ -53,18 +56,21 @@ class AURCScorer(VersionedPickle, BaseEstimator):
         `FilteredLearner` that is being judged; otherwise "nn" for classes, and "ridge" for
         numbers or weighted rows.
     cv : None, int, splitter or (train, test) pairs, default=None
-        None is leave-one-out, and a number is that many folds, stratified for classes. With
-        `groups` they keep each group on one side. The folds are the same for every k and ranker.
-    scoring : str or callable, default="accuracy"
-        Any scikit-learn scorer; left alone, it is "r2" for a numeric target. With one-row test
-        folds, a metric that needs many rows is computed once on the pooled predictions.
+        None is leave-one-out, or for ROC AUC and its kin ten folds. A number is that many folds,
+        shuffled and stratified. Groups and copies of a row stay on one side. The folds are the
+        same for every k and ranker.
+    {time}
+    scoring : str or callable, optional
+        Any scikit-learn scorer; by default "accuracy" or "r2". With one-row test folds, a metric
+        that needs many rows is computed once on the pooled predictions.
     delta : float, default=1.0
         The share of the curve, from its start, that the area covers.
     max_k : int, optional
         The area ends at this k at the latest, and `delta` is a share of the way there.
-    rerank : bool, default=False
-        False is the paper's protocol, one ranking from all rows, which is optimistic. True
-        ranks inside each training fold.
+    rerank : "auto" or bool, default="auto"
+        "auto" ranks inside each training fold; under leave-one-out, without the row's whole tenth
+        of the table. True ranks for every fold, however many. False is the paper's protocol, one
+        ranking from all rows, which is optimistic.
     prefixes : None, list of int or "log", default=None
         The values of k: all, those listed, or about 30 from 1 to the number of columns.
     engine : {"auto", "sklearn"}, default="auto"
@@ -91,7 +97,9 @@ class AURCScorer(VersionedPickle, BaseEstimator):
     >>> from skfrank import AURCScorer, NearestNeighborClassifier
     >>> from skfrank.datasets import load_glass2
     >>> X, y = load_glass2()
-    >>> round(AURCScorer(NearestNeighborClassifier())("soap", X, y), 4)
+    >>> round(AURCScorer(NearestNeighborClassifier())("soap", X, y), 2)
+    0.78
+    >>> round(AURCScorer(NearestNeighborClassifier(), rerank=False)("soap", X, y), 4)  # the paper's
     0.7891
     """
 
@@ -100,10 +108,11 @@ class AURCScorer(VersionedPickle, BaseEstimator):
     estimator: ModelLike | None = None
     _: KW_ONLY
     cv: CV = None
-    scoring: Scoring = "accuracy"
+    time: Time = None
+    scoring: Scoring = None
     delta: float = 1.0
     max_k: int | None = None
-    rerank: bool = False
+    rerank: Rerank = "auto"
     prefixes: Prefixes = None
     engine: Literal["auto", "sklearn"] = "auto"
     baselines: bool | int = False
@@ -132,9 +141,9 @@ class AURCScorer(VersionedPickle, BaseEstimator):
         Parameters
         ----------
         ranker
-            Anything that `rank_features` takes. A fitted one is used as it stands unless
-            `rerank` is set. A `FilteredLearner` is judged on the columns that it keeps, and any
-            other ranker on all that it ranks.
+            Anything that `rank_features` takes. A list of columns, or a ranking from other rows,
+            is used as it stands. A `FilteredLearner` is judged on the columns that it keeps, and
+            any other ranker on all that it ranks.
         {X}
         {y}
         {groups}
@@ -157,6 +166,7 @@ class AURCScorer(VersionedPickle, BaseEstimator):
         sample_weight: ColumnLike | None = None,
     ) -> float:
         """The AURC of `curve`. Calling the scorer does the same."""
+        check_groups_arrive(None)
         return self._trace(ranker, X, y, groups, sample_weight, area_only=True).aurc()
 
     __call__ = score
@@ -168,6 +178,7 @@ class AURCScorer(VersionedPickle, BaseEstimator):
     def _trace(
         self, given: Any, X: Any, y: Any, groups: Any, weights: Any, area_only: bool
     ) -> RankingCurve:
+        rerank = check_rerank(self.rerank)
         delta = check_share("delta", self.delta)
         max_k = None if self.max_k is None else check_count("max_k", self.max_k)
         n_random = 0 if area_only else count_baselines(self.baselines)
@@ -175,14 +186,16 @@ class AURCScorer(VersionedPickle, BaseEstimator):
         model = ranker.model if self.estimator is None else self.estimator
         if model is not None:
             check_model(model)
-        data = self._encode(ranker, model, X, y, groups, weights)
+        data, request = self._encode(ranker, model, X, y, groups, weights)
         if model is None:
             model = default_model(data.target.type, weighted=weights is not None)
             model = make_model(model, "classes") if model == "nn" else model  # named by its class
         setup = CurveSetup.of(
             data,
-            WHOLE_RANKING,
+            request,
             cv=self.cv,
+            time=self.time,
+            rerank=rerank,
             scoring=self.scoring,
             prefixes=self.prefixes,
             n_jobs=self.n_jobs,
@@ -193,7 +206,7 @@ class AURCScorer(VersionedPickle, BaseEstimator):
         setup.check_model(model)
         if area_only and self.prefixes is None:  # other prefixes may need a point past `max_k`
             setup = replace(setup, last_k=max_k)
-        found = setup.orders(ranker, self.rerank)
+        found = setup.orders(ranker, rerank)
         if found.optimistic:
             setup.warn_if_wide()
         curve = setup.trace(model, found, delta)
@@ -204,10 +217,10 @@ class AURCScorer(VersionedPickle, BaseEstimator):
 
     def _encode(
         self, ranker: Ranker, model: Any, X: Any, y: Any, groups: Any, weights: Any
-    ) -> Dataset:
+    ) -> tuple[Dataset, RankRequest]:
         is_fitted = isinstance(ranker, EstimatorRanker) and ranker.is_fixed
         try:
-            data, _ = encode_for(
+            data, request = encode_for(
                 [ranker],
                 [] if model is None else [model],
                 X,
@@ -217,6 +230,8 @@ class AURCScorer(VersionedPickle, BaseEstimator):
                 groups=groups,
                 sample_weight=weights,
                 for_folds=True,
+                scoring=self.scoring,
+                is_wary=bool(self.rerank),
             )
         except ConstantTargetError as error:
             if is_fitted:
@@ -226,4 +241,4 @@ class AURCScorer(VersionedPickle, BaseEstimator):
             raise
         if is_fitted and not data.is_numeric and data.classes.counts.max() < 2:
             raise ValueError(_TOO_FEW.format("no class has two of them"))
-        return data
+        return data, request

@@ -11,8 +11,10 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from skfrank._base import SelectionBiasWarning, check_choice, check_count, option, suggestion, warn
+from skfrank._base.types import Rerank
 from skfrank._curves.metrics import Metric
 from skfrank._curves.metrics.errors import Measured
+from skfrank._curves.metrics.metric import ranks_rows
 from skfrank._curves.orders import Orders, can_stop_early, rank_in_folds, rank_once
 from skfrank._curves.prefixes import LOG_POINTS, check_prefixes, list_prefixes
 from skfrank._curves.refit import refit
@@ -20,13 +22,13 @@ from skfrank._curves.result import DeferredRanking, RankingCurve
 from skfrank._curves.shortcuts.engine import find_shortcut, float32_advice, run_shortcut
 from skfrank._curves.shortcuts.near_ties import UnusualResponseError
 from skfrank._curves.task import CurveTask
-from skfrank._folds import Folds, deal_folds
-from skfrank._folds.dealing import Purpose
+from skfrank._folds import Folds, deal_folds, examine_rows
+from skfrank._folds.dealing import N_PARTS, Purpose, folds_with_every_class, ranking_folds
 from skfrank._models.coercion import for_columns_of, model_for, name_of, table_reader, takes_sparse
 from skfrank._models.metadata import fit_metadata
 from skfrank._ranking import Ranker, Ranking
 from skfrank._ranking.cache import Cache
-from skfrank._ranking.provenance import origin_of
+from skfrank._ranking.provenance import has_seen, made_again, origin_of
 from skfrank._runtime.progress import track_progress
 from skfrank._runtime.threads import count_threads, more_cores
 from skfrank._scores.request import RankRequest
@@ -34,6 +36,14 @@ from skfrank._table import Dataset
 
 N_RANDOM = 10  # random rankings under baselines=True
 MOST_DENSE_CELLS = 2_000_000  # that a sparse table is made into, only for a line to compare with
+
+
+def check_rerank(rerank: Any) -> Rerank:
+    if isinstance(rerank, bool | np.bool_):
+        return bool(rerank)
+    if rerank != "auto":
+        raise ValueError(f'rerank must be "auto", True or False; got {rerank!r}.')
+    return "auto"
 
 
 def count_baselines(baselines: Any) -> int:
@@ -58,6 +68,8 @@ class CurveSetup:
     engine: str = "auto"
     progress: bool = False
     last_k: int | None = None  # where curves end, if before the last column
+    leaves_one_out: bool = False  # one row or one group, and so many times
+    with_copies: Dataset | None = None  # the rows as they were given, if `data` has fewer
 
     @classmethod
     def of(
@@ -70,17 +82,33 @@ class CurveSetup:
         seed: Any,
         purpose: Purpose = "curve",
         prefixes: Any = None,
+        time: Any = None,
+        rerank: Rerank = "auto",
         **running: Any,
     ) -> CurveSetup:
         """Check the user's settings, and deal the folds. `running` are the fields with defaults."""
         check_choice("engine", running.get("engine", "auto"), ["auto", "sklearn"])
         count_threads(running.get("n_jobs"))
         prefixes = check_prefixes(prefixes, data.table.n_columns)
+        is_the_papers = rerank is False and cv is None and time is None
+        if not is_the_papers:
+            data, request = examine_rows(data, request, time, cv)
+        is_left_to_us = cv is None and purpose == "curve" and not is_the_papers
+        is_unordered = data.time is None and not data.follows
+        if is_left_to_us and is_unordered and ranks_rows(scoring):
+            cv = folds_with_every_class(data)
+        copies_note = ""
+        if cv is None and purpose != "choice" and is_unordered and data.copies is not None:
+            # To leave a row's copies out with it would take a refit for each set of them.
+            running["with_copies"] = data
+            data, copies_note = data.without_copies(), ", with the copies of a row as one"
         folds = deal_folds(data, cv, seed, purpose)
+        folds = replace(folds, description=folds.description + copies_note)
         judged, judged_folds = _as_judged(in_time(data, folds), folds)
         metric = Metric(scoring, judged)
         if folds.single_rows is not None:
             metric.warn_if_biased_when_pooled()
+        running["leaves_one_out"] = folds.leave_one_out or (is_left_to_us and len(folds) > N_PARTS)
         return cls(data, request, folds, judged, judged_folds, metric, prefixes, seed, **running)
 
     def on_folds(self, which: slice) -> CurveSetup:
@@ -108,7 +136,7 @@ class CurveSetup:
         fit_metadata(model, data.groups, data.weights)
         for_columns_of(model, data.take_columns(np.arange(1)))  # its parameters must follow them
 
-    def rank_depth(self, ranker: Ranker, rerank: bool = False) -> int | None:
+    def rank_depth(self, ranker: Ranker, rerank: Rerank = False) -> int | None:
         """How far down a ranking a curve can see, where that spares work; otherwise None."""
         if not can_stop_early(ranker):
             is_cut_short = self._end() < self.data.table.n_columns
@@ -117,22 +145,39 @@ class CurveSetup:
             return 0  # only those that its selector keeps, which the selector knows
         return self._end() if self._end() < self.data.table.n_columns else None
 
-    def orders(self, ranker: Ranker, rerank: bool) -> Orders:
+    def orders(self, ranker: Ranker, rerank: Rerank) -> Orders:
+        given = self.with_copies or self.data
+        is_from_these_rows = has_seen(ranker, given)
+        if rerank == "auto" and not is_from_these_rows:
+            rerank = False
+        elif rerank == "auto":
+            ranker = made_again(ranker, given, self.request, self.seed)
         request = self.request.with_rank_depth(self.rank_depth(ranker, rerank))
-        if rerank:
-            data = in_time(self.data, self.folds) if ranker.validates else self.data
-            return rank_in_folds(
-                ranker, data, request, self.folds, self.n_jobs, self.progress, self.advice()
-            )
-        return rank_once(ranker, self.data, request)
+        if not rerank:
+            found = replace(rank_once(ranker, self.data, request), optimistic=is_from_these_rows)
+            # An order of the user's own says which columns count.
+            return found if origin_of(ranker).is_fixed else found.without(request.leave_out)
+        data = in_time(self.data, self.folds) if ranker.validates else self.data
+        folds, holders = self.folds, np.arange(len(self.folds))
+        if rerank == "auto" and self.leaves_one_out:
+            folds, holders = ranking_folds(data, folds, self.seed)
+        running = self.n_jobs, self.progress, self.advice()
+        found = rank_in_folds(ranker, data, request, folds, *running).without(request.leave_out)
+        return replace(found, orders=[found.orders[at] for at in holders.tolist()])
 
     def cached_orders(self, ranker: Ranker, memory: Any) -> Orders:
         """Ranked inside each fold, unless the ranking was made earlier."""
-        rerank = not origin_of(ranker).is_fixed
+        rerank: Rerank = False
+        if not origin_of(ranker).is_fixed:
+            rerank = "auto" if ranker.learns_from_data else True
         request = self.request.with_rank_depth(self.rank_depth(ranker, rerank))
         find = partial(self.orders, ranker, rerank)
-        settings = "orders", self.folds.digest, ranker.identity()
+        settings = "orders", self.folds.digest, self.ranking_seed(), ranker.identity()
         return Cache(memory).run(find, self.data, request, *settings)
+
+    def ranking_seed(self) -> Any:
+        """For a cache's key: the seed, where it deals the folds that rank."""
+        return self.seed if self.leaves_one_out else None
 
     def ranking(self, ranker: Ranker, found: Orders) -> Ranking | DeferredRanking | None:
         """What a curve shows as its ranking."""
@@ -152,7 +197,7 @@ class CurveSetup:
             warn(
                 f"The ranking{where} has seen all {table.n_rows:,} rows that judge it. With "
                 f"{table.n_columns:,} columns that makes the scores far too optimistic: pure noise "
-                f"can read 0.9. Use {option('rerank', True)}.",
+                f"can read 0.9. For honest ones, leave out {option('rerank', False)}.",
                 SelectionBiasWarning,
             )
 
@@ -220,7 +265,8 @@ class CurveSetup:
         delta: float = 1.0,
     ) -> RankingCurve:
         scores, errors, _ = measured
-        is_whole = prefixes[-1] == min(map(len, found.orders)) == self.data.table.n_columns
+        n_in_use = self.data.table.n_columns - len(self.request.leave_out)
+        is_whole = prefixes[-1] == min(map(len, found.orders)) == n_in_use
         return RankingCurve(
             prefixes,
             scores,
@@ -232,13 +278,14 @@ class CurveSetup:
             scoring=self.metric.name,
             ranker=found.label,
             estimator=name_of(model),
+            folds=self.folds.description,
         )
 
     def baselines(
         self, model: Any, prefixes: np.ndarray, count: int
     ) -> tuple[np.ndarray, float | None]:
         """The curves (count, prefixes) of random rankings, and the score with all columns."""
-        every = np.arange(self.data.table.n_columns)
+        every = self.request.columns_in_use(self.data.table.n_columns)
         random, quiet, curves = check_random_state(self.seed), replace(self, progress=False), []
         advice = [suggestion("baselines", phrase="doing without {}"), *self.advice()]
         with track_progress([1] * count, "The baselines", advice, self.progress) as progress:

@@ -1,11 +1,8 @@
 """Why a choice is not to be relied on, in a sentence for the user."""
 
-from skfrank._base import NOISE, counted, option
-from skfrank._curves.chance import majority_accuracy
+from skfrank._base import counted, option
 from skfrank._curves.judge import Judge
 from skfrank._display.scales import Scale
-
-IMBALANCED = 0.75  # the commonest class's share, from which accuracy is a poor guide
 
 
 def of_chance(judge: Judge, score: float, cut_to: int | None = None) -> str:
@@ -27,17 +24,4 @@ def of_limit(judge: Judge, score: float, drop: float) -> str:
         f"the kept columns score {scale.sign * score:.3g}, and all columns "
         f"{scale.sign * whole:.3g}. The allowed drop is {drop:.2g}. To hold the score, raise the "
         "limit or leave it out."
-    )
-
-
-def of_accuracy(judge: Judge, best: float) -> str:
-    """Nothing, unless accuracy cannot tell the model from a guess."""
-    majority = majority_accuracy(judge.setup)
-    if majority is None or majority < IMBALANCED or best > majority + NOISE:
-        return ""
-    return (
-        "No number of columns beats always guessing the commonest class: the accuracy is "
-        f"{best:.3f} against {majority:.3f}. So the choice of columns means little. For rare "
-        f"classes, pass {option('scoring', 'balanced_accuracy')}, or for two "
-        f"{option('scoring', 'roc_auc')}."
     )

@@ -115,7 +115,7 @@ def _rankers_to_judge(problem: Problem, ranker: Ranker) -> dict[str, Ranker]:
 def _make_judge(problem: Problem, method: Method) -> Judge:
     data, request = problem
     is_fewest, scoring = isinstance(method.rule, Allowance), method.scoring
-    if is_fewest:
+    if is_fewest or data.target.is_lopsided:  # there, no column would move the accuracy
         scoring = choice_scoring(scoring, method.estimator, data)
     if is_fewest and scoring == "r2":  # or a few wild rows would decide every fold's score
         data = data.with_tamed_target()

@@ -45,8 +45,7 @@ class Count(NamedTuple):
 
 
 def count_by_peak(trace: Trace, rule: str) -> Count:
-    caution = cautions.of_accuracy(trace.judge, trace.measured.scores.max())
-    return Count(choose_k(trace.as_curve(""), rule), [], caution)
+    return Count(choose_k(trace.as_curve(""), rule), [])
 
 
 def count_by_allowance(trace: Trace, allowance: Allowance, least: int) -> Count:

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from skfrank._base import DataWarning, listing, on_command_line, option, warn
+from skfrank._folds import examine_rows
 from skfrank._scores.request import RankRequest
-from skfrank._table import Dataset, Table, frames
+from skfrank._table import Dataset, Table
 from skfrank._table.suspects import likely_identifiers
 
 
@@ -37,31 +38,16 @@ def prepare(
     *,
     leave_out: Any = None,
     time: Any = None,
+    cv: Any = None,
     keeps_identifiers: bool = False,
 ) -> Problem:
     """Leave out the columns that the user lists, the column of times, and likely identifiers."""
     names = data.table.names
     request = request.adding(names, leave_out=leave_out)
-    if time is not None:
-        column = time_column(data, time)
-        if column in request.always_keep:
-            raise ValueError(
-                f"{listing(names[[column]])} is given as {option('time')}, so it is no feature. "
-                f"Take it out of {option('always_keep')}, or add a copy under another name."
-            )
-        data = data.with_time(column)
-        request = request.adding(names, leave_out=[column])
+    data, request = examine_rows(data, request, time, cv)
     if not keeps_identifiers:
         request = request.adding(names, leave_out=identifiers_of(data.table, request))
     return Problem(data, request)
-
-
-def time_column(data: Dataset, time: Any) -> int:
-    if not isinstance(time, str | int | np.integer):
-        raise ValueError(
-            f"time must be the name or the position of one column of X; got {time!r:.60}."
-        )
-    return int(frames.find_columns([time], data.table.names, option("time"))[0])
 
 
 def identifiers_of(table: Table, request: RankRequest) -> list[int]:

@@ -4,13 +4,14 @@ A splitter, or (train, test) pairs, that the user gives are checked and used as 
 the folds depend on what they are for:
 
 curve
-    Leave-one-out, or scikit-learn's folds in the rows' own order.
+    Leave-one-out, or scikit-learn's shuffled folds.
 choice
     Shuffled and repeated, so that the columns chosen hardly depend on the seed.
 report
     Shuffled, and such that a choice can split each fold's training rows again.
 
-With a time they all go forward in it. Groups stay whole, and rows of weight 0 take no part.
+With a time they all go forward in it, and rows that follow each other are cut into blocks (see
+`examining.py`). Groups and copies stay whole, and rows of weight 0 take no part.
 """
 
 import copy
@@ -22,16 +23,18 @@ from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 from sklearn import model_selection
 from sklearn.utils import check_random_state
 
-from skfrank._base import check_count, counted, ignoring, listing, muted, option, warn
+from skfrank._base import check_count, counted, ignoring, listing, muted, option
 from skfrank._folds.folds import GROUP_REMEDY, Folds, Pairs
 from skfrank._table import Dataset
 
 Purpose = Literal["curve", "choice", "report"]
 
 N_FOLDS = 5
+N_PARTS = 10  # of the rows, where leave-one-out would be biased or too slow
 # The folds of a choice, over all its repeats. On few rows, luck is greater and a fit is cheap.
 REPEATED_FOLDS, ON_FEW_ROWS, FEW_ROWS = 15, 20, 500
 ENOUGH_TESTS = 10_000  # rows tested over all repeats, past which another repeat changes little
@@ -50,25 +53,44 @@ def lasting(cv: Any) -> Any:
 def deal_folds(data: Dataset, cv: Any, seed: Any, purpose: Purpose = "curve") -> Folds:
     """The folds that a user's `cv` stands for."""
     if not is_count(cv):
-        if data.time is not None:
+        if data.time_name is not None:
             raise ValueError(
                 f"{option('time')} makes the folds, so {option('cv')} can only give their number. "
                 "Leave one of the two out."
             )
-        return _as_given(data, cv, seed)
+        folds = _as_given(data, cv, seed)
+        return replace(folds, description=f"{counted(len(folds), 'fold')}, as given")
     n_folds = N_FOLDS if cv is None else check_count("cv", cv, minimum=2)
     if data.time is not None:
         pairs = forward_folds(data, n_folds)
-        return Folds.of(_that_split_again(data, pairs) if purpose == "report" else pairs, data)
-    if purpose == "choice":
-        return _repeated(data, n_folds, seed)
-    if cv is None and data.groups is None:
-        return _as_given(data, model_selection.LeaveOneOut(), seed)
-    if cv is None:
-        return _as_given(data, model_selection.LeaveOneGroupOut(), seed)
-    if purpose == "report":
-        return Folds.of(_outer(data, n_folds, seed), data)
-    return Folds.of(_in_order(data, n_folds), data)
+        folds = Folds.of(_that_split_again(data, pairs) if purpose == "report" else pairs, data)
+        kind = f"{counted(len(folds), 'fold')} forward in time"
+    elif data.follows:
+        folds = Folds.of(_in_blocks(data, n_folds, purpose), data)
+        kind = f"{len(folds)} blocks of neighbouring rows"
+    elif purpose == "choice":
+        folds = _repeated(data, n_folds, seed)
+        kind = f"{folds.n_first} shuffled folds" + (", repeated" * (folds.n_first != len(folds)))
+    elif cv is None and not data.is_grouped:
+        folds, kind = Folds.leaving_out(data.weighted_rows), "leave-one-out"
+    elif cv is None:
+        folds, kind = _as_given(data, model_selection.LeaveOneGroupOut(), seed), "leave-one-out"
+    else:
+        deal = _outer if purpose == "report" else _shuffled
+        folds = Folds.of(deal(data, n_folds, seed), data)
+        kind = f"{len(folds)} shuffled folds"
+    return replace(folds, description=kind + _reasons(data))
+
+
+def _reasons(data: Dataset) -> str:
+    text = "" if data.time_name is None else f" by {listing([data.time_name])}"
+    if data.follows:
+        text += ", because each row follows the one before"
+    if data.groups is not None:
+        text += ", with each group kept whole"
+    if data.copies is not None:
+        text += ", with the copies of a row kept together"
+    return text
 
 
 # The user's own folds
@@ -115,18 +137,42 @@ def _cannot_split(data: Dataset, name: str, how: str) -> ValueError:
 # For a curve
 
 
-def _in_order(data: Dataset, n_folds: int) -> Pairs:
+def _shuffled(data: Dataset, n_folds: int, seed: Any) -> Pairs:
+    """scikit-learn's, so that `cross_val_score` can repeat the score."""
+    if data.copies is not None:  # its splitters of groups are slow for so many
+        return shuffled_folds(data, min(n_folds, _most_folds(data)), _generator(seed))
+    splitter = data.target.splitter(n_folds, data.is_grouped, shuffle=True, seed=seed)
+    rows = data.weighted_rows
     try:
-        pairs = _stock_folds(data, data.target.splitter(n_folds, data.groups is not None))
+        pairs = _stock_folds(data.without_weightless_rows(), splitter)
     except ValueError as error:
         raise _cannot_split(data, option("cv"), f"into {n_folds} folds") from error
-    fewest = int(np.unique(data.target.strata, return_counts=True)[1].min())
-    if fewest < n_folds:
-        warn(
-            f"The least populated class has only {counted(fewest, 'row')}, so with "
-            f"{option('cv', n_folds)} some folds test none of it."
-        )
-    return pairs
+    return [(rows[train], rows[test]) for train, test in pairs]
+
+
+def folds_with_every_class(data: Dataset) -> int:
+    """How many to deal in place of leave-one-out, for a metric that ranks rows."""
+    data = data.without_weightless_rows()
+    units, strata = data.units, data.target.strata
+    fewest = min(len(np.unique(units[strata == each])) for each in np.unique(strata))
+    return int(np.clip(fewest, 2, N_PARTS))
+
+
+def ranking_folds(data: Dataset, folds: Folds, seed: Any) -> tuple[Folds, np.ndarray]:
+    """For folds that leave out one row or group each: ten larger ones, and which holds each.
+
+    A ranking without just one row would cost too much, and that row would break its ties.
+    """
+    rows = data.weighted_rows
+    part_of_row = np.zeros(data.table.n_rows, np.int64)
+    part_of_row[rows] = _deal(data, N_PARTS, _generator(seed))
+    parts, holders = np.unique([part_of_row[fold.test[0]] for fold in folds], return_inverse=True)
+    tests = [rows[part_of_row[rows] == part] for part in parts]
+    return Folds(tests, [None] * len(tests)), holders
+
+
+def _generator(seed: Any) -> np.random.Generator:
+    return np.random.default_rng(check_random_state(seed).randint(2**31 - 1))
 
 
 def _stock_folds(data: Dataset, splitter: Any) -> Pairs:
@@ -143,7 +189,7 @@ def _repeated(data: Dataset, n_folds: int, seed: Any) -> Folds:
     n_rows = len(data.weighted_rows)
     n_wanted = ON_FEW_ROWS if n_rows < FEW_ROWS else REPEATED_FOLDS
     n_repeats = math.ceil(min(n_wanted / n_folds, ENOUGH_TESTS / n_rows))
-    random = np.random.default_rng(check_random_state(seed).randint(2**31 - 1))
+    random = _generator(seed)
     repeats = [shuffled_folds(data, n_folds, random) for _ in range(n_repeats)]
     folds = Folds.of([pair for pairs in repeats for pair in pairs], data)
     return replace(folds, n_first=len(repeats[0]))
@@ -156,7 +202,7 @@ def _most_folds(data: Dataset, spare: int = 0) -> int:
     """
     data = data.without_weightless_rows()
     units, needed = data.units, 2 + spare
-    word = "row" if data.groups is None else "group"
+    word = "group" if data.groups is not None else "different row" if data.is_grouped else "row"
     remedy = "Add some, or keep a given number of columns with SelectBestN."
     n_units = len(np.unique(units))
     most = min(n_units, data.table.n_rows // 2)
@@ -178,7 +224,11 @@ def _most_folds(data: Dataset, spare: int = 0) -> int:
 
 
 def shuffled_folds(data: Dataset, n_folds: int, random: np.random.Generator) -> Pairs:
-    """Every fold gets its share of each class, or of each range of a numeric target."""
+    return _as_pairs(data, _deal(data, n_folds, random))
+
+
+def _deal(data: Dataset, n_folds: int, random: np.random.Generator) -> np.ndarray:
+    """The fold of each row with weight. Each gets its share of a class, or of a range of y."""
     rows = data.weighted_rows
     units = np.unique(data.units[rows], return_inverse=True)[1]
     shuffled = random.permutation(units.max() + 1)
@@ -189,18 +239,36 @@ def shuffled_folds(data: Dataset, n_folds: int, random: np.random.Generator) -> 
         rounds = random.permuted(rounds, axis=1)
     fold_of_unit = np.empty(len(in_order), np.int64)
     fold_of_unit[in_order] = rounds.ravel()[: len(in_order)]
-    fold_of_row = fold_of_unit[units]
-    pairs = [(rows[fold_of_row != fold], rows[fold_of_row == fold]) for fold in range(n_folds)]
+    return np.asarray(fold_of_unit[units])
+
+
+def _as_pairs(data: Dataset, fold_of_row: np.ndarray) -> Pairs:
+    rows = data.weighted_rows
+    pairs = [(rows[fold_of_row != at], rows[fold_of_row == at]) for at in np.unique(fold_of_row)]
     return [pair for pair in pairs if _can_be_scored(data, *pair)] or pairs
 
 
-# In time
+# In order
+
+
+def _in_blocks(data: Dataset, n_folds: int, purpose: Purpose) -> Pairs:
+    """Each class is cut by itself, so that every block has some. Copies go with their first."""
+    n_folds = min(n_folds, _most_folds(data, spare=int(purpose == "report")))
+    rows = data.weighted_rows
+    units = pd.factorize(data.units[rows])[0]  # numbered in the order of the rows
+    strata = data.target.strata[rows][np.unique(units, return_index=True)[1]]
+    fold_of_unit = np.empty(len(strata), np.int64)
+    for stratum in np.unique(strata):
+        own = np.flatnonzero(strata == stratum)
+        fold_of_unit[own] = np.arange(len(own)) * n_folds // len(own)
+    return _as_pairs(data, fold_of_unit[units])
 
 
 def forward_folds(data: Dataset, n_folds: int) -> Pairs:
     """As `TimeSeriesSplit`, but equal times stay together. Only new groups are tested."""
     assert data.time is not None
     rows, groups = data.weighted_rows, data.group_codes
+    rows = rows[~np.isnan(data.time[rows])]  # only a date that skfrank found has missing values
     times = data.time[rows]
     n_folds = max(1, min(n_folds, len(rows) // 2 - 1))
     size = len(rows) // (n_folds + 1)
@@ -219,7 +287,7 @@ def forward_folds(data: Dataset, n_folds: int) -> Pairs:
         return pairs
     need = "a fold needs earlier rows and later rows in which the target varies"
     found = f"These {len(rows):,} rows have {counted(len(np.unique(times)), 'different time')}."
-    if groups is not None:
+    if data.groups is not None:
         need += ", and the later ones must be of new groups"
         found += f" If the same groups go on, leave {option('groups')} out."
     raise ValueError(f"With {option('time')}, no fold can be made: {need}. {found}")
@@ -229,11 +297,10 @@ def forward_folds(data: Dataset, n_folds: int) -> Pairs:
 
 
 def _outer(data: Dataset, n_folds: int, seed: int) -> Pairs:
-    """scikit-learn's, so that `cross_val_score` can repeat the score; ours if they would not do."""
+    """As for a curve, unless a fold's training rows could not be split again."""
     n_folds = min(n_folds, _most_folds(data, spare=1))
-    splitter = data.target.splitter(n_folds, data.groups is not None, shuffle=True, seed=seed)
     with suppress(ValueError):
-        pairs = _stock_folds(data, splitter)
+        pairs = _shuffled(data, n_folds, seed)
         if all(_can_be_scored(data, *pair) and _can_split(data, pair[0]) for pair in pairs):
             return pairs
     return shuffled_folds(data, n_folds, np.random.default_rng(seed))
@@ -257,7 +324,7 @@ def inner_cv(data: Dataset, cv: Any, outer: Folds, seed: int) -> Any:
     n_rows = data.table.n_rows
     unsuited = model_selection.PredefinedSplit, model_selection.LeaveOneOut
     options = [cv] if hasattr(cv, "split") and not isinstance(cv, unsuited) else []
-    if data.time is None and data.groups is None and outer.runs_forward(n_rows):
+    if data.groups is None and not is_count(cv) and outer.runs_forward(n_rows):
         options += [model_selection.TimeSeriesSplit(count) for count in range(N_FOLDS, 1, -1)]
     else:
         options.append(None)

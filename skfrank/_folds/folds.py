@@ -32,6 +32,7 @@ class Folds:
     tests: Sequence[np.ndarray] | np.ndarray
     trains: Sequence[np.ndarray | None]
     n_first: int | None = None  # how many make the first repeat, if skfrank has repeated them
+    description: str = ""  # which folds these are, and why
 
     @classmethod
     def of(cls, pairs: Iterable[Any], data: Dataset) -> Folds:
@@ -73,7 +74,7 @@ class Folds:
         return map(Fold, self.tests, self.trains)
 
     def __getitem__(self, which: slice) -> Folds:
-        return Folds(self.tests[which], self.trains[which])
+        return Folds(self.tests[which], self.trains[which], description=self.description)
 
     def pairs(self, n_rows: int) -> Pairs:
         return [(fold.train(n_rows), fold.test) for fold in self]

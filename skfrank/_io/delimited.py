@@ -37,6 +37,7 @@ def read_delimited(text: str, reading: Reading, suffix: str) -> list[Column]:
         skip = reading.header - 1 if isinstance(reading.header, int) else 0
         sample = _sample(text, min(skip, len(text)))
         delimiter = reading.delimiter or (hint and hint[1]) or _find_delimiter(sample)
+        reading.has_semicolons = delimiter == ";"
         # A text that has room for too many filled cells is counted first, to refuse it at once.
         most = reading.max_cells
         if delimiter != " " and len(text) > 2 * most and text.count(delimiter) > most:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
+from itertools import filterfalse, islice
 from unicodedata import normalize
 
 import numpy as np
@@ -15,6 +16,7 @@ from skfrank._io.grid import Cells, Grid
 from skfrank._io.options import Reading, shown
 from skfrank._io.plain import PlainColumns, parse_plain_columns
 from skfrank._io.text_notes import TextNotes, first_odd_date, first_odd_number
+from skfrank._table.spelled_numbers import FEWEST_NUMBERS, MOST_WORDS
 
 MISSING_WORDS = frozenset({
     "", "?", "NA", "N/A", "n/a", "NaN", "nan", "NaT", "NULL", "null", "<NA>", "\\N",
@@ -24,6 +26,7 @@ MISSING_WORDS = frozenset({
 NO_NUMBER = MISSING_WORDS | {"-", "--", "\u2013", "\u2014", ".", "~", "na", "n.a.", "NAN"}
 ORANGE_MISSING = frozenset({"~", "."})
 _YEAR_AND_MONTH = re.compile(r"\d{4}-\d\d")
+_CODE = re.compile(r"[A-Z]{2}|APAC|EMEA|LATAM")  # of a country or a region
 _TRUTH = {"true": True, "false": False, "": None}
 
 
@@ -87,21 +90,45 @@ class Interpreter:
             return self.text(position)
         elif values := self._times(position, bare) or self._truth(cells.labels):
             return values.take(cells.codes)
+        if self._has_stray_words(position, bare):
+            return self.numbers_or_missing(position)
         if not notes.units(bare):
             notes.near_misses(Cells(bare, cells.codes))
         notes.odd_spellings(cells.labels)
         return self.text(position)
 
+    def _has_stray_words(self, position: int, labels: list[str]) -> bool:
+        """Whether these are numbers, but for a few words such as "unknown"."""
+        strays = list(islice(filterfalse(numbers.is_number, filter(None, labels)), MOST_WORDS + 1))
+        rest = _blanked(labels, frozenset(strays))
+        if not 0 < len(strays) <= MOST_WORDS or sum(map(bool, rest)) < FEWEST_NUMBERS:
+            return False
+        spelled = self._spell_numbers(position, rest)
+        return spelled is not None and not numbers.are_codes(spelled)
+
+    def _missing_among(self, position: int) -> frozenset[str]:
+        """Among codes such as EU and AS, NA is one more, unless the user says what is missing."""
+        labels = self._cells(position).labels
+        if self._reading.missing is not None or "NA" not in labels:
+            return self._missing_words
+        others = set(labels) - self._missing_words
+        if not all(map(_CODE.fullmatch, others)) or others <= {"NO", "OK", "ON"}:
+            return self._missing_words
+        advice = f"If it is a missing value, pass {option('missing', ['NA'])}."
+        self._note(
+            position, f"has 'NA', read as a code like the others. {advice}", labels.index("NA")
+        )
+        return self._missing_words - {"NA"}
+
     def text(self, position: int) -> Values:
-        labels, codes = self._words(position, self._missing_words)
+        labels, codes = self._words(position, self._missing_among(position))
         return Values(as_text([label or None for label in labels])[codes])
 
     def categories(
         self, position: int, declared: list[str] | None, also_missing: frozenset[str] = frozenset()
     ) -> Values:
-        labels, codes = self._words(
-            position, (self._missing_words | also_missing).difference(declared or ())
-        )
+        missing = self._missing_words if declared else self._missing_among(position)
+        labels, codes = self._words(position, (missing | also_missing).difference(declared or ()))
         order = in_order(set(labels) - {""}) if declared is None else declared
         code_of = {"": -1} | {label: code for code, label in enumerate(order)}
         for index, label in enumerate(labels):

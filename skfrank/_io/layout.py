@@ -264,11 +264,16 @@ def _columns(
         else:
             parse = partial(getattr(interpreter, kind), position)
         numbers = partial(interpreter.numbers_or_missing, position)
-        columns[position] = Column(names[position], parse, role, labels, numbers)
+        cells = partial(_cells, grid, position)
+        columns[position] = Column(names[position], parse, role, labels, numbers, cells)
     rename_repeats(list(columns.values()), reading, line)
     for position, column in columns.items():
         names[position] = column.name  # for the interpreter's messages
     return list(columns.values())
+
+
+def _cells(grid: Grid, position: int) -> list[str]:
+    return grid.cells(position).of_rows()
 
 
 def _is_index(column: Cells) -> bool:

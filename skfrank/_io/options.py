@@ -42,7 +42,9 @@ class Reading:
     max_cells: int = MAX_CELLS
     max_cell_length: int = MAX_CELL_LENGTH
     line: str = "line"  # a workbook has rows instead
-    looks_transposed: bool = False  # as found while reading
+    # As found while reading.
+    looks_transposed: bool = False
+    has_semicolons: bool = False
 
     def __post_init__(self) -> None:
         for limit in ("max_bytes", "max_cells", "max_cell_length"):

@@ -1,9 +1,11 @@
 """From a file of any format to X and y."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Literal
 from unicodedata import normalize
@@ -11,17 +13,21 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
-from skfrank._base import listing, on_command_line, option, suggest
+from skfrank._base import listing, muted, on_command_line, option, suggest
 from skfrank._io.arff import is_arff, read_arff
 from skfrank._io.columns import Column
 from skfrank._io.delimited import read_delimited
 from skfrank._io.inference import as_numeric
 from skfrank._io.libsvm import is_libsvm, read_libsvm
-from skfrank._io.options import MAX_BYTES, MAX_CELL_LENGTH, MAX_CELLS, Reading, as_list
+from skfrank._io.options import MAX_BYTES, MAX_CELL_LENGTH, MAX_CELLS, Reading, as_list, shown
 from skfrank._io.parquet import read_parquet
 from skfrank._io.source import decode, read_bytes, suffix_of
 from skfrank._io.statistical import program_of, read_statistical
 from skfrank._io.workbook import COMPOUND_FILE, ZIP, read_workbook
+from skfrank._table import encode_table
+from skfrank._table.suspects import ENOUGH_ROWS, likely_identifiers
+
+_ID = re.compile(r"(?i:(?<![a-z])id)$|[a-z]I[dD]$")  # id, patient_id, patientId
 
 
 def read_table(
@@ -54,7 +60,8 @@ def read_table(
     path : str or path
         A local file. Workbooks and Parquet need the `files` extra.
     target : str, optional
-        The class column. By default the one that the file declares, otherwise the last.
+        The class column. By default the one that the file declares, otherwise the last, unless
+        that holds times or identifiers.
     header : "auto", int or None, default="auto"
         The line that holds the column names, counted from 1. With None the columns are named
         x0, x1 and so on.
@@ -198,6 +205,8 @@ def split_target(
         classes = [find_column(columns, target, "target", reading)]
     else:
         classes = declared[:1] or features[-1:]
+        if not declared and len(features) > 1:
+            _check_could_be_meant(classes[0], reading)
     features = [column for column in features if column is not classes[0]]
     if not features:
         advice = f" If its cells were not split, pass {option('delimiter')}."
@@ -207,3 +216,30 @@ def split_target(
     if others := [column.name for column in declared if column is not classes[0]]:
         reading.note(f"{listing(others)} is declared as a class too, so it is not a feature.")
     return features, classes[0]
+
+
+def _check_could_be_meant(last: Column, reading: Reading) -> None:
+    """For a column that is the target only because it stands last."""
+    last.parse = cache(last.parse)
+    values = last.parse()
+    cells = pd.Series(values.array)
+    if len(cells) < ENOUGH_ROWS:
+        return
+    if values.kind() in ("date", "duration"):
+        problem = "holds times"
+    elif _names_the_rows(last.name, cells):
+        problem = "looks like an identifier"
+    else:
+        return
+    raise reading.error(
+        f"the last column, {shown(last.name)}, {problem}, so it is hardly what you want to "
+        f"predict. Name the target, as in {option('target', 'outcome')}."
+    )
+
+
+def _names_the_rows(name: str, cells: pd.Series) -> bool:
+    if _ID.search(name) and cells.nunique() > len(cells) / 2:
+        return True
+    with muted(), suppress(ValueError):  # such as infinity, which will be refused later
+        return len(likely_identifiers(encode_table(cells.to_frame()))) > 0
+    return False

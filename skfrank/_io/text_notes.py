@@ -1,6 +1,5 @@
 """Notes on a column that is read as text, though it may have been meant otherwise."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from unicodedata import normalize
@@ -11,8 +10,6 @@ from skfrank._base import option
 from skfrank._io import dates, numbers
 from skfrank._io.grid import Cells
 from skfrank._io.options import Reading, shown
-
-_TWO_CAPITALS = re.compile(r"[A-Z]{2}")
 
 
 def first_odd_number(column: Cells, reading: Reading) -> int:
@@ -118,11 +115,6 @@ class TextNotes:
     def odd_spellings(self, cells: list[str]) -> None:
         labels = dict.fromkeys(cells)
         others = labels.keys() - self.missing_words
-        could_be_code = self.reading.missing is None and "NA" in labels.keys() & self.missing_words
-        if could_be_code and others and all(map(_TWO_CAPITALS.fullmatch, others)):
-            keep = option("missing", ["?"])
-            advice = f"If it is a code like the others, pass {keep}."
-            self.note(f"has 'NA', read as a missing value. {advice}", cells.index("NA"))
         if len(labels) > 1000:
             return
         seen: dict[str, str] = {}

@@ -4,10 +4,9 @@ import csv
 import gzip
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -18,12 +17,16 @@ from pandas.api import types
 from skfrank._base import DataWarning, atomic_write, counted, import_optional, listing, warn
 from skfrank._io.columns import Values, as_labels
 from skfrank._io.inference import MISSING_WORDS, ORANGE_MISSING
-from skfrank._io.numbers import PLAIN, are_whole, as_integers
+from skfrank._io.numbers import PLAIN, are_whole, as_integers, is_number
 from skfrank._io.options import shown
 from skfrank._io.source import suffix_of
 from skfrank._io.workbook import MOST_COLUMNS, MOST_ROWS
 
 Columns = Mapping[str, Values]  # the target comes last
+Cells = Mapping[str, list[str]]  # of those columns that were read from text: as they stood there
+_SUFFIXES = ".csv", ".tsv", ".arff", ".tab", ".xlsx", ".parquet"
+# An operator, a call, a link, or the address of a cell.
+_RUNS = re.compile(r"[-+*/^&=<>(|!\[{\"]|^\s*\$?[A-Za-z]{1,3}\$?\d+\s*(?::|$)")
 _ARFF_BARE = re.compile(r"[^\s,{}%'\"\\?@\x00-\x1f]+")
 _ARFF_ESCAPES = {code: f"\\{code:03o}" for code in range(32)} | str.maketrans(
     {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
@@ -31,36 +34,45 @@ _ARFF_ESCAPES = {code: f"\\{code:03o}" for code in range(32)} | str.maketrans(
 _NOT_IN_A_WORKBOOK = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def writer_for(path: Path) -> Callable[[Columns, Path], None]:
-    """The writer that the suffix asks for. Call it early, to fail before any work is done."""
+def check_can_write(path: Path) -> None:
+    """Call it early, to fail before any work is done."""
     suffix = suffix_of(path)
     binary = suffix in (".xlsx", ".parquet")
-    if suffix not in _WRITERS or (binary and path.suffix.lower() == ".gz"):
+    if suffix not in _SUFFIXES or (binary and path.suffix.lower() == ".gz"):
         raise ValueError(
             f"Cannot tell which format {str(path)!r} should have. End its name with one of "
-            f"{', '.join(_WRITERS)}; to a text format, .gz may be added."
+            f"{', '.join(_SUFFIXES)}; to a text format, .gz may be added."
         )
     if binary:
         library = "openpyxl" if suffix == ".xlsx" else "pyarrow"
         import_optional(library, "files", f"Writing {suffix}")
-    return _WRITERS[suffix]
 
 
-def write_table(columns: Columns, path: Path, has_classes: bool) -> None:
+def write_table(
+    columns: Columns, cells: Cells, path: Path, has_classes: bool, delimiter: str = ","
+) -> None:
     """Write the whole file or nothing. The last column holds classes, or a numeric target."""
-    write = writer_for(path)
-    if suffix_of(path) in (".arff", ".tab"):
-        columns = _for_learners(columns, has_classes)
+    suffix = suffix_of(path)
     with atomic_write(path) as scratch:
-        write(columns, scratch)
+        if suffix in (".csv", ".tsv"):
+            _write_delimited(columns, cells, scratch, "\t" if suffix == ".tsv" else delimiter)
+        elif suffix == ".xlsx":
+            _write_xlsx(columns, cells, scratch)
+        elif suffix == ".parquet":
+            _write_parquet(columns, scratch)
+        else:
+            write = _write_arff if suffix == ".arff" else _write_tab
+            write(_for_learners(columns, has_classes), scratch)
 
 
 def is_formula(text: str) -> bool:
-    """Whether a spreadsheet would run this text. It does not run a number, or signs alone."""
+    """Whether a spreadsheet would run this text. A sign before a number or a word runs nothing."""
     start = text.lstrip()
-    is_inert = PLAIN.fullmatch(start) or not start.rstrip().strip("+-")
-    is_trigger = start.startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
-    return is_trigger and not is_inert
+    if start.startswith("=") or text.startswith(("\t", "\r")):
+        return bool(start)
+    if not start.startswith(("+", "-", "@")) or is_number(start):
+        return False
+    return bool(_RUNS.search(start.lstrip("+-@")))
 
 
 def write_csv(rows: Iterable[Iterable[Any]], file: IO[str], delimiter: str = ",") -> None:
@@ -132,10 +144,11 @@ def _rows(columns: Columns) -> Iterator[list[str | None]]:
     return map(list, zip(*(values.texts() for values in columns.values()), strict=True))
 
 
-def _write_delimited(delimiter: str, columns: Columns, path: Path) -> None:
-    _note_lost_words(columns)
+def _write_delimited(columns: Columns, cells: Cells, path: Path, delimiter: str) -> None:
+    _note_lost_words({name: values for name, values in columns.items() if name not in cells})
+    texts = [cells.get(name) or values.texts() for name, values in columns.items()]
     with _text_file(path) as file:
-        write_csv(chain([list(columns)], _rows(columns)), file, delimiter)
+        write_csv(chain([list(columns)], zip(*texts, strict=True)), file, delimiter)
 
 
 def _write_tab(columns: Columns, path: Path) -> None:
@@ -195,25 +208,25 @@ def _write_arff(columns: Columns, path: Path) -> None:
         file.writelines(",".join(row) + "\n" for row in zip(*cells, strict=True))
 
 
-def _write_xlsx(columns: Columns, path: Path) -> None:
+def _write_xlsx(columns: Columns, cells: Cells, path: Path) -> None:
     openpyxl = import_optional("openpyxl", "files", "Writing .xlsx")
     advice = "Write .csv or .parquet instead."
     if len(next(iter(columns.values())).array) >= MOST_ROWS or len(columns) > MOST_COLUMNS:
         raise ValueError(f"A sheet holds {MOST_ROWS:,} rows of {MOST_COLUMNS:,} cells. {advice}")
     for name, values in columns.items():
-        for text in filter(None, [name, *values.texts()]):
+        for text in filter(None, [name, *values.texts(), *cells.get(name, ())]):
             if len(text) > 32_767 or _NOT_IN_A_WORKBOOK.search(text):
                 raise ValueError(
                     f"Column {shown(name)} holds {shown(text)}, which a workbook cannot: it has "
                     f"a control character, or is longer than 32,767 characters. {advice}"
                 )
-    _note_lost_words(columns)
+    _note_lost_words({name: values for name, values in columns.items() if name not in cells})
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("selected")
 
-    def cell(text: str | None, kind: str) -> Any:
-        if text is None:
-            return None
+    def cell(text: str | None, kind: str, as_it_stood: str = "") -> Any:
+        if text is None:  # a word for a missing value stays
+            return cell(as_it_stood, "text") if as_it_stood else None
         if kind == "truth":
             return text.lower() == "true"
         if kind == "date" and _is_sheet_date(text):
@@ -226,8 +239,9 @@ def _write_xlsx(columns: Columns, path: Path) -> None:
 
     kinds = ["truth" if types.is_bool_dtype(v.array.dtype) else v.kind() for v in columns.values()]
     sheet.append([cell(name, "text") for name in columns])
-    for row in _rows(columns):
-        sheet.append(list(map(cell, row, kinds)))
+    for at, row in enumerate(_rows(columns)):
+        stood = [cells[name][at] if name in cells else "" for name in columns]
+        sheet.append(list(map(cell, row, kinds, stood)))
     book.save(path)
 
 
@@ -253,13 +267,3 @@ def _write_parquet(columns: Columns, path: Path) -> None:
                 integers = as_integers(spelled)
                 arrays[name] = values.texts() if integers is None else integers
     pd.DataFrame(arrays).to_parquet(path, engine="pyarrow", index=False)
-
-
-_WRITERS: dict[str, Callable[[Columns, Path], None]] = {
-    ".csv": partial(_write_delimited, ","),
-    ".tsv": partial(_write_delimited, "\t"),
-    ".arff": _write_arff,
-    ".tab": _write_tab,
-    ".xlsx": _write_xlsx,
-    ".parquet": _write_parquet,
-}

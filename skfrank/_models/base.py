@@ -84,6 +84,7 @@ class TableModel(VersionedPickle, BaseEstimator, metaclass=ABCMeta):
         is_empty = self._allows_no_columns and frames.has_no_columns(X)
         X = _constant_column(X) if is_empty else frames.as_container(X)
         series, weights = per_row.read_y(y, X.shape[0]), _read_weights(sample_weight, X.shape[0])
+        per_row.check_same_order(X, y=y, sample_weight=sample_weight)
         X, series, weights = per_row.drop_weightless_rows(X, series, weights)
         table = encode_table(X, None if is_empty else self.categorical_features)
         table = table.dense(type(self).__name__)
@@ -100,6 +101,7 @@ class TableModel(VersionedPickle, BaseEstimator, metaclass=ABCMeta):
             return encode_table(_constant_column(X))
         X = frames.as_container(X)
         validate_data(self, X, reset=False, skip_check_array=True)
+        frames.check_labels(X, self._names)
         return encode_like(X, self._categories, self._times, type(self).__name__)
 
     def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from skfrank._models.base import accuracy_of, with_target_type
 from skfrank._models.metadata import fit_metadata, passing
 from skfrank._models.names import MODELS, make_model
 from skfrank._table import ClassTarget, frames, per_row
+from skfrank._table.target_type import Hint
 from skfrank._table.targets import are_plain
 
 
@@ -65,12 +66,14 @@ class ModelByName(VersionedPickle, BaseEstimator):
         series = per_row.as_series(y, "y")
         series = per_row.read_y(series, len(series))
         weights = per_row.read_weights(sample_weight, len(series))
+        per_row.check_same_order(X, y=y, sample_weight=sample_weight)
         is_empty = frames.has_no_columns(X)
         if weights is not None and not weights.all():  # an encoder would learn from such rows
             X = np.empty(X.shape) if is_empty else frames.as_container(X)
             X, series, weights = per_row.drop_weightless_rows(X, series, weights)
             y = series
-        target = per_row.encode_target(series, self.target_type)
+        hint: Hint = "classes" if MODELS[self.name].numeric is None else None
+        target = per_row.encode_target(series, self.target_type, hint)
         model, labels = self.new_model(target.type, target.has_tiny_class), None
         if isinstance(target, ClassTarget) and not are_plain(target.classes):
             y, labels = target.as_numbers, np.sort(target.classes)

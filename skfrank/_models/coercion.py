@@ -15,6 +15,7 @@ from skfrank._models.encoder import TableEncoder
 from skfrank._models.estimators import active_steps, has_method, tell_target_type
 from skfrank._models.names import MODELS, make_model
 from skfrank._table import Dataset, frames
+from skfrank._table.target_type import Hint
 
 
 def check_model(model: Any, parameter: str = "estimator") -> None:
@@ -30,6 +31,18 @@ def check_model(model: Any, parameter: str = "estimator") -> None:
 def predicts_numbers(model: Any) -> bool:
     model = adapted(model)
     return isinstance(model, BaseEstimator) and is_regressor(model)
+
+
+def hint_of(model: Any) -> Hint:
+    """The one type of target that it can predict. Most names stand for a model of each."""
+    if isinstance(model, Pipeline):
+        return hint_of(model[-1])
+    model = model.name if isinstance(model, ModelByName) else adapted(model)
+    if isinstance(model, str):
+        return "classes" if model in MODELS and MODELS[model].numeric is None else None
+    if not isinstance(model, BaseEstimator):
+        return None
+    return "numeric" if is_regressor(model) else "classes" if is_classifier(model) else None
 
 
 def takes_sparse(model: Any) -> bool:

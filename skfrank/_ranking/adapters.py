@@ -5,15 +5,18 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from sklearn.base import clone
 
-from skfrank._base import is_ours, listing, warn
+from skfrank._base import is_ours, listing
 from skfrank._models.adapted import adapted, has_booster, seeded
-from skfrank._models.coercion import name_of, predicts_numbers, table_reader
+from skfrank._models.coercion import hint_of, name_of, table_reader
 from skfrank._models.estimators import parameters_of
 from skfrank._models.metadata import refuse_weights
 from skfrank._models.names import MODELS, make_model
-from skfrank._ranking import third_party
+from skfrank._ranking import importances, third_party
+from skfrank._ranking.hints import target_hint
+from skfrank._ranking.misleading import columns_to_set_back
 from skfrank._ranking.permutation import permutation_scores
 from skfrank._ranking.protocol import (
     Order,
@@ -40,6 +43,9 @@ class NamedRanker(Ranker):
         self.method = RANKERS[name]
         self.label, self.learns_from_data = name, name != "random"
         self.has_threads = not self.method.orders_all  # whose fits follow one another
+        self.favours_many_values = self.method.favours_many_values
+        self.can_skip_columns = not self.method.single_column
+        self.hint = "scores classes" if self.method.numeric_target == "binned" else None
         self.categorical_features = params.pop("categorical_features", None)
         self.target_type = params.pop("target_type", "auto")
         self.n_jobs = params.pop("n_jobs", n_jobs)
@@ -73,8 +79,18 @@ class NamedRanker(Ranker):
         )
 
     def rank_held_out(self, data: Dataset, request: RankRequest) -> list[Order] | None:
+        if self.favours_many_values and len(request.many_valued):  # each fold must test them
+            return None
+        last = columns_to_set_back(data, request, favours_many_values=False)
+        others = np.delete(np.arange(data.table.n_columns), last)
+        if len(last):
+            data, request = data.take_columns(others), request.for_columns(others)
         orders = held_out_orders(self.method.name, data, request, n_jobs=self.n_jobs, **self.params)
-        return None if orders is None else [Order(each, request.n_required) for each in orders]
+        if orders is None:
+            return None
+        if len(last):
+            orders = np.hstack([others[orders], np.tile(last, (len(orders), 1))])
+        return [Order(each, request.n_required) for each in orders]
 
     def identity(self) -> Any:
         return self.method.name, self.params
@@ -83,9 +99,11 @@ class NamedRanker(Ranker):
 class FunctionRanker(Ranker):
     """Any `f(X, y)`, given the user's own columns."""
 
+    takes_any_target = True
+
     def __init__(self, function: Any, params: dict[str, Any], seed: Any) -> None:
         self.label = getattr(function, "__name__", type(function).__name__)
-        self.function, self.params, self._has_warned = function, params, False
+        self.function, self.params = function, params
         option = parameters_of(function).get("random_state")
         if option is not None and option.default is None:
             self.params = {"random_state": seed} | params
@@ -102,12 +120,11 @@ class FunctionRanker(Ranker):
             metadata["sample_weight"] = data.weights
         with explaining_failure(f"The ranker {self.label}", data):
             result = self.function(data.X, data.y, **metadata | self.params)
-        if not self._has_warned and third_party.looks_like_an_order(result):
-            self._has_warned = True
-            warn(
+        if third_party.looks_like_an_order(result):
+            raise ValueError(
                 f"The ranker {self.label} returned each of the positions 0 to {len(result) - 1} "
-                "once, as argsort does. They are read as scores, where higher is better. If they "
-                "are an order, return the scores themselves, or the columns' names."
+                "once, as argsort does. Return the scores themselves, or the columns' names in "
+                "order. If these are scores, where higher is better, return them as floats."
             )
         return third_party.from_result(result, data, self.label)
 
@@ -126,10 +143,14 @@ class EstimatorRanker(Ranker):
         self.seed, self.model = seed, model
         last = third_party.last_step(estimator)
         self.validates = has_booster(last) and selector_parts(last) is None
-        self.label, self.predicts_numbers = name_of(last), predicts_numbers(last)
+        self.label, self.hint = name_of(last), hint_of(last)
+        self.takes_any_target = self.hint is None
+        self.can_skip_columns = last is estimator and hasattr(last, "predict")
         if parts := selector_parts(last):
             self.label = parts.ranker.label if is_ours(last) else self.label
             self.target_type = declared_target_type(last)
+            self.hint = target_hint([parts.ranker], parts.models, getattr(last, "scoring", None))
+            self.takes_any_target = parts.ranker.takes_any_target and not parts.models
         if reader := (last if parts and last is estimator else table_reader(estimator)):
             self.categorical_features = getattr(reader, "categorical_features", None)
 
@@ -142,20 +163,33 @@ class EstimatorRanker(Ranker):
             return None
         return selector_parts(seeded(self.estimator, self.seed))
 
+    def _rank_fairly(self, data: Dataset, request: RankRequest) -> RankingRecord:
+        if self._own_parts():  # it sees to that itself
+            return self.rank_and_keep(data, request)[0]
+        return super()._rank_fairly(data, request)
+
     def _rank(self, data: Dataset, request: RankRequest) -> RankingRecord:
-        return self.rank_and_keep(data, request)[0]
+        if not self.is_fixed and importances.would_be_unfair(self.estimator, data):
+            return self._rank_by_permuting(data)
+        if not self.is_fixed and importances.is_linear(self.estimator):
+            data = importances.in_like_units(data)
+        return self._read(self._fit(data), data).applied_to(data)
+
+    def _read(self, fitted: Any, data: Dataset) -> RankingRecord:
+        own = third_party.ranking_of(fitted, self.label, data, self.is_fixed)
+        return own or self._rank_by_permuting(data)
 
     def rank_and_keep(self, data: Dataset, request: RankRequest) -> tuple[RankingRecord, Order]:
         if parts := self._own_parts():
             selection = parts.fit(as_requested(self.estimator, data), request)
             ranking, is_kept = selection.ranking, selection.support[selection.ranking.order]
-        else:
+        elif self.model is None:
+            return super().rank_and_keep(data, request)
+        else:  # another library's selector keeps what it keeps
             fitted = self._fit(data)
-            own = third_party.ranking_of(fitted, self.label, data, self.is_fixed)
-            own = own or self._rank_by_permuting(data)
+            own = self._read(fitted, data)
             ranking = own.applied_to(data)
-            if self.model is not None:
-                is_kept = third_party.support_of(fitted, self.label)[own.order]
+            is_kept = third_party.support_of(fitted, self.label)[own.order]
         columns = ranking.order if self.model is None else ranking.order[is_kept]
         return ranking, Order(columns, ranking.n_always_kept)
 
@@ -191,7 +225,8 @@ class ModelRanker(Ranker):
 
     def __init__(self, name: str, params: dict[str, Any], n_jobs: int | None, seed: Any) -> None:
         self.label, self.params, self.n_jobs, self.seed = name, params, n_jobs, seed
-        self.has_threads = name == "forest"
+        self.has_threads, self.can_skip_columns = name == "forest", True
+        self.hint = hint_of(name)
 
     def can_take(self, data: Dataset) -> bool:
         return data.table.fits_dense and (
@@ -203,7 +238,8 @@ class ModelRanker(Ranker):
         if self.label == "forest":
             params.setdefault("n_jobs", self.n_jobs)
         model = make_model(self.label, data.target.type, data.target.has_tiny_class, **params)
-        return replace(EstimatorRanker(model, self.seed).rank(data, request), ranker=self.label)
+        ranking = EstimatorRanker(model, self.seed).rank(data, request.unwary())
+        return replace(ranking, ranker=self.label)
 
     def identity(self) -> Any:
         return self.label, self.params, self.seed
@@ -213,6 +249,7 @@ class FixedRanker(Ranker):
     """A ranking that was made earlier, or an order of some or all columns."""
 
     learns_from_data, is_fixed = False, True
+    takes_any_target = True
 
     def __init__(self, given: RankingRecord | list[Any]) -> None:
         self.given = given

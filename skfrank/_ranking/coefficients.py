@@ -1,13 +1,21 @@
-"""A linear model's score for a column that an encoder has split into several, such as a category.
+"""A linear model's score for a column: the standard deviation of what it adds to the prediction.
 
-Adding up the absolute coefficients would favour many categories, whatever they say. So the block
-scores by the standard deviation of its contribution to the prediction. For one standardised
-number, that is its absolute coefficient.
+A coefficient alone depends on the column's units. And for a column that an encoder has split, such
+as a category, adding up the coefficients would favour many categories, whatever they say.
 """
 
 from typing import Any
 
 import numpy as np
+from scipy import sparse
+
+
+def standard_deviations(X: Any) -> np.ndarray:
+    """Of each column of an array or a sparse matrix."""
+    if not sparse.issparse(X):
+        return np.asarray(np.nanstd(np.asarray(X, np.float64), axis=0))
+    X = sparse.csr_array(X, dtype=np.float64)
+    return np.asarray(np.sqrt(np.maximum(X.power(2).mean(axis=0) - X.mean(axis=0) ** 2, 0)))
 
 
 def block_scores(
@@ -22,8 +30,12 @@ def block_scores(
     X holds rows as the model gets them. With their `y`, a block loses the variance that its
     further inputs would earn from noise alone.
     """
-    inputs, coefficients = np.asarray(X, np.float64), np.atleast_2d(model.coef_)
-    scores = np.bincount(sources, np.abs(coefficients).sum(axis=0))
+    coefficients = model.coef_.toarray() if sparse.issparse(model.coef_) else model.coef_
+    coefficients = np.atleast_2d(coefficients)
+    scores = np.bincount(sources, np.abs(coefficients).sum(axis=0) * standard_deviations(X))
+    if len(scores) == len(sources) or sparse.issparse(X) or sparse.issparse(model.coef_):
+        return scores
+    inputs = np.asarray(X, np.float64)
     noise = 0.0 if y is None else _noise_variance(model, X, y, weights)
     for column in np.flatnonzero(np.bincount(sources) > 1):
         block = inputs[:, sources == column]

@@ -1,15 +1,17 @@
 """Encoding a user's data for some rankers and models, each of which may declare things of it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from skfrank._models.coercion import predicts_numbers, table_reader
+from skfrank._models.coercion import table_reader
 from skfrank._ranking.adapters import NamedRanker
+from skfrank._ranking.hints import target_hint
 from skfrank._ranking.protocol import Ranker
 from skfrank._ranking.provenance import origin_of
-from skfrank._scores.cautions import warn_of_suspects, warn_of_weights
+from skfrank._scores.cautions import warn_of_suspects
 from skfrank._scores.request import WHOLE_RANKING, RankRequest
-from skfrank._table import Dataset, encode_dataset
+from skfrank._table import Dataset, encode_dataset, per_row
 
 
 def _members(rankers: Sequence[Ranker]) -> list[Ranker]:
@@ -34,36 +36,38 @@ def encode_for(
     sample_weight: Any,
     for_folds: bool,
     always_keep: Any = None,
+    scoring: Any = None,
+    is_wary: bool = True,
 ) -> tuple[Dataset, RankRequest]:
-    """The kinds of the columns and the type of the target are settled here, once."""
+    """The kinds of the columns and the type of the target are settled here, once.
+
+    Unless `is_wary`, the request lets identifiers rank where their scores put them.
+    """
     declared = [target_type, *(each.target_type for each in _members(rankers))]
     declared += [getattr(model, "target_type", "auto") for model in models]
-    if for_folds:  # a regressor may rank the columns for a classifier, so only the models say
-        regressor = any(map(predicts_numbers, models))
-    else:
-        regressor = any(ranker.predicts_numbers for ranker in rankers)
     data = encode_dataset(
         X,
         y,
         *declared_categorical(categorical_features, rankers, models),
         target_type=next((each for each in declared if each != "auto"), "auto"),
-        regressor=regressor,
+        hint=target_hint(rankers, models, scoring, only_ranks=not for_folds),
         groups=groups,
         sample_weight=sample_weight,
         keep_rows=for_folds or any(ranker.names_rows for ranker in rankers),
     )
+    if data.weights is not None and per_row.are_survey_weights(data.weights):
+        data = replace(data, weights=per_row.with_mean_of_one(data.weights))
     request = WHOLE_RANKING.adding(data.table.names, always_keep)
+    if is_wary:
+        request = request.wary_of(data.table)
     warn_of_input(rankers, data, request)
     return data, request
 
 
 def warn_of_input(rankers: Sequence[Ranker], data: Dataset, request: RankRequest) -> None:
-    """Of columns and weights that would mislead these rankers."""
+    """Of columns that would mislead these rankers."""
     origins = [origin_of(ranker) for ranker in rankers]
     if any(origin.learns_from_data for origin in origins):
         # Among candidates, one that is misled by a suspect column loses to one that is not.
         named = [(each.method, each.params) for each in origins if isinstance(each, NamedRanker)]
         warn_of_suspects(data, request, named)
-    for origin in origins:
-        if isinstance(origin, NamedRanker) and not origin.is_permuted:
-            warn_of_weights(data, origin.method)

@@ -61,6 +61,6 @@ def _squared_errors(model: Any, X: Any, y: np.ndarray) -> np.ndarray:
     """Of numbers or of probabilities, which show far smaller effects than labels do."""
     if hasattr(model, "predict_proba"):
         return ((model.predict_proba(X) - (y[:, None] == model.classes_)) ** 2).sum(axis=1)
-    if hasattr(model, "classes_"):
+    if len(getattr(model, "classes_", ())):  # CatBoost's regressor has an empty list
         return model.predict(X) != y
     return (np.ravel(model.predict(X)) - y) ** 2

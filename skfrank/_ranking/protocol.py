@@ -12,9 +12,11 @@ import numpy as np
 from skfrank._models.coercion import predicts_numbers
 from skfrank._models.metadata import request_of
 from skfrank._ranking.cache import Cache
+from skfrank._ranking.misleading import columns_to_set_back
 from skfrank._ranking.record import RankingRecord
 from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset
+from skfrank._table.target_type import Hint
 
 
 class Order(NamedTuple):
@@ -33,12 +35,15 @@ class Ranker:
     has_threads = False  # whether it spends `n_jobs` itself
     validates = False  # whether it is boosting, which may set rows aside for early stopping
     is_permuted = False  # whether a permutation test replaces its own p-values
+    favours_many_values = True  # unless it is known not to
+    can_skip_columns = False  # whether to hide from it those that will rank last
     model: Any = None  # the other steps, if it is the selector of a Pipeline
 
     # What it declares of the data.
     categorical_features: Any = None
     target_type = "auto"
-    predicts_numbers = False
+    hint: Hint = None  # of the type of the target
+    takes_any_target = False  # whether it is given y as it came, whatever skfrank takes that for
     names_rows = False  # by position, so that none may be dropped before it runs
 
     def _rank(self, data: Dataset, request: RankRequest) -> RankingRecord:
@@ -51,9 +56,21 @@ class Ranker:
     def rank(self, data: Dataset, request: RankRequest, memory: Any = None) -> RankingRecord:
         """The ranking, led by the columns that must stay."""
         if memory is None or not self.learns_from_data:
-            return self._rank(data, request).led_by(request)
+            return self._rank_fairly(data, request).led_by(request)
         rank = partial(self.rank, data, request)
         return Cache(memory).run(rank, data, request, "ranking", self.identity())
+
+    def _rank_fairly(self, data: Dataset, request: RankRequest) -> RankingRecord:
+        if not self.learns_from_data:
+            return self._rank(data, request)
+        last = columns_to_set_back(data, request, self.favours_many_values)
+        if not len(last):
+            return self._rank(data, request)
+        if not self.can_skip_columns:
+            return self._rank(data, request).with_last(last)
+        others = np.delete(np.arange(data.table.n_columns), last)
+        ranking = self._rank(data.take_columns(others), request.for_columns(others))
+        return ranking.moved_to(data, others[ranking.order]).with_last(last)
 
     def rank_and_keep(self, data: Dataset, request: RankRequest) -> tuple[RankingRecord, Order]:
         """The ranking, and what a curve runs over: all of it, unless a selector keeps less."""

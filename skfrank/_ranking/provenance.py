@@ -5,19 +5,27 @@ here is put to the *origin*: the innermost ranker, under any such wrapping.
 """
 
 from dataclasses import replace
+from typing import Any
 
+import numpy as np
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
 from skfrank._base import muted, option
+from skfrank._folds import examine_rows
 from skfrank._models.adapted import AdaptedModel
-from skfrank._ranking.adapters import EstimatorRanker, FixedRanker
+from skfrank._models.names import MODEL_RANKERS
+from skfrank._ranking.adapters import EstimatorRanker, FixedRanker, NamedRanker
 from skfrank._ranking.coercion import as_ranker
 from skfrank._ranking.protocol import Ranker, selector_parts
 from skfrank._ranking.record import RankingRecord
 from skfrank._ranking.third_party import leading_steps
+from skfrank._scores.anova.adjusted import find_covariates
+from skfrank._scores.anova.safe_pvalues import safe_pvalues
+from skfrank._scores.registry import RANKERS
+from skfrank._scores.request import WHOLE_RANKING, RankRequest
 from skfrank._table import Dataset, frames
 from skfrank._table.fingerprint import fingerprint, was_seen
 
@@ -42,22 +50,54 @@ def has_seen(ranker: Ranker, data: Dataset) -> bool:
     return False
 
 
-def with_fingerprint(ranking: RankingRecord, ranker: Ranker, data: Dataset) -> RankingRecord:
-    """`ranking` as users may keep it: remembering the rows of `data`, if it came from them."""
-    if ranking.fingerprint is None and has_seen(ranker, data):
-        return replace(ranking, fingerprint=fingerprint(data))
-    return ranking
+def for_users(ranking: RankingRecord, ranker: Ranker, data: Dataset) -> RankingRecord:
+    """`ranking` with what a fold's does without: safe p-values, and a fingerprint of its rows."""
+    if ranking.fingerprint is not None or not has_seen(ranker, data):
+        return ranking
+    origin = origin_of(ranker)
+    if ranking.ranker == "f_test" and ranking.pvalues is not None and not origin.is_permuted:
+        ranking = replace(ranking, pvalues=_pvalues_of_f_test(ranking.pvalues, origin, data))
+    return replace(ranking, fingerprint=fingerprint(data))
+
+
+def _pvalues_of_f_test(formula: np.ndarray, origin: Ranker, data: Dataset) -> np.ndarray | None:
+    """None where the rows depend on each other in a way that only `SelectByFDR` can allow for."""
+    request = WHOLE_RANKING.wary_of(data.table)
+    data, _ = examine_rows(data, request)
+    if data.follows or data.groups is not None:
+        return None
+    adjust_for = origin.params.get("adjust_for") if isinstance(origin, NamedRanker) else None
+    return safe_pvalues(data, formula, find_covariates(data, adjust_for))
 
 
 def for_reranking(ranker: Ranker) -> Ranker:
     """The ranker that will learn from each fold's own rows."""
     fresh = ranker.unfitted()
     if origin_of(fresh).is_fixed:
-        raise ValueError(
-            "A Ranking, a fixed order or a frozen estimator cannot be ranked again inside each "
-            f"fold. Pass the ranker that made it, or judge it with {option('rerank', False)}."
-        )
+        raise _cannot_rank_again()
     return fresh
+
+
+def made_again(ranker: Ranker, data: Dataset, request: RankRequest, seed: Any) -> Ranker:
+    """For `rerank="auto"`: the ranker behind a ranking that has seen `data`."""
+    if not isinstance(ranker, FixedRanker):
+        return for_reranking(ranker)
+    # A ranking knows only the name of its ranker, which must be shown to give the same again.
+    if ranker.label in [*RANKERS, *MODEL_RANKERS]:
+        maker, given = as_ranker(ranker.label, random_state=seed), ranker.rank(data, request)
+        again = maker.rank(data, request)
+        if np.array_equal(again.order, given.order) and np.allclose(
+            again.scores, given.scores, equal_nan=True
+        ):
+            return maker
+    raise _cannot_rank_again()
+
+
+def _cannot_rank_again() -> ValueError:
+    return ValueError(
+        "This Ranking, fixed order or frozen estimator cannot be ranked again inside each fold. "
+        f"Pass the ranker that made it, or judge it with {option('rerank', False)}."
+    )
 
 
 def _layers(ranker: Ranker) -> list[Ranker]:

@@ -14,7 +14,7 @@ from skfrank._base.types import (
 )
 from skfrank._ranking.coercion import as_ranker
 from skfrank._ranking.inputs import encode_for
-from skfrank._ranking.provenance import with_fingerprint
+from skfrank._ranking.provenance import for_users
 from skfrank._ranking.result import Ranking
 
 
@@ -23,7 +23,7 @@ from skfrank._ranking.result import Ranking
 def rank_features(
     X: TableLike,
     y: ColumnLike,
-    ranker: RankerLike = "relieff",
+    ranker: RankerLike = "forward",
     *,
     target_type: TargetType = "auto",
     sample_weight: ColumnLike | None = None,
@@ -39,7 +39,7 @@ def rank_features(
     ----------
     {X}
     {y}
-    ranker : default="relieff"
+    ranker : default="forward"
         The name of a score function, "random", "ridge", "logistic", "forest" or "boosting"; any
         `f(X, y)` that returns scores, (scores, p-values), (name, score) pairs or names in order;
         an estimator; a `FilteredLearner`; a `Ranking`; or a fixed order of columns. A fitted
@@ -82,4 +82,4 @@ def rank_features(
         for_folds=False,
         always_keep=always_keep,
     )
-    return Ranking(with_fingerprint(method.rank(data, request), method, data))
+    return Ranking(for_users(method.rank(data, request), method, data))

@@ -65,6 +65,22 @@ class RankingRecord:
             scores[order] = self.scores[self.order]
         return replace(self, order=order, scores=scores)
 
+    def with_last(self, columns: np.ndarray) -> RankingRecord:
+        """The same, but these columns follow all the others, and have no score."""
+        order = np.concatenate([self.order[~np.isin(self.order, columns)], columns])
+
+        def blanked(values: Any) -> Any:
+            return None if values is None else np.where(self.mask(columns), np.nan, values)
+
+        places = order_scores(order, len(self.columns)) - 1
+        return replace(
+            self,
+            order=order,
+            scores=places if self.order_only else blanked(self.scores),
+            pvalues=blanked(self.pvalues),
+            gains=blanked(self.gains),
+        )
+
     def ranks(self) -> np.ndarray:
         """Each column's place, from 1. Those that the order leaves out come last."""
         unranked = np.setdiff1d(np.arange(len(self.columns)), self.order)

@@ -27,10 +27,11 @@ class Ranking(VersionedPickle):
     names : list of str
         Their names, best first. Unnamed columns are x0, x1, ...
     scores : pandas.Series
-        Their scores by name, best first.
+        Their scores by name, best first. A likely identifier stands last, with NaN.
     pvalues, qvalues : pandas.Series or None
         The p-values, and the same after Benjamini and Hochberg's correction. They come from
         `f_test`, from `SelectByFDR`, or from a function that returns them, as `f_classif` does.
+        `f_test` gives none where each row follows the one before, or with `groups`.
     gains : pandas.Series or None
         From a greedy ranker: each pick's criterion, and NaN for the columns that follow.
 

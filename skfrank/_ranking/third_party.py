@@ -15,7 +15,6 @@ from skfrank._base import NOISE, VersionedPickle, listing, muted
 from skfrank._models.adapted import AdaptedModel, seeded
 from skfrank._models.boosters import library_of
 from skfrank._models.coercion import for_columns_of, model_inputs, name_of
-from skfrank._models.encoder import TableEncoder
 from skfrank._models.estimators import active_steps, is_sampler, tell_target_type
 from skfrank._models.metadata import fit_metadata, passing
 from skfrank._ranking.coefficients import block_scores
@@ -106,10 +105,11 @@ def _as_pvalues(given: Any, n_columns: int) -> np.ndarray | None:
 
 
 def looks_like_an_order(result: Any) -> bool:
-    """Whether a function's result is what `argsort` gives, and too long for that to be chance."""
-    if not isinstance(result, np.ndarray | list) or len(result) < 4:
+    """Whether a function's result is what `argsort` gives."""
+    if not isinstance(result, np.ndarray | list | tuple | pd.Series | pd.Index) or len(result) < 2:
         return False
-    is_whole = isinstance(result[0], int | np.integer)
+    is_whole = all(isinstance(each, int | np.integer) for each in result)
+    is_whole = is_whole and not any(isinstance(each, bool) for each in result)
     return is_whole and bool(np.array_equal(np.sort(result), np.arange(len(result))))
 
 
@@ -135,13 +135,17 @@ def ranking_of(fitted: Any, label: str, data: Dataset, is_fixed: bool) -> Rankin
 
     Unless it `is_fixed`, `fit_copy` has fitted it on `data`.
     """
+    ranking = _as_it_shows(fitted, label, data)
+    return ranking and _by_contributions(ranking, thawed(fitted), data, is_fixed)
+
+
+def _as_it_shows(fitted: Any, label: str, data: Dataset) -> RankingRecord | None:
     fitted = thawed(fitted)
     if (parts := selector_parts(fitted)) and parts.fitted:
         return parts.fitted.ranking
     if isinstance(fitted, Pipeline):
-        last = ranking_of(fitted[-1], label, data, is_fixed)
-        ranking = last and _traced_back(last, fitted, label)
-        return ranking and _by_contributions(ranking, fitted, data, is_fixed)
+        last = _as_it_shows(fitted[-1], label, data)
+        return last and _traced_back(last, fitted, label)
     if (found := _merits(fitted)) is None:
         return None
     _, attribute, scores = found
@@ -228,22 +232,25 @@ def _traced_back(last: RankingRecord, pipeline: Pipeline, label: str) -> Ranking
 
 
 def _by_contributions(
-    ranking: RankingRecord, pipeline: Pipeline, data: Dataset, is_fixed: bool
+    ranking: RankingRecord, fitted: Any, data: Dataset, is_fixed: bool
 ) -> RankingRecord:
-    """The same, unless a linear model stands behind an encoder that has split some columns."""
-    steps, found = leading_steps(pipeline), _merits(last_step(pipeline))
-    if not (steps and isinstance(steps[0], TableEncoder) and found and found[1] == "coef_"):
+    """The same, unless it comes from coefficients."""
+    last = last_step(fitted)
+    found = _merits(last)
+    if not found or found[1] != "coef_":
         return ranking
     model, every = found[0], np.arange(len(ranking.columns))
-    sources = _sources(pipeline, len(found[2]), ranking.ranker)
-    if len(sources) == len(every) or sources.min() < 0 or sparse.issparse(model.coef_):
-        return ranking
+    steps, sources = [], every
+    if isinstance(fitted, Pipeline):
+        steps, sources = leading_steps(fitted), _sources(fitted, len(found[2]), ranking.ranker)
+        if sources.min() < 0 or fitted[-1] is not last:  # the inputs cannot be traced
+            return ranking
     data = data.with_plain_labels().without_weightless_rows()
     if is_fixed:  # these rows may be the ones that judge it, so their target is not read
         columns = ranking.locate(every, data.table.names, data.named)
         X, y = data.take_columns(columns).X, None
     else:
-        X, y = model_inputs(pipeline, data)[0], data.target.labels
+        X, y = model_inputs(fitted, data)[0], data.target.labels
     with muted():
         for step in steps:
             X = step.transform(X)

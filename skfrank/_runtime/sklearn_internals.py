@@ -1,5 +1,7 @@
-"""The two things that scikit-learn has no public way to tell. No other file reads its privates."""
+"""The things that scikit-learn has no public way to tell. No other file reads its privates."""
 
+import inspect
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from sklearn import get_config
@@ -26,3 +28,28 @@ def output_container(transformer: Any) -> str:
     """What `set_output` or the global setting asks for: "default", "pandas" or "polars"."""
     chosen = getattr(transformer, "_sklearn_output_config", {})
     return str(chosen.get("transform", get_config()["transform_output"]))
+
+
+class Search(NamedTuple):
+    """A search or a `cross_val_score` that is under way."""
+
+    split_params: dict[str, Any]
+    fit_params: dict[str, Any]
+    score_params: dict[str, Any]
+    scoring: Any
+
+
+def searches_under_way() -> Iterator[Search]:
+    """Those that have called the caller. Only the stack tells what they were given."""
+    frame = inspect.currentframe()
+    while frame is not None:
+        if frame.f_globals.get("__name__", "").startswith("sklearn.model_selection"):
+            known = frame.f_locals
+            routed = known.get("routed_params") or {}
+            if "splitter" in routed:
+                scoring = known.get("scoring", getattr(known.get("self"), "scoring", None))
+                scored = routed.get("scorer", {}).get("score", {})
+                yield Search(
+                    routed["splitter"]["split"], routed["estimator"]["fit"], scored, scoring
+                )
+        frame = frame.f_back

@@ -30,10 +30,10 @@ class Method:
         rows and class priors, but not neighbours; "errors" if they weigh each row's loss, and a row
         is left out whole; "ignored" if they cannot matter; None if they are an error.
     favours_many_values
-        Noise with many small categories can outrank a real signal. Users are warned of it.
+        Noise with many small categories can outrank a real signal, so a ranking sets it back.
     hides_missing_values
         A column can score low though its missing values alone decide the target. Users are warned
-        of that too.
+        of that.
     """
 
     name: str
@@ -47,7 +47,6 @@ class Method:
     single_column: bool = False  # a column's score does not depend on the other columns
     greedy: bool = False  # picks one column after another, so that its scores are only an order
     orders_all: bool = False  # its scores are only an order too, and it cannot stop early
-    has_pvalues: bool = False  # from a formula, in which weights count as rows
     numeric_target: Literal["direct", "binned"] = "binned"
     weights: Literal["rows", "references", "errors", "ignored"] | None = None
     favours_many_values: bool = False

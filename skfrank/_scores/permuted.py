@@ -38,7 +38,7 @@ def reach_by_name(
     data = replace(data, table=data.table.dense(name))
     if (quick := RANKERS[name].permuted) and (reached := quick(data, rows)) is not None:
         return np.asarray(reached)
-    if data.groups is not None:  # where groups differ in size, some rows' targets are used twice
+    if data.is_grouped:  # where groups differ in size, some rows' targets are used twice
         return reach_by_rescoring(score, data, rows)
     return _reach(_score_copies(score, data, rows), score(data))
 

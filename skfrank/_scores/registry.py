@@ -81,7 +81,6 @@ _METHODS = [
         weights="rows",
         permuted=permuted_f_test,
         leave_one_out=held_out_f_test,
-        has_pvalues=True,
     ),
     Method(
         "soap",

@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from skfrank._base import listing, option
-from skfrank._table import frames
+from skfrank._table import Table, frames, suspects
+
+_LISTS = "always_keep", "leave_out", "identifiers", "many_valued"
 
 
 def _no_columns() -> np.ndarray:
@@ -26,6 +28,10 @@ class RankRequest:
         They rank first, in this order, and no selector drops them.
     leave_out
         A selector neither ranks nor keeps them.
+    identifiers
+        Likely ones, which rank last unless they must stay.
+    many_valued
+        Categories of many values, which rank last unless they clearly beat chance.
     depth
         How many leading columns the caller will read; None is all. A ranker may stop there, and
         put the rest in any order. A selector deepens it to the number that it keeps.
@@ -35,6 +41,8 @@ class RankRequest:
 
     always_keep: np.ndarray = field(default_factory=_no_columns)
     leave_out: np.ndarray = field(default_factory=_no_columns)
+    identifiers: np.ndarray = field(default_factory=_no_columns)
+    many_valued: np.ndarray = field(default_factory=_no_columns)
     depth: int | None = None
     n_kept: int | None = None
 
@@ -59,6 +67,16 @@ class RankRequest:
             raise ValueError("leave_out names every column of X. Leave at least one in.")
         return replace(self, always_keep=kept, leave_out=dropped)
 
+    def wary_of(self, table: Table) -> RankRequest:
+        """With the columns that would mislead a ranker. If all look like identifiers, none is."""
+        found = suspects.likely_identifiers(table)
+        found = found if len(found) < table.n_columns else _no_columns()
+        many_valued = np.setdiff1d(suspects.many_valued(table), found)
+        return replace(self, identifiers=found, many_valued=many_valued)
+
+    def unwary(self) -> RankRequest:
+        return replace(self, identifiers=_no_columns(), many_valued=_no_columns())
+
     def with_rank_depth(self, depth: int | None) -> RankRequest:
         return replace(self, depth=depth)
 
@@ -74,10 +92,13 @@ class RankRequest:
         """The same request of a table that has these columns. -1 stands for a new one."""
 
         def moved(positions: np.ndarray) -> np.ndarray:
+            if not len(positions):
+                return positions
             places = np.flatnonzero(np.isin(columns, positions))
             return np.asarray(places[pd.Index(positions).get_indexer(columns[places]).argsort()])
 
-        return replace(self, always_keep=moved(self.always_keep), leave_out=moved(self.leave_out))
+        lists: dict[str, Any] = {name: moved(getattr(self, name)) for name in _LISTS}
+        return replace(self, **lists)
 
     def columns_in_use(self, n_columns: int) -> np.ndarray:
         return np.delete(np.arange(n_columns), self.leave_out)
@@ -96,7 +117,7 @@ class RankRequest:
 
     def identity(self) -> Any:
         """All that can change a ranking, for a cache's key."""
-        return self.always_keep.tolist(), self.leave_out.tolist(), self.depth
+        return [getattr(self, name).tolist() for name in _LISTS], self.depth
 
 
 WHOLE_RANKING = RankRequest()

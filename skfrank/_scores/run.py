@@ -7,7 +7,7 @@ import numpy as np
 
 from skfrank._base import option
 from skfrank._scores.binning.bins import bin_target
-from skfrank._scores.cautions import warn_of_suspects, warn_of_weights
+from skfrank._scores.cautions import warn_of_suspects
 from skfrank._scores.registry import RANKERS, Method
 from skfrank._scores.relief.reference_rows import rows_among_weighted
 from skfrank._scores.request import WHOLE_RANKING, RankRequest
@@ -39,14 +39,18 @@ def score_table(
     Each passes its `locals()`, which are just its arguments, so that none can be forgotten.
     """
     data = encode_dataset(
-        X, y, categorical_features, target_type=target_type, sample_weight=sample_weight
+        X,
+        y,
+        categorical_features,
+        target_type=target_type,
+        hint="scores classes" if RANKERS[name].numeric_target == "binned" else None,
+        sample_weight=sample_weight,
     )
     if sample_weight is not None and options.get("rows") is not None:
         # Encoding has dropped the rows of weight 0, but `rows` counts them.
         weights = per_row.read_weights(sample_weight, len(sample_weight))
         options = _with_rows_renumbered(options, weights)
     warn_of_suspects(data, WHOLE_RANKING, [(RANKERS[name], options)])
-    warn_of_weights(data, RANKERS[name])
     return score_dataset(name, data, **options).values
 
 

@@ -18,9 +18,10 @@ from skfrank._runtime.progress import run_tasks
 from skfrank._runtime.threads import count_threads
 from skfrank._scores.ordering import passes
 from skfrank._scores.request import RankRequest
-from skfrank._selection.base import Cut, RankingSelector, documented_selector
+from skfrank._selection.base import Cut, documented_selector
 from skfrank._selection.resampling import advice_for
 from skfrank._selection.sampling import Units, draw_seeds
+from skfrank._selection.shuffling import ShufflingSelector
 from skfrank._table import Dataset
 from skfrank._table.shuffled import after_copies
 
@@ -29,7 +30,7 @@ FIRST_PICKS = 16  # of a greedy ranker, which need only go as far as its first c
 
 @documented_selector
 @dataclass(eq=False, repr=False)
-class SelectAboveNoise(RankingSelector):
+class SelectAboveNoise(ShufflingSelector):
     """Keep every column that reliably outranks noise, as Boruta does, with any ranker.
 
     Each round adds a shuffled copy of every column, and ranks them all. A column that outranks
@@ -39,10 +40,12 @@ class SelectAboveNoise(RankingSelector):
 
     Parameters
     ----------
-    {ranker}
+    ranker : default="tree_gain"
+        Anything that `rank_features` takes.
     n_rounds : int, default=30
     alpha : float, default=0.05
     {ranker_params}
+    {time_of_a_test}
     {random_state}
     {common}
 
@@ -61,7 +64,7 @@ class SelectAboveNoise(RankingSelector):
     [0, 1]
     """
 
-    ranker: RankerLike = "relieff"
+    ranker: RankerLike = "tree_gain"
     _: KW_ONLY
     n_rounds: int = 30
     alpha: float = 0.05
@@ -117,9 +120,13 @@ def _round(
     (rows,) = Units(data).permutations(np.random.default_rng(seed), 1)
     # The copies come first, so that a tie goes to them.
     sources = np.append(np.full(n_columns, -1), np.arange(n_columns))
-    ranking, first_copy = _rank_to_first_copy(
-        ranker, after_copies(data, rows), request.for_columns(sources)
-    )
+    request = request.for_columns(sources)
+    suspects: dict[str, Any] = {  # a copy of a column that misleads does so too
+        name: np.append(getattr(request, name) - n_columns, getattr(request, name))
+        for name in ("identifiers", "many_valued", "leave_out")
+    }
+    request = replace(request, **suspects)
+    ranking, first_copy = _rank_to_first_copy(ranker, after_copies(data, rows), request)
     places = np.full(2 * n_columns, 2 * n_columns)
     places[ranking.order] = np.arange(len(ranking.order))
     hits = places[n_columns:] < first_copy

@@ -23,14 +23,15 @@ from skfrank._base.types import (
     TargetType,
 )
 from skfrank._engine import Problem
+from skfrank._folds.searches import check_groups_arrive
 from skfrank._models.adapted import adapted
 from skfrank._models.base import all_or_nothing
 from skfrank._ranking import Ranker, Ranking, RankingRecord, as_ranker
 from skfrank._ranking.inputs import declared_categorical, encode_for, warn_of_input
 from skfrank._ranking.protocol import Order, Selection, SelectorParts
-from skfrank._ranking.provenance import with_fingerprint
+from skfrank._ranking.provenance import for_users
 from skfrank._runtime.sklearn_internals import output_container
-from skfrank._scores.request import WHOLE_RANKING, RankRequest
+from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset, frames
 from skfrank._table.suspects import already_checked
 
@@ -101,6 +102,10 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
         """Those that it cross-validates."""
         return []
 
+    def _mixes_rows(self) -> bool:
+        """Whether it splits or shuffles the rows, and so must know their groups."""
+        return False
+
     @abstractmethod
     def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
         """Rank, and choose. `_fit_dataset` sees to the columns that must stay."""
@@ -133,7 +138,7 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
             if cut.caution:
                 warn(cut.caution)
             self._warn_of_choice(ranking, support)
-            ranking = with_fingerprint(ranking, ranker, problem.data)
+            ranking = for_users(ranking, ranker, problem.data)
             self._store(ranking, support, ranker, problem.data)
 
     def _store(
@@ -166,6 +171,8 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
         )
 
     def __sklearn_clone__(self) -> Any:
+        # A search clones before its workers start, so this is where an error reaches the user.
+        check_groups_arrive(type(self).__name__ if self._mixes_rows() else None)
         try:
             return super().__sklearn_clone__()
         except RuntimeError:  # a CatBoost model with a list among its parameters cannot be cloned
@@ -200,7 +207,7 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
         """
         X, ranker, models = frames.as_container(X), self._ranker(), self._models()
         with already_checked():  # the warnings wait until it is known which columns are left out
-            data, _ = encode_for(
+            data, request = encode_for(
                 [ranker],
                 models,
                 X,
@@ -210,8 +217,9 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
                 groups=groups,
                 sample_weight=sample_weight,
                 for_folds=bool(models),
+                scoring=getattr(self, "scoring", None),
             )
-        problem = self._prepare(data, WHOLE_RANKING)
+        problem = self._prepare(data, request)
         self._warn_of_input(ranker, problem)
         validate_data(BaseEstimator(), X, skip_check_array=True)  # bad names, before any work
         self._keep(problem, self._cut(ranker, *problem))
@@ -234,6 +242,7 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
         kept = self.get_support(indices=True)
         X = frames.as_container(X)
         validate_data(self, X, reset=False, skip_check_array=True)
+        frames.check_labels(X, self._ranking["columns"])
         if not len(kept):
             warn(  # in scikit-learn's words, which users' filters know
                 "No features were selected: either the data is too noisy or the selection test "

@@ -90,7 +90,7 @@ class SelectBestN(_BestN):
     ['Mg', 'Ca']
     """
 
-    ranker: RankerLike = "relieff"
+    ranker: RankerLike = "forward"
     n_features: int | float = 5
     _: KW_ONLY
     ranker_params: dict[str, Any] | None = None

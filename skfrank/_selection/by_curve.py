@@ -6,12 +6,10 @@ from typing import Any
 from skfrank._base import check_choice
 from skfrank._base.types import CV, ModelLike, Prefixes, RankerChoice, Rule, Scoring
 from skfrank._curves.result import RULES
-from skfrank._engine import Method, Problem, prepare
+from skfrank._engine import Method
 from skfrank._ranking import Ranker
-from skfrank._scores.request import RankRequest
 from skfrank._selection.base import documented_selector
 from skfrank._selection.choosing import ChoosingSelector
-from skfrank._table import Dataset
 
 
 @documented_selector
@@ -26,14 +24,15 @@ class SelectByCurve(ChoosingSelector):
     Parameters
     ----------
     estimator : classifier, regressor or name
-    ranker : default="relieff"
+    ranker : default="forward"
         Anything that `rank_features` takes. Or "auto", or a dict of rankers by name: each one's
         curve is traced on the same folds, and the one with the highest AURC is used. "auto" tries
         `forward`, `f_test` and `tree_gain`.
     cv : None, int, splitter or (train, test) pairs, default=5
         As in `AURCScorer`.
-    scoring : str or callable, default="accuracy"
-        Left alone, it is "r2" for a numeric target.
+    {time}
+    scoring : str or callable, optional
+        By default "accuracy" or "r2". Where one class has three quarters of the rows, ROC AUC.
     rule : {"one_se", "best"}, default="one_se"
         The smallest k within one standard error of the best score, or with the best score.
     prefixes : None, list of int or "log", default=None
@@ -42,7 +41,7 @@ class SelectByCurve(ChoosingSelector):
         The largest k to try, unless `always_keep` holds more. By default all columns, or 100 with
         several rankers.
     leave_out : list of names or positions, optional
-        Columns that are neither ranked nor kept, such as identifiers.
+        Columns that are neither ranked nor kept. Likely identifiers are left out too.
     {ranker_params}
     {random_state}
     {common}
@@ -69,17 +68,13 @@ class SelectByCurve(ChoosingSelector):
     """
 
     estimator: ModelLike
-    ranker: RankerChoice = "relieff"
+    ranker: RankerChoice = "forward"
     _: KW_ONLY
     cv: CV = 5
-    scoring: Scoring = "accuracy"
+    scoring: Scoring = None
     rule: Rule = "one_se"
     prefixes: Prefixes = None
     max_features: int | None = None
-
-    def _prepare(self, data: Dataset, request: RankRequest) -> Problem:
-        request = self._own_request(data, request)
-        return prepare(data, request, leave_out=self.leave_out, keeps_identifiers=True)
 
     def _method(self, ranker: Ranker, **own: Any) -> Method:
         rule = check_choice("rule", self.rule, RULES)

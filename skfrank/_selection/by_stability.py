@@ -15,15 +15,16 @@ from skfrank._ranking.provenance import origin_of
 from skfrank._runtime.progress import run_tasks
 from skfrank._runtime.threads import count_threads
 from skfrank._scores.request import RankRequest
-from skfrank._selection.base import Cut, RankingSelector, documented_selector
+from skfrank._selection.base import Cut, documented_selector
 from skfrank._selection.resampling import advice_for, check_selector, select_on_rows
 from skfrank._selection.sampling import Units, draw_seeds
+from skfrank._selection.shuffling import ShufflingSelector
 from skfrank._table import Dataset
 
 
 @documented_selector
 @dataclass(eq=False, repr=False)
-class SelectByStability(RankingSelector):
+class SelectByStability(ShufflingSelector):
     """Keep the columns that a selector chooses on most random halves of the rows.
 
     The halves are stratified by class. With `groups` in `fit`, they hold whole groups. `scores_`
@@ -37,6 +38,7 @@ class SelectByStability(RankingSelector):
         The least share of the halves that must choose a column.
     n_resamples : int, default=100
         How many halves to draw. One whose target is constant is not counted.
+    {time_of_a_test}
     {random_state}
     {common}
 

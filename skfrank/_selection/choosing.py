@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._base.types import Columns, Seed
-from skfrank._engine import Choice, Method, Problem, choose
+from skfrank._base.types import Columns, Seed, Time
+from skfrank._engine import Choice, Method, Problem, choose, prepare
+from skfrank._folds import is_count
 from skfrank._models.coercion import check_model
 from skfrank._ranking import Ranker
 from skfrank._ranking.candidates import as_candidates
+from skfrank._ranking.provenance import origin_of
 from skfrank._scores.request import RankRequest
 from skfrank._selection.base import Cut, RankingSelector
 from skfrank._table import Dataset
@@ -18,6 +20,7 @@ from skfrank._table import Dataset
 @dataclass(eq=False, repr=False, kw_only=True)
 class ChoosingSelector(RankingSelector):
     leave_out: Columns | None = None
+    time: Time = None
     ranker_params: dict[str, Any] | None = None
     random_state: Seed = 0
 
@@ -27,6 +30,21 @@ class ChoosingSelector(RankingSelector):
     def _models(self) -> list[Any]:
         check_model(self.estimator)
         return [self.estimator]
+
+    def _mixes_rows(self) -> bool:
+        return is_count(self.cv)
+
+    def _prepare(self, data: Dataset, request: RankRequest) -> Problem:
+        # An order of the user's own says which columns count.
+        is_fixed = any(origin_of(each).is_fixed for each in self._ranker().members())
+        return prepare(
+            data,
+            self._own_request(data, request),
+            leave_out=self.leave_out,
+            time=self.time,
+            cv=self.cv,
+            keeps_identifiers=is_fixed,
+        )
 
     def _method(self, ranker: Ranker, **own: Any) -> Method:
         """The parameters, as the engine takes them. A subclass adds its `rule`."""

@@ -13,26 +13,27 @@ from skfrank._ranking.adapters import FunctionRanker, NamedRanker
 from skfrank._ranking.cache import Cache
 from skfrank._ranking.record import qvalues_of
 from skfrank._runtime.threads import count_threads
-from skfrank._scores.anova.adjusted import find_covariates
+from skfrank._scores.anova.adjusted import find_covariates, with_known_covariates
 from skfrank._scores.anova.scores import score_adjusted
 from skfrank._scores.registry import RANKERS
 from skfrank._scores.request import RankRequest
-from skfrank._selection.base import Cut, RankingSelector, documented_selector
+from skfrank._selection.base import Cut, documented_selector
 from skfrank._selection.permutation_test import groups_to_remove, is_f_test, permutation_pvalues
 from skfrank._selection.sampling import draw_seeds
+from skfrank._selection.shuffling import ShufflingSelector
 from skfrank._table import Dataset
 
 
 @documented_selector
 @dataclass(eq=False, repr=False)
-class SelectByFDR(RankingSelector):
+class SelectByFDR(ShufflingSelector):
     """Keep the columns that beat chance, so that on average at most a share `alpha` are false.
 
     It permutes y, scores each column again, and applies Benjamini and Hochberg's rule to the
     p-values. That needs no assumption on how the values are distributed, but the rows must be
     independent. If they are not, give `fit` their `groups`. Groups with one value of y are permuted
-    whole. Where y varies within groups, as before and after, the test is within them: for pairs, it
-    is a paired test. It may keep nothing.
+    whole. Where y varies within most groups, as before and after, the test is within them: for
+    pairs, it is a paired test. It may keep nothing.
 
     Parameters
     ----------
@@ -44,7 +45,9 @@ class SelectByFDR(RankingSelector):
     adjust_for : list of names or positions, optional
         Covariates, such as age or batch. Each other column is tested for what it says beyond them.
         They are kept, and not tested. It needs `f_test`. `always_keep` adjusts for nothing.
+        Rows in which a covariate is missing are left out.
     {ranker_params}
+    {time_of_a_test}
     {random_state}
     {common}
     pvalues_, qvalues_ : ndarray of shape (n_features_in_,)
@@ -89,14 +92,16 @@ class SelectByFDR(RankingSelector):
         return request.adding(data.table.names, self._covariates(data).tolist())
 
     def _covariates(self, data: Dataset) -> np.ndarray:
-        return find_covariates(data, [] if self.adjust_for is None else self.adjust_for)
+        return find_covariates(data, self.adjust_for)
 
     def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
         alpha = check_probability("alpha", self.alpha)
         count_threads(self.n_jobs)
         _check_ranker(ranker)
         data, (seed,) = data.without_weightless_rows(), draw_seeds(self.random_state, 1)
-        covariates, groups = self._covariates(data), groups_to_remove(data)
+        covariates = self._covariates(data)
+        data = with_known_covariates(data, covariates)
+        groups, identifiers = groups_to_remove(data), request.optional(request.identifiers)
         if len(covariates) and not is_f_test(ranker):
             raise ValueError(
                 f"{option('adjust_for')} needs f_test, and {ranker.label} cannot adjust. "
@@ -106,10 +111,12 @@ class SelectByFDR(RankingSelector):
         def test() -> RankingRecord:
             if is_f_test(ranker) and (len(covariates) or groups is not None):
                 scores = score_adjusted(data, covariates, groups).values
-                ranking = RankingRecord.of(scores, data, ranker.label).led_by(request)
+                ranking = RankingRecord.of(scores, data, ranker.label)
+                ranking = ranking.with_last(identifiers).led_by(request)
             elif (ranking := ranker.rank(data, request)).order_only:
                 raise _refuse(ranker)
             pvalues = permutation_pvalues(ranker, data, covariates, alpha, seed, self.n_jobs)
+            pvalues[identifiers] = np.nan
             return replace(ranking, pvalues=pvalues)
 
         settings = ["permutation test", ranker.identity(), alpha, seed, covariates.tolist()]

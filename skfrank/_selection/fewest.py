@@ -3,20 +3,16 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from skfrank._base import DataWarning, check_count, warn
+from skfrank._base import check_count
 from skfrank._base.types import CV, ModelLike, RankerChoice, Scoring
-from skfrank._engine import Allowance, Choice, Method, Problem, prepare
+from skfrank._engine import Allowance, Choice, Method, Problem
 from skfrank._folds import N_FOLDS, is_count
 from skfrank._ranking import Ranker
 from skfrank._ranking.candidates import as_candidates
-from skfrank._ranking.provenance import origin_of
 from skfrank._scores.cautions import warn_of_oddities
-from skfrank._scores.request import RankRequest
 from skfrank._selection.base import Cut, documented_selector
 from skfrank._selection.choosing import ChoosingSelector
-from skfrank._table import Dataset
 from skfrank._table.odd_values import stray_labels
-from skfrank._table.time_order import ordering_date, time_order_text
 
 
 @documented_selector
@@ -78,19 +74,10 @@ class SelectFewest(ChoosingSelector):
     max_features: int | None = None
     scoring: Scoring = None
     cv: CV = None
-    time: str | int | None = None
 
     def _ranker(self) -> Ranker:
         given = "auto" if self.ranker is None else self.ranker
         return as_candidates(given, self.ranker_params, self.n_jobs, self.random_state)
-
-    def _prepare(self, data: Dataset, request: RankRequest) -> Problem:
-        # An order of the user's own says which columns count.
-        is_fixed = any(origin_of(each).is_fixed for each in self._ranker().members())
-        request = self._own_request(data, request)
-        return prepare(
-            data, request, leave_out=self.leave_out, time=self.time, keeps_identifiers=is_fixed
-        )
 
     def _method(self, ranker: Ranker, **own: Any) -> Method:
         least = check_count("min_features", self.min_features)
@@ -107,7 +94,7 @@ class SelectFewest(ChoosingSelector):
         return cut._replace(attributes={**cut.attributes, "chosen_": choice.chosen})
 
     def _warn_of_input(self, ranker: Ranker, problem: Problem) -> None:
-        """Also where the folds that it deals itself would mislead."""
+        """Also of a class that is too small for the folds."""
         super()._warn_of_input(ranker, problem)
         if not is_count(self.cv):
             return
@@ -115,9 +102,6 @@ class SelectFewest(ChoosingSelector):
         misspelt = stray_labels(data)  # any fit has warned of those
         small = stray_labels(data, self.cv or N_FOLDS)  # type: ignore[arg-type]
         warn_of_oddities(data, [each for each in small if each not in misspelt])
-        column = ordering_date(data) if self.time is None else None
-        if column is not None:
-            warn(f"Time order: {time_order_text(data.table.names[column])}", DataWarning)
 
     # The report calls the engine itself, and needs these two. Plain names would be public.
 

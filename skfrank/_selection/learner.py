@@ -1,6 +1,5 @@
 """A selector and a model as one estimator."""
 
-import copy
 from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Any, Self
@@ -19,17 +18,19 @@ from skfrank._models.coercion import predicts_numbers
 from skfrank._models.column_params import column_params, narrowed
 from skfrank._models.estimators import tell_target_type
 from skfrank._models.names import MODELS
-from skfrank._ranking.protocol import declared_target_type
+from skfrank._ranking import as_ranker
+from skfrank._ranking.hints import target_hint
+from skfrank._ranking.protocol import declared_target_type, selector_parts
 from skfrank._ranking.third_party import thawed
 from skfrank._selection.thresholds import SelectAboveThreshold
 from skfrank._table import frames, per_row
+from skfrank._table.target_type import guess_target_type
 
 
 class FilteredPipeline(Pipeline):
-    """The Pipeline of a model by name, or of one whose parameters name columns.
+    """A Pipeline whose steps agree in `fit` on the type of the target, and on the columns.
 
-    Its steps agree in `fit` on the type of the target, and on the columns. They cannot agree
-    sooner, since `set_params` may yet change either of them.
+    They cannot agree sooner, since `set_params` may yet change either of them.
     """
 
     __module__ = "skfrank"  # pickles name only public paths
@@ -53,6 +54,11 @@ class FilteredPipeline(Pipeline):
     def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
         """Fit the steps, as any Pipeline does."""
         target_type, (*before, model) = self._target_type(), [step for _, step in self.steps]
+        if target_type == "auto" and y is not None:
+            ours = [as_ranker(step) for step in before if selector_parts(step)]
+            if ours and (hint := target_hint(ours, [model], None)):
+                series = per_row.as_series(y, "y")
+                target_type = guess_target_type(per_row.read_y(series, len(series)), hint)
         guessing = [step for step in before if not isinstance(step, FrozenEstimator)]
         if target_type != "numeric" or self._can_predict_numbers():
             guessing.append(model)
@@ -99,8 +105,8 @@ def FilteredLearner(estimator: ModelLike, selector: Estimator | None = None) -> 
         any labels, and predicts the prior or the mean if no column is kept. Parameters that name
         columns of the whole table, such as monotone constraints, follow them through the selection.
     selector : selector, optional
-        The step "selector"; by default `SelectAboveThreshold()`. Before a regressor, a copy of it
-        stands there, which has been told that the target is numeric.
+        The step "selector"; by default `SelectAboveThreshold()`. A classifier or a regressor tells
+        it the type of the target.
 
     Returns
     -------
@@ -123,10 +129,6 @@ def FilteredLearner(estimator: ModelLike, selector: Estimator | None = None) -> 
     if isinstance(estimator, str):
         return FilteredPipeline([("selector", selector), ("classifier", step_for(estimator))])
     estimator = adapted(estimator)
-    if predicts_numbers(estimator) and not isinstance(selector, FrozenEstimator):
-        selector = copy.deepcopy(selector)
-        tell_target_type(selector, "numeric")
-    if not column_params(estimator):
-        return Pipeline([("selector", selector), ("classifier", estimator)])
-    step = estimator if isinstance(estimator, AdaptedModel) else AdaptedModel(estimator)
-    return FilteredPipeline([("selector", selector), ("classifier", step)])
+    if column_params(estimator) and not isinstance(estimator, AdaptedModel):
+        estimator = AdaptedModel(estimator)
+    return FilteredPipeline([("selector", selector), ("classifier", estimator)])

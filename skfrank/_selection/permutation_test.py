@@ -34,7 +34,7 @@ def is_f_test(ranker: Ranker) -> bool:
 
 
 def groups_to_remove(data: Dataset) -> np.ndarray | None:
-    """The groups' codes, if the target varies within groups. The test is then within them."""
+    """The groups' codes, if the target varies within most groups. The test is then within them."""
     return data.group_codes if data.groups is not None and Units(data).are_mixed(data) else None
 
 

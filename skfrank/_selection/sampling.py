@@ -17,7 +17,7 @@ class Units:
     """What is independent in a table: its groups, or without groups its rows."""
 
     def __init__(self, data: Dataset) -> None:
-        self.are_rows = data.groups is None
+        self.are_rows = not data.is_grouped
         self.of_row = data.units
         self._sizes = np.bincount(self.of_row)
         self._starts = np.cumsum(self._sizes) - self._sizes
@@ -29,9 +29,11 @@ class Units:
         return len(self._sizes)
 
     def are_mixed(self, data: Dataset) -> bool:
-        """Whether the target varies within some group."""
+        """Whether most rows are in one of the user's groups within which the target varies."""
         target = data.target.as_numbers
-        return bool((target != target[self.first_rows[self.of_row]]).any())
+        differs = target != target[self.first_rows[self.of_row]]
+        is_mixed = np.bincount(self.of_row, differs) > 0
+        return data.groups is not None and is_mixed[self.of_row].mean() >= 0.5
 
     def permutations(self, random: np.random.Generator, count: int) -> np.ndarray:
         """(count, rows): each unit takes the rows of another, from the start again if too few."""

@@ -10,6 +10,7 @@ from skfrank._base import check_number
 from skfrank._ranking import Ranker, RankingRecord
 from skfrank._ranking.adapters import NamedRanker
 from skfrank._ranking.cache import Cache
+from skfrank._ranking.misleading import columns_to_set_back
 from skfrank._scores.redundancy import subsets
 from skfrank._scores.registry import RANKERS
 from skfrank._scores.request import RankRequest
@@ -34,11 +35,15 @@ class _SubsetSelector(RankingSelector):
         return ranker
 
     def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
-        def search() -> tuple[np.ndarray, list[int]]:
-            found = subsets.Uncertainties(
-                prepare(RANKERS[_MEASURE], data), self._label, self.n_jobs
-            )
-            return found.with_class, self._choose(found, request.always_keep.tolist())
+        def search() -> tuple[np.ndarray, np.ndarray]:
+            last = columns_to_set_back(data, request, favours_many_values=True)
+            used = np.delete(np.arange(data.table.n_columns), last)
+            part = prepare(RANKERS[_MEASURE], data.take_columns(used) if len(last) else data)
+            found = subsets.Uncertainties(part, self._label, self.n_jobs)
+            chosen = self._choose(found, request.for_columns(used).always_keep.tolist())
+            scores = np.full(data.table.n_columns, np.nan)
+            scores[used] = found.with_class
+            return scores, used[chosen]
 
         cache = Cache(self.memory)
         own = [getattr(self, name, None) for name in ("locally_predictive", "threshold")]

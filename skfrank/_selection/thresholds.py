@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from skfrank._base import check_count, check_number, suggestion, warn
+from skfrank._base import check_count, check_number, option, suggestion, warn
 from skfrank._base.types import RankerLike, Seed
 from skfrank._curves.orders import sampling_advice
-from skfrank._ranking import Ranker, RankingRecord
+from skfrank._engine import Problem
+from skfrank._ranking import Ranker, RankingRecord, as_ranker
 from skfrank._runtime.progress import track_progress
 from skfrank._runtime.threads import more_cores
 from skfrank._scores.ordering import passes
@@ -21,14 +22,35 @@ def _count_below(scores: np.ndarray, margin: float) -> int:
     return int(np.count_nonzero(~passes(scores, margin, inclusive=True)))
 
 
+class _ByScores(RankingSelector):
+    """orngFSS's filters, whose own score is ReliefF's."""
+
+    def _ranker(self) -> Ranker:
+        given = "relieff" if self.ranker is None else self.ranker
+        return as_ranker(
+            given, self.ranker_params, n_jobs=self.n_jobs, random_state=self.random_state
+        )
+
+    def _prepare(self, data: Dataset, request: RankRequest) -> Problem:
+        if self.ranker is None and data.is_numeric:
+            raise ValueError(
+                f"For a numeric target, {type(self).__name__} needs a {option('ranker')}, as "
+                f"ReliefF can give the best column 0 there. Name one, such as "
+                f"{option('ranker', 'f_test')}, or use SelectFewest."
+            )
+        return super()._prepare(data, request)
+
+
 @documented_selector
 @dataclass(eq=False, repr=False)
-class SelectAboveThreshold(RankingSelector):
+class SelectAboveThreshold(_ByScores):
     """Keep the columns whose score reaches a threshold.
 
     Parameters
     ----------
-    {ranker}
+    ranker : optional
+        Anything that `rank_features` takes and that gives scores. By default "relieff", which
+        serves only for classes.
     threshold : float, default=0.0
     inclusive : bool, default=True
         Whether a score equal to the threshold is enough.
@@ -46,7 +68,7 @@ class SelectAboveThreshold(RankingSelector):
     ['RI', 'Al', 'Ca']
     """
 
-    ranker: RankerLike = "relieff"
+    ranker: RankerLike | None = None
     threshold: float = 0.0
     _: KW_ONLY
     inclusive: bool = True
@@ -82,7 +104,7 @@ class SelectAboveThreshold(RankingSelector):
 
 @documented_selector
 @dataclass(eq=False, repr=False)
-class SelectByElimination(RankingSelector):
+class SelectByElimination(_ByScores):
     """Drop the worst column while it scores below a margin, scoring again after each drop.
 
     This is orngFSS's `filterRelieff`. It suits rankers such as ReliefF, whose scores depend on
@@ -91,7 +113,9 @@ class SelectByElimination(RankingSelector):
 
     Parameters
     ----------
-    {ranker}
+    ranker : optional
+        Anything that `rank_features` takes and that gives scores. By default "relieff", which
+        serves only for classes.
     margin : float, default=0.0
     step : int or float, default=1
         The most columns to drop at once. A float in (0, 1] is a share of those that are left.
@@ -109,7 +133,7 @@ class SelectByElimination(RankingSelector):
     ['RI', 'Mg', 'K', 'Ca']
     """
 
-    ranker: RankerLike = "relieff"
+    ranker: RankerLike | None = None
     margin: float = 0.0
     _: KW_ONLY
     step: int | float = 1

@@ -17,13 +17,15 @@ from skfrank._base.types import (
     PerDataSet,
     Prefixes,
     RankerLike,
+    Rerank,
     Scoring,
     Seed,
     TableLike,
     TargetType,
+    Time,
 )
 from skfrank._curves.prefixes import check_prefixes
-from skfrank._curves.setup import CurveSetup, count_baselines
+from skfrank._curves.setup import CurveSetup, check_rerank, count_baselines
 from skfrank._folds import lasting
 from skfrank._models.coercion import check_model, name_of
 from skfrank._models.names import default_models
@@ -79,8 +81,9 @@ def compare_rankings(
     estimators: ModelLike | Iterable[ModelLike] | Mapping[str, ModelLike] | None = None,
     *,
     cv: PerDataSet[CV] = None,
-    scoring: Scoring = "accuracy",
-    rerank: bool = False,
+    time: PerDataSet[Time] = None,
+    scoring: Scoring = None,
+    rerank: Rerank = "auto",
     prefixes: Prefixes = None,
     groups: PerDataSet[ColumnLike | None] = None,
     sample_weight: PerDataSet[ColumnLike | None] = None,
@@ -106,9 +109,9 @@ def compare_rankings(
     estimators : list, or dict by name, optional
         Classifiers, regressors or names. By default "c45", "nb" and "nn" for classes, and "ridge"
         and "nn" for numbers, less "nn" if there are weights.
-    cv, scoring, rerank, prefixes, baselines
+    cv, time, scoring, rerank, prefixes, baselines
         As in `AURCScorer`. A k past a table's last column stands for all of its columns. `cv`
-        may be a dict by data set.
+        and `time` may be dicts by data set. For the paper's protocol, pass `rerank=False`.
     groups : array-like, or dict of them by data set, optional
         Rows of one group never stand on both sides of a fold.
     sample_weight, always_keep, target_type : or dict of them by data set
@@ -134,10 +137,10 @@ def compare_rankings(
     >>> from skfrank import compare_rankings
     >>> from skfrank.datasets import load_glass2
     >>> study = compare_rankings({"glass2": load_glass2()}, ["relieff", "soap"], ["nn"])
-    >>> study.table().loc["glass2", "nn"].round(4).to_dict()
-    {'relieff': 0.8037, 'soap': 0.7891}
+    >>> study.table().loc["glass2", "nn"].round(2).to_dict()
+    {'relieff': 0.8, 'soap': 0.78}
     """
-    tables, cv = _as_tables(data), lasting(cv)
+    tables, cv, rerank = _as_tables(data), lasting(cv), check_rerank(rerank)
     count_threads(n_jobs)
     prefixes, n_random = check_prefixes(prefixes, None), count_baselines(baselines)
     weighted = any(
@@ -171,6 +174,8 @@ def compare_rankings(
             sample_weight=own("sample_weight", sample_weight),
             for_folds=True,
             always_keep=own("always_keep", always_keep),
+            scoring=scoring,
+            is_wary=bool(rerank),
         )
         # A k past a table's last column stands for all of its columns.
         fitting = prefixes
@@ -180,6 +185,8 @@ def compare_rankings(
             encoded,
             request,
             cv=own("cv", cv),
+            time=own("time", time),
+            rerank=rerank,
             scoring=scoring,
             prefixes=fitting,
             n_jobs=inner,

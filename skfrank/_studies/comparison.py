@@ -270,7 +270,7 @@ class Comparison(VersionedPickle):
         return f"{area} ({scale_of(self).label}{protocol})"
 
     def _notes(self) -> list[str]:
-        return [OPTIMISTIC] if self._is_optimistic() else []
+        return [*describe_folds(self), *([OPTIMISTIC] if self._is_optimistic() else [])]
 
     def __repr__(self) -> str:
         parts = [self._heading(), as_text(self.table(), scale_of(self).sign)]
@@ -283,6 +283,15 @@ class Comparison(VersionedPickle):
         return notebook_table(
             self._heading(), *marked(self.table(), scale_of(self).sign), *self._notes()
         )
+
+
+def describe_folds(study: Comparison) -> list[str]:
+    """One line for all data sets, or if their folds differ, one for each."""
+    by_dataset = {dataset: curve.folds for (dataset, _, _), curve in study.curves.items()}
+    kinds = set(by_dataset.values())
+    if len(kinds) == 1:
+        return [f"Folds: {kind}." for kind in kinds if kind]
+    return [f"Folds of {dataset}: {kind}." for dataset, kind in by_dataset.items()]
 
 
 def scale_of(study: Comparison) -> Scale:

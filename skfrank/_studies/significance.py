@@ -36,7 +36,7 @@ class FriedmanResult(VersionedPickle):
     >>> from sklearn.datasets import make_classification
     >>> from skfrank import compare_rankings
     >>> data = {seed: make_classification(random_state=seed) for seed in range(8)}
-    >>> study = compare_rankings(data, ["info_gain", "random"], ["nb"], cv=5, rerank=True)
+    >>> study = compare_rankings(data, ["info_gain", "random"], ["nb"], cv=5)
     >>> study.friedman()["nb"].mean_ranks.idxmin()
     'info_gain'
     """

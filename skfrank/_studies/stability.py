@@ -16,10 +16,11 @@ from skfrank._base.types import (
     Seed,
     TableLike,
     TargetType,
+    Time,
 )
 from skfrank._display import plots
 from skfrank._display.html import notebook_table
-from skfrank._folds import Fold, deal_folds
+from skfrank._folds import Fold, deal_folds, examine_rows
 from skfrank._ranking.adapters import EstimatorRanker
 from skfrank._ranking.inputs import encode_for
 from skfrank._ranking.provenance import for_reranking
@@ -116,6 +117,7 @@ def selection_stability(
     y: ColumnLike,
     *,
     cv: CV = 10,
+    time: Time = None,
     groups: ColumnLike | None = None,
     sample_weight: ColumnLike | None = None,
     target_type: TargetType = "auto",
@@ -133,6 +135,7 @@ def selection_stability(
     {y}
     cv : None, int, splitter or (train, test) pairs, default=10
         As in `AURCScorer`. A fold whose target is constant is left out.
+    {time}
     {groups}
     {sample_weight}
     {target_type}
@@ -166,6 +169,7 @@ def selection_stability(
         sample_weight=sample_weight,
         for_folds=True,
     )
+    data, request = examine_rows(data, request, time, cv)
     folds, random = deal_folds(data, cv, random_state), check_random_state(random_state)
     shuffles = [random.permutation(data.table.n_rows) for _ in range(N_SHUFFLES)]
     versions = [data, *(replace(data, target=data.target.take_rows(rows)) for rows in shuffles)]

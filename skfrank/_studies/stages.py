@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from skfrank._base.types import Rerank
 from skfrank._curves.orders import Orders, sampling_advice
 from skfrank._curves.setup import CurveSetup
 from skfrank._ranking import Ranker
@@ -41,7 +42,7 @@ class Study:
     setups: dict[str, CurveSetup]
     rankers: dict[str, Ranker]
     models: dict[str, Any]
-    rerank: bool
+    rerank: Rerank
     cache: Cache
     n_jobs: int | None
     progress: bool
@@ -56,7 +57,7 @@ class Study:
         cache, keys = self.cache, {}
         for name, job in jobs.items():
             setup = self.setups[name[0]]
-            settings = label, setup.folds.digest, *job.settings
+            settings = label, setup.folds.digest, setup.folds.description, *job.settings
             keys[name] = cache.key(setup.data, setup.request, *settings)
         waiting = [name for name in jobs if not cache.holds(keys[name])]
         tables = [self.setups[name[0]].data.table for name in waiting]
@@ -80,7 +81,8 @@ class Study:
         """The orders of each (data set, ranker)."""
         jobs: dict[Name, _Job] = {}
         for (table, setup), (name, ranker) in product(self.setups.items(), self.rankers.items()):
-            settings = ranker.identity(), self.rerank, setup.rank_depth(ranker, self.rerank)
+            depth = setup.rank_depth(ranker, self.rerank)
+            settings: Any = ranker.identity(), self.rerank, depth, setup.ranking_seed()
             where = f"Data set {table!r}, ranker {name!r}"
             jobs[table, name] = _Job(partial(setup.orders, ranker, self.rerank), settings, where)
         return self._run("rankings", jobs)
@@ -99,7 +101,7 @@ class Study:
             )
             for name, model in self.models.items():
                 judge = model, setup.metric.scoring, setup.prefixes, setup.seed
-                settings = judge, judged, self.rerank
+                settings = judge, judged, orders.ranking is None
                 where = f"Data set {table!r}, ranker {ranker!r}, model {name!r}"
                 run = partial(setup.trace, model, orders)
                 jobs[table, name, ranker] = _Job(run, settings, where)

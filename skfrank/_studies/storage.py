@@ -14,7 +14,7 @@ from skfrank._curves import RankingCurve
 from skfrank._ranking import Ranking, RankingRecord, record_of
 
 FORMAT = "skfrank.comparison"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 5  # formats 3 and 4 changed only pickles
 
 Curves = dict[tuple[str, str, str], RankingCurve]
 
@@ -54,6 +54,7 @@ def write(curves: Curves, path: str | os.PathLike[str]) -> None:
                 "scoring": curve.scoring,
                 "reranked": bool(curve.reranked),
                 "optimistic": bool(curve.optimistic),
+                "folds": curve.folds,
                 "k": curve.k.tolist(),
                 "scores": curve.scores.tolist(),
                 "std_errors": _spelled(curve.std_errors),
@@ -102,6 +103,10 @@ def _migrate(document: dict[str, Any], version: int) -> None:
             for ranker in _field(rankings, dataset, dict):
                 ranking = _field(rankings[dataset], ranker, dict)
                 ranking.update(pvalues=None, gains=None, n_always_kept=0)
+    if version < 5:
+        for entry in _field(document, "curves", list):
+            _field(entry, "k", list)
+            entry["folds"] = ""
 
 
 def _ranking_from_dict(entry: Any, longest: int) -> Ranking:
@@ -154,6 +159,7 @@ def _curves_from_dict(document: dict[str, Any]) -> Curves:
             scoring=_field(entry, "scoring", str),
             ranker=ranker,
             estimator=estimator,
+            folds=_field(entry, "folds", str),
         )
     if not curves or set(curves) != set(product(*map(set, zip(*curves, strict=True)))):
         raise ValueError("some curves are missing")

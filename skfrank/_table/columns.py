@@ -12,8 +12,7 @@ from pandas.api import types
 from skfrank._base import DataWarning, option, warn
 from skfrank._table.table import UNSEEN
 
-_MISSING_WORDS = {"", "?", "na", "nan", "none"}
-_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}
+NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}
 _MOMENTS = {"datetime", "datetime64", "date"}
 _SPANS = {"timedelta", "timedelta64"}
 
@@ -74,7 +73,7 @@ def as_numbers(column: pd.Series, name: str) -> np.ndarray | None:
         numbers[known] = _seconds(pd.to_timedelta(cells))
     elif contents == "time":
         numbers[known] = [_time_of_day(cell) for cell in cells]
-    elif contents in _NUMBERS or (contents.startswith("mixed") and all(map(_is_number, cells))):
+    elif contents in NUMBERS or (contents.startswith("mixed") and all(map(_is_number, cells))):
         numbers[known] = cells.to_numpy(dtype=np.float64)
     else:
         return None
@@ -143,22 +142,9 @@ def _recode(positions: np.ndarray, values: list[Any], categories: np.ndarray) ->
     return np.array([*(code_of.get(value, UNSEEN) for value in values), np.nan])[positions]
 
 
-def warn_if_mixed(column: pd.Series, categories: np.ndarray, name: str) -> None:
-    """Point out a column that became categorical by accident."""
-    if is_category(column.dtype):
-        return
-    words = [category for category in categories if not _is_number(category)]
-    if words and len(words) < len(categories):
-        warn(
-            f"Column {name!r} mixes numbers and words (such as {words[0]!r}), so it is treated "
-            "as categorical. If the words stand for missing values, replace them with NaN.",
-            DataWarning,
-        )
-
-
 def warn_if_names(column: pd.Series, categories: np.ndarray, name: str) -> None:
     """Point out text that only names its rows."""
-    if is_category(column.dtype) or not len(categories) == column.count() >= 4:
+    if not len(categories) == column.count() >= 4:
         return
     if all(isinstance(category, str) for category in categories):
         warn(
@@ -168,29 +154,34 @@ def warn_if_names(column: pd.Series, categories: np.ndarray, name: str) -> None:
         )
 
 
-def spell_numbers(categories: np.ndarray) -> bool:
-    """Whether categories are all text that spells numbers, missing values aside."""
-    if not all(isinstance(category, str | bytes) for category in categories):
-        return False
-    try:
-        return bool([float(text) for text in categories if text.lower() not in _MISSING_WORDS])
-    except ValueError:
-        return False
-
-
-def warn_if_unseen(column: pd.Series, codes: np.ndarray, categories: np.ndarray, name: str) -> None:
-    """Point out new rows in which a column matches none of the categories from `fit`."""
-    if (codes >= 0).any():
+def check_unseen(column: pd.Series, codes: np.ndarray, categories: np.ndarray, name: str) -> None:
+    """A new category is no error, unless it is an old one in another type."""
+    if not (codes == UNSEEN).any():
         return
     values = _distinct(column[codes == UNSEEN].astype(object))[1]
-    # A value or two may just be new, unless they are the old ones in another type.
-    if len(values) > 2 or set(map(str, values)) & set(map(str, categories)):
+    old = {_spelling(category): category for category in categories}
+    for value in values:
+        match = old.get(_spelling(value), value)
+        if isinstance(match, str) != isinstance(value, str):
+            raise ValueError(
+                f"Column {name!r} held {match!r} in fit, but now holds {value!r}. Give the column "
+                "the type that it had, as text or not."
+            )
+    if len(values) > 2 and not (codes >= 0).any():
         warn(
             f"None of the values in column {name!r} was seen in fit, so it says nothing: it holds "
-            f"{values[:3]!r:.80}, and held {categories[:3].tolist()!r:.80}. If one is text and "
-            "the other numbers, give the column the type that it had.",
+            f"{values[:3]!r:.80}, and held {categories[:3].tolist()!r:.80}.",
             DataWarning,
         )
+
+
+def _spelling(value: Any) -> str:
+    """The same for 2, 2.0, "2" and "02", and for True and "true"."""
+    text = str(value).lower()
+    try:
+        return repr(float(text))
+    except ValueError:
+        return text
 
 
 def check_digits_kept(column: pd.Series, numbers: np.ndarray, name: str) -> None:

@@ -14,6 +14,7 @@ from skfrank._base import DataWarning, counted, listing, option, warn
 from skfrank._table import frames, per_row
 from skfrank._table.encode import encode_table
 from skfrank._table.table import Table
+from skfrank._table.target_type import Hint
 from skfrank._table.targets import ClassTarget, NumericTarget, Target
 
 
@@ -49,6 +50,12 @@ class Dataset:
     rows: np.ndarray | None = None  # slices of `source`, put off until someone asks for `X`
     columns: np.ndarray | None = None
     time: np.ndarray | None = None  # float64, (rows,), if folds must go forward in it
+    time_name: str | None = None  # of the column that it comes from
+    # What `examine_rows` has found.
+    is_examined: bool = False
+    copies: np.ndarray | None = None  # int64, (rows,): a code that copies of a row share
+    follows: bool = False  # whether each row follows the one before: in `time`, or as they stand
+    spells: np.ndarray | None = None  # int64, (rows,): runs of one class, if columns drift too
 
     @property
     def X(self) -> Any:
@@ -80,10 +87,13 @@ class Dataset:
 
     @property
     def group_codes(self) -> np.ndarray | None:
-        """Codes that sort as the groups do, so that a splitter draws the same folds from them."""
-        return (
-            None if self.groups is None else pd.factorize(self.groups.astype(object), sort=True)[0]
-        )
+        """Of the groups, or else of the sets of copies. They sort as the user's labels do."""
+        labels = self.copies if self.groups is None else self.groups.astype(object)
+        return None if labels is None else pd.factorize(labels, sort=True)[0]
+
+    @property
+    def is_grouped(self) -> bool:
+        return self.groups is not None or self.copies is not None
 
     @property
     def units(self) -> np.ndarray:
@@ -107,6 +117,8 @@ class Dataset:
             weights=None if self.weights is None else self.weights[rows],
             rows=rows if self.rows is None else self.rows[rows],
             time=None if self.time is None else self.time[rows],
+            copies=None if self.copies is None else self.copies[rows],
+            spells=None if self.spells is None else self.spells[rows],
         )
 
     def take_columns(self, columns: np.ndarray) -> Dataset:
@@ -130,7 +142,7 @@ class Dataset:
                 f"{name} has {counted(n_missing, 'missing value')}. Fill them in, or drop those "
                 "rows."
             )
-        return replace(self, time=table.values[0])
+        return replace(self, time=table.values[0], time_name=table.names[0])
 
     def with_target_of(self, rows: np.ndarray) -> Dataset:
         """The same table, where each row has the target and the weight of one of `rows`."""
@@ -141,6 +153,14 @@ class Dataset:
         if self.weights is None or self.weights.all():
             return self
         return self.take_rows(np.flatnonzero(self.weights))
+
+    def without_copies(self) -> Dataset:
+        """The first row of each set of copies."""
+        if self.copies is None:
+            return self
+        data = self.without_weightless_rows()
+        firsts = np.sort(np.unique(data.units, return_index=True)[1])
+        return replace(data.take_rows(firsts), copies=None)
 
     def with_X(self, X: Any) -> Dataset:
         """The same rows with other columns, such as a transformer's output."""
@@ -203,7 +223,7 @@ def encode_dataset(
     y: Any,
     *declarations: Any,
     target_type: Any = "auto",
-    regressor: bool = False,
+    hint: Hint = None,
     groups: Any = None,
     sample_weight: Any = None,
     keep_rows: bool = False,
@@ -215,6 +235,7 @@ def encode_dataset(
     X = frames.as_container(X)
     names, n_rows = frames.column_names(X), X.shape[0]
     series = per_row.read_y(y, n_rows)
+    per_row.check_same_order(X, y=y, groups=groups, sample_weight=sample_weight)
     groups, weights = (
         per_row.read_groups(groups, n_rows),
         per_row.read_weights(sample_weight, n_rows),
@@ -224,7 +245,7 @@ def encode_dataset(
         X, series, weights = per_row.drop_weightless_rows(X, series, weights)
     named = sorted({p for given in declarations for p in frames.named_categorical(given, names)})
     table = encode_table(X, named, warn_of_names=False)
-    target = per_row.encode_target(series, target_type, regressor)
+    target = per_row.encode_target(series, target_type, hint)
     _check_varies(target if weights is None else target.take_rows(np.flatnonzero(weights)))
     if len(empty := table.empty_columns()):
         warn(

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from skfrank._base import DataWarning, listing, warn
-from skfrank._table import columns, frames
+from skfrank._base import listing
+from skfrank._table import columns, frames, spelled_numbers
 from skfrank._table.small_integers import recode_small_integers
 from skfrank._table.table import Table
 
@@ -39,7 +39,7 @@ def encode_table(
         return _encode_sparse(X, names, named)
     integers = _integer_columns(X, named)
     values, others = _read_plain_numbers(X, skip=named - set(integers))
-    categories, spelled_numbers, times = recode_small_integers(values, integers), [], {}
+    categories, times = recode_small_integers(values, integers), {}
     larger = _series(X, [position for position in integers if position not in categories])
     for position, column in chain(others, larger):
         name, cells = names[position], column.array
@@ -48,25 +48,17 @@ def encode_table(
             continue
         numbers = None if position in named else columns.as_numbers(column, name)
         if numbers is None:
-            numbers, categories[position] = columns.find_categories(column)
-            is_guessed = position not in named
-            is_array = isinstance(X, np.ndarray)
-            if is_guessed and is_array and columns.spell_numbers(categories[position]):
-                spelled_numbers.append(name)
-            elif is_guessed:
-                columns.warn_if_mixed(column, categories[position], name)
-                if warn_of_names:
-                    columns.warn_if_names(column, categories[position], name)
+            numbers, labels = columns.find_categories(column)
+            is_guessed = position not in named and not columns.is_category(column.dtype)
+            if is_guessed and spelled_numbers.are_numbers(labels, frames.is_frame(X)):
+                values[position] = spelled_numbers.read_numbers(numbers, labels, name)
+                continue
+            categories[position] = labels
+            if is_guessed and warn_of_names:
+                columns.warn_if_names(column, labels, name)
         elif kind := columns.kind_of_time(column):
             times[position] = kind
         values[position] = numbers
-    if spelled_numbers:
-        warn(
-            f"The numbers in {listing(spelled_numbers)} are stored as text, so they are treated as "
-            "categories. Convert them with astype(float), or pass a DataFrame if X holds words "
-            "too. If they are codes, name them in categorical_features.",
-            DataWarning,
-        )
     table = Table(values, names, dict(sorted(categories.items())), times)
     for position in _huge_columns(table):
         _check_finite(table, position)
@@ -91,13 +83,17 @@ def encode_like(
         name = names[position]
         if position in categories:
             values[position] = columns.match_categories(column, categories[position])
-            columns.warn_if_unseen(column, values[position], categories[position], name)
+            columns.check_unseen(column, values[position], categories[position], name)
             continue
         if columns.is_category(column.dtype):
             column = column.astype(object)
         numbers = columns.as_numbers(column, name)
         now = None if numbers is None else columns.kind_of_time(column) or "numbers"
         then = (now or "numbers") if times is None else times.get(position, "numbers")
+        if now is None and then == "numbers":
+            codes, labels = columns.find_categories(column)
+            if spelled_numbers.could_be_numbers(labels, len(column)):
+                numbers, now = spelled_numbers.read_numbers(codes, labels, name), then
         if now != then and column.count():
             examples = listing(column.dropna().astype(str).unique(), 3)
             raise ValueError(

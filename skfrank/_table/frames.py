@@ -109,6 +109,21 @@ def column_names(X: Any) -> np.ndarray:
     return np.array(names, dtype=object)
 
 
+def check_labels(X: Any, fitted: np.ndarray) -> None:
+    """scikit-learn checks the names of columns only if they are text. These may be numbers."""
+    if not isinstance(X, pd.DataFrame) or X.shape[1] != len(fitted):
+        return
+    if any(isinstance(label, str) for label in X.columns):
+        return
+    labels = [str(label) for label in X.columns]
+    before = [name.removeprefix("x") for name in fitted]  # without names, they were x0, x1, ...
+    if labels != before and set(labels) == set(before):
+        raise ValueError(
+            f"X has the columns that it had in fit in another order: {listing(labels)}, and not "
+            f"{listing(before)}. Put them in that order."
+        )
+
+
 def find_columns(wanted: Iterable[Any], names: np.ndarray, parameter: str) -> np.ndarray:
     """The positions of columns that are given by name or by position."""
     by_name = {name: position for position, name in enumerate(names)}

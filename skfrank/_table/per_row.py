@@ -8,14 +8,11 @@ import pandas as pd
 from pandas.api import types
 from sklearn.exceptions import DataConversionWarning
 
-from skfrank._base import DataWarning, check_choice, counted, option, warn
+from skfrank._base import check_choice, counted, option, warn
 from skfrank._base.types import TargetType
 from skfrank._table import columns, frames
+from skfrank._table.target_type import Hint, guess_target_type, has_fractions
 from skfrank._table.targets import ClassTarget, NumericTarget, Target
-
-MANY_CLASSES, FEW_ROWS = 20, 10  # whole numbers past the one, with under the other each
-ENOUGH_ROWS = 20  # in fewer, small classes are no sign of anything
-MANY_COUNTS, TINY_CLASS = 6, 2  # classes that may be counts, and rows in a class at their end
 
 
 def as_series(y: Any, name: str) -> pd.Series:
@@ -61,64 +58,31 @@ def read_y(y: Any, n_rows: int) -> pd.Series:
     return series
 
 
-def guess_target_type(y: pd.Series, regressor: bool = False) -> str:
-    """The rule behind `target_type="auto"`: "numeric", "classes" or "doubtful".
-
-    "doubtful" is many whole numbers with few rows each, which may be either.
-    """
-    if regressor:
-        return "numeric"
-    if columns.is_category(y.dtype):
-        return "classes"
-    values = _as_labels(pd.factorize(y)[1])
-    if types.infer_dtype(values) == "decimal":
-        values = values.astype(np.float64)
-    if values.dtype.kind not in "iuf":
-        return "classes"
-    if (values != np.round(values)).any():
-        return "numeric"
-    return "doubtful" if len(values) > max(MANY_CLASSES, len(y) / FEW_ROWS) else "classes"
-
-
-def encode_target(y: pd.Series, target_type: Any = "auto", regressor: bool = False) -> Target:
-    """Encode what `read_y` gave, as the type that `target_type` says or that y suggests."""
-    is_guessed = check_choice("target_type", target_type, get_args(TargetType)) == "auto"
-    if (guess_target_type(y, regressor) if is_guessed else target_type) == "numeric":
-        return _encode_numbers(y)
-    if is_guessed and (doubt := doubt_about_classes(y)):
-        warn(f"y {doubt}", DataWarning)
-    return _encode_labels(y)
-
-
-def doubt_about_classes(y: pd.Series) -> str:
-    """Why y may not be meant as classes, as a sentence without its subject; or nothing."""
-    codes, found = pd.factorize(y)
-    sizes, n_rows = np.bincount(codes), len(y)
-    n_tiny = np.count_nonzero(sizes <= TINY_CLASS)
-    silencer = f"if they are classes, {option('target_type', 'classes')} ends this warning."
-    if not columns.is_category(y.dtype) and _as_labels(found).dtype.kind in "iuf":
-        has_thin_end = n_rows >= ENOUGH_ROWS and len(sizes) >= MANY_COUNTS and n_tiny > 1
-        if has_thin_end or guess_target_type(y) == "doubtful":
-            tiny = f", {n_tiny:,} of them with one or two rows" if has_thin_end else ""
-            return (
-                f"has {len(sizes):,} different whole numbers in {n_rows:,} rows, and each is taken "
-                f"as a class{tiny}. If they are amounts, pass {option('target_type', 'numeric')}; "
-                + silencer
+def check_same_order(X: Any, **beside: Any) -> None:
+    """Rows pair by position, which an index in another order says is not meant."""
+    if not isinstance(X, pd.DataFrame):
+        return
+    for name, given in beside.items():
+        if not isinstance(given, pd.Series | pd.DataFrame) or given.index.equals(X.index):
+            continue
+        if len(given) == len(X) and given.index.isin(X.index).all():
+            raise ValueError(
+                f"X and {name} have the same index in different orders. To pair their rows by it, "
+                f"pass {name}.loc[X.index]; to pair them by position, {name}.to_numpy()."
             )
-    elif n_rows >= ENOUGH_ROWS and len(sizes) > n_rows / 2:
-        share = "all" if len(sizes) == n_rows else "mostly"
-        return (
-            f"has {len(sizes):,} different labels in {n_rows:,} rows. The labels {share} differ, "
-            "like identifiers, so the scores mean little. Choose another target, merge the labels, "
-            f"or convert them if they are amounts; {silencer}"
-        )
-    return ""
+
+
+def encode_target(y: pd.Series, target_type: Any = "auto", hint: Hint = None) -> Target:
+    """Encode what `read_y` gave, as the type that `target_type` says or that y suggests."""
+    if check_choice("target_type", target_type, get_args(TargetType)) == "auto":
+        target_type = guess_target_type(y, hint)
+    return _encode_numbers(y) if target_type == "numeric" else _encode_labels(y)
 
 
 def encode_classes(y: pd.Series) -> ClassTarget:
     """Encode what `read_y` gave for a classifier, which refuses a y that looks continuous."""
     target = _encode_labels(y)
-    if target.classes.dtype.kind == "f" and guess_target_type(y) == "numeric":
+    if target.classes.dtype.kind == "f" and has_fractions(y):
         fraction = target.classes[target.classes != np.round(target.classes)][0]
         raise ValueError(
             f"The target looks continuous: y has {target.n_classes:,} different values, such as "
@@ -131,7 +95,7 @@ def encode_classes(y: pd.Series) -> ClassTarget:
 def as_classes(y: Any) -> Any:
     """y in a form that a classifier takes for classes, even if it has fractions."""
     series = as_series(y, "y")
-    return series.astype("category") if guess_target_type(series) == "numeric" else y
+    return series.astype("category") if has_fractions(series) else y
 
 
 def labels_like(labels: np.ndarray, y: Any) -> np.ndarray:
@@ -220,7 +184,7 @@ def read_groups(groups: Any, n_rows: int) -> np.ndarray | None:
 
 
 def read_weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
-    """The weights as float64: finite, none below 0, and not all 0."""
+    """The weights as numbers of rows: finite, none below 0, and not all 0."""
     if sample_weight is None:
         return None
     name = option("sample_weight")
@@ -239,14 +203,19 @@ def read_weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
             )
     if not weights.any():
         raise ValueError(f"Every weight in {name} is zero. Give some rows a weight above zero.")
-    if weights.sum() < max(1.001, np.count_nonzero(weights) / 20) and weights.max() < 1:
-        warn(
-            f"{name} adds up to only {weights.sum():.3g}. A weight of 1 counts as one row, so "
-            "bins, tests, trees and penalties will see next to no data. Scale the weights to a "
-            "mean of 1.",
-            DataWarning,
-        )
-    return np.array(weights)
+    # Bins, trees and penalties count a weight of 1 as a row, and would see next to no data.
+    are_shares = weights.max() < 1 and weights.sum() < max(1.001, np.count_nonzero(weights) / 20)
+    return with_mean_of_one(weights) if are_shares else np.array(weights)
+
+
+def with_mean_of_one(weights: np.ndarray) -> np.ndarray:
+    relative = weights / weights.max()
+    return np.asarray(relative / relative[weights > 0].mean())
+
+
+def are_survey_weights(weights: np.ndarray) -> bool:
+    """Whether they are far too large for single rows, and yet no counts of rows."""
+    return bool(np.median(weights[weights > 0]) > 10 and (weights != np.round(weights)).any())
 
 
 def drop_weightless_rows(

@@ -11,7 +11,7 @@ from skfrank._table.dataset import Dataset
 from skfrank._table.table import Table
 
 ENOUGH_ROWS = 20  # to tell an identifier from a column that happens to vary
-MANY_VALUES, FEW_ROWS = 100, 10  # categories from the one, with under the other each
+MANY_VALUES = 20  # categories, past which their number alone can lift a column's score
 TELLING_SHARE, TELLING_P = 0.1, 0.001  # of the target's entropy or variance
 _GLANCE = 12  # rows that rule out most columns as a counter
 
@@ -45,10 +45,12 @@ def likely_identifiers(table: Table) -> np.ndarray:
     """Categories that mostly differ from row to row, and whole numbers that count the rows."""
     # Only a column with missing values can have few categories and still differ in most known rows.
     fewest = 4 if len(table.columns_with_missing()) else min(table.n_rows, table.n_rows // 2 + 1)
+    # In a tiny table, the few values of a column that is often missing differ by chance.
+    least_known = 4 if table.n_rows >= ENOUGH_ROWS else max(4, 0.75 * table.n_rows)
     found = [
         position
         for position, known, distinct in _category_counts(table, max(4, fewest))
-        if distinct == known >= 4 or (known >= ENOUGH_ROWS and distinct > known / 2)
+        if distinct == known >= least_known or (known >= ENOUGH_ROWS and distinct > known / 2)
     ]
     return np.array(sorted(found + _counters(table)), np.int64)
 
@@ -70,13 +72,7 @@ def _counters(table: Table) -> list[int]:
 
 
 def many_valued(table: Table) -> np.ndarray:
-    counts = _category_counts(table, MANY_VALUES)
-    found = [
-        position
-        for position, known, distinct in counts
-        if distinct >= MANY_VALUES and known < FEW_ROWS * distinct
-    ]
-    return np.array(found, np.int64)
+    return np.flatnonzero(table.n_categories > MANY_VALUES)
 
 
 def informative_missing(data: Dataset) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -13,6 +14,7 @@ from skfrank._runtime.jit import as_kernel_array
 
 UNSEEN = -1.0  # the code of a category that `fit` never met
 DENSE_LIMIT = 50_000_000  # cells; 400 MB
+BLOCK_CELLS = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +111,20 @@ class Table:
             known = ~np.isnan(values[position])
             values[position, known] = categories.astype(float).searchsorted(values[position, known])
         return replace(self, values=values)
+
+    def dense_blocks(self) -> Iterator[Table]:
+        """All columns, a few at a time."""
+        step = max(1, BLOCK_CELLS // self.n_rows)
+        for first in range(0, self.n_columns, step):
+            columns = np.arange(first, min(first + step, self.n_columns))
+            yield self.take_columns(columns).dense("Reading the columns")
+
+    def missing_shares(self) -> np.ndarray:
+        if not self.is_sparse:
+            return np.asarray(np.isnan(self.values).mean(axis=1))
+        missing = sparse.csr_array(self.values, copy=True)
+        missing.data = np.isnan(missing.data).astype(float)
+        return np.asarray(missing.sum(axis=1) / self.n_rows)
 
     def check_ranges(self, method: str) -> None:
         """Refuse a dense column whose range is past float64, for a `method` that divides by it."""

@@ -81,6 +81,11 @@ class ClassTarget:
         return "roc_auc" if self.n_classes == 2 else "roc_auc_ovr"
 
     @property
+    def is_lopsided(self) -> bool:
+        """Whether one class has three quarters of the rows."""
+        return bool(self.counts.max() >= 0.75 * len(self.codes))
+
+    @property
     def sorted_classes(self) -> np.ndarray:
         return np.sort(self.classes)
 
@@ -177,6 +182,7 @@ class NumericTarget:
     balanced_scoring: ClassVar[str] = "r2"
     guesser: ClassVar[Any] = DummyRegressor
     has_tiny_class: ClassVar[bool] = False
+    is_lopsided: ClassVar[bool] = False
     sorted_classes: ClassVar[None] = None
 
     def __post_init__(self) -> None:

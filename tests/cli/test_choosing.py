@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from support import SHARED, required
 
-from skfrank import SelectByCurve, compare_rankings, rank_features
+from skfrank import AURCScorer, SelectByCurve, compare_rankings, rank_features
 from skfrank.datasets import load_glass2, read_table
 
 
@@ -45,25 +45,27 @@ def test_keep_brings_one_back(run, by_class):
 
 def test_select_chooses_the_ranker_and_prints_the_score_beside_that_of_all(run):
     selector = SelectByCurve("nb", "auto", cv=2, max_features=6).fit(*load_glass2())
-    result = run("select glass2 --output o.csv --ranker auto --model nb --cv 2 --max-features 6")
+    result = run(
+        "select glass2 --output o.csv --n-features auto --ranker auto --model nb --cv 2 "
+        "--max-features 6"
+    )
     assert list(read_table("o.csv")[0]) == list(selector.get_feature_names_out())
     curve, k = selector.curve_, selector.n_features_
     assert f"Chose the ranker {selector.ranker_}," in result.err
-    kept, whole = curve.scores[k - 1], curve.all_columns_score
-    line = f"nb scores {kept:.2f} ± 0.0\\d with {k} features?, and {whole:.2f} with all 9"
+    own = AURCScorer("nb", cv=2).curve(selector.get_ranking().top(k), *load_glass2()).scores[-1]
+    kept, whole = min(own, curve.scores[k - 1]), curve.all_columns_score
+    line = f"nb scores {kept:.2f} ± 0.0\\d with {k} features?, and {whole:.2f} with all"
     assert re.search(line, result.err)
     run("select glass2 --output o.csv --ranker auto --cv 2 --n-features 7")
     assert read_table("o.csv")[0].shape[1] == 7
 
 
-def test_folds_that_follow_the_file_say_so(run):
+def test_the_folds_of_a_file_that_is_sorted_by_class_are_shuffled(run):
     path = str(required(SHARED / "data" / "sonar.arff"))
-    command = "compare --classifiers nn --rankers relieff --rerank --cv 10"
-    for flags, words, area in (("", "in the file's order", 0.66), (" --shuffle", "shuffled", 0.83)):
-        out = run(command + flags, path).out
-        assert words in out and float(re.search(r"^nn +(0\.\d+)", out, re.M)[1]) == pytest.approx(
-            area, abs=0.03
-        )
+    for flags in ("", " --shuffle"):
+        out = run("compare --classifiers nn --rankers relieff --cv 10" + flags, path).out
+        assert "Folds: 10 shuffled folds." in out
+        assert float(re.search(r"^nn +(0\.\d+)", out, re.M)[1]) == pytest.approx(0.83, abs=0.03)
 
 
 @pytest.mark.parametrize("flags", ["", "--prefixes log"])

@@ -20,13 +20,13 @@ def printed(result):
 
 
 def test_the_main_job(run):
-    expected = compare_rankings({"glass2": load_glass2()})
-    result = run("compare glass2 --plot curves.png --output study.json")
+    expected = compare_rankings({"glass2": load_glass2()}, rerank=False)
+    result = run("compare glass2 --paper --plot curves.png --output study.json")
     for (_, _, ranker), curve in expected.curves.items():
         assert f"{ranker:<11}  {', '.join(curve.ranking.names)}\n" in result.out
         assert f"{curve.aurc():.4f}" in result.out
     assert "optimistic" in result.out
-    assert "optimistic" in result.lines[1] and "--rerank" in result.lines[1]
+    assert "optimistic" in result.lines[1] and "--paper" in result.lines[1]
     assert Path("curves.png").read_bytes().startswith(b"\x89PNG")
     assert areas(Comparison.from_json("study.json")) == areas(expected)
     assert sorted(path.name for path in Path().iterdir()) == ["curves.png", "study.json"]
@@ -43,15 +43,17 @@ def test_options_reach_the_study(run):
     result = run(command + " --format json")
     assert printed(result) == areas(expected)
     table = run(command)
-    assert "3 folds, reranked in each fold" in table.out and "physician-fee-freeze" in table.out
+    assert "Folds: 3 shuffled folds." in table.out and "physician-fee-freeze" in table.out
     assert "optimistic" not in table.out + table.err
 
 
 @pytest.mark.parametrize("form", ["csv", "json"])
 def test_every_format_says_when_it_is_optimistic(run, form):
-    result = run(f"compare glass2 --rankers soap --classifiers nn --baselines --format {form}")
+    result = run(
+        f"compare glass2 --rankers soap --classifiers nn --paper --baselines --format {form}"
+    )
     (row,) = getattr(pd, f"read_{form}")(io.StringIO(result.out)).to_dict("records")
-    study = compare_rankings(load_glass2(), ["soap"], ["nn"], baselines=True)
+    study = compare_rankings(load_glass2(), ["soap"], ["nn"], rerank=False, baselines=True)
     assert row["aurc"] == pytest.approx(0.7891, abs=5e-5)
     assert row["random"] == pytest.approx(study.baselines().iloc[0]["nn", "random"])
     assert row["optimistic"] and "optimistic" in result.err
@@ -94,5 +96,5 @@ def test_the_encoder_takes_any_column_alone_and_a_row_of_gaps(patients, column):
 
 
 def test_advice_names_flags(run, patients):
-    result = run("compare patients.csv --rankers soap --classifiers nb --scoring roc_auc")
+    result = run("compare patients.csv --rankers soap --classifiers nb --scoring roc_auc --paper")
     assert "such as --cv 10." in result.err

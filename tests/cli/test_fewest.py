@@ -27,7 +27,7 @@ def data(tmp_path):
         ("--tolerance 0.5", "as"),
         ("--max-drop 0.4 --ranker f_test --model nn", "as"),
         ("--max-features 1 --cv 3", "as"),
-        ("--time day --keep d", "abds"),
+        ("--time day --keep d", ["a", "b", "d", "day", "s"]),
     ],
 )
 def test_fewest(run, flags, kept):
@@ -36,9 +36,8 @@ def test_fewest(run, flags, kept):
     assert ("forward in time" in result.err) == ("--time" in flags)
 
 
-def test_only_a_plain_select_names_it(run):
-    assert "--n-features fewest" in run(SELECT).err
-    assert "fewest gives" not in run(f"{SELECT} --n-features 2").err
+def test_it_is_the_default(run):
+    assert run(SELECT).err == run(f"{SELECT} --n-features fewest").err
 
 
 def test_time_makes_the_folds_of_select_and_compare(run):
@@ -52,7 +51,7 @@ def test_time_makes_the_folds_of_select_and_compare(run):
 @pytest.mark.parametrize(
     ("flags", "status", "message"),
     [
-        ("--tolerance 0.1", 1, "for --n-features fewest"),
+        ("--n-features 2 --tolerance 0.1", 1, "for --n-features fewest"),
         ("--n-features fewest --tolerance 3", 2, "from 0 to under 1"),
         ("--n-features fewest --max-drop much", 2, "0 or more"),
         ("--n-features fewest --cv loo", 1, "--cv loo"),

@@ -32,25 +32,25 @@ def test_the_ranking_is_the_librarys(run, ranker):
 
 def test_formats_and_streams(run):
     expected = rank_features(*load_glass2(), "relieff")
-    table = run("rank glass2")
+    table = run("rank glass2 --ranker relieff")
     assert table.lines == [
         "glass2: 163 rows, 9 features (9 numeric), no missing values; "
         "class 'Type' (float: 87, non-float: 76)"
     ]
     assert [line.split()[1] for line in table.out.splitlines()] == ["feature", *expected.names]
-    assert run("rank glass2 --format csv").out.splitlines() == [
+    assert run("rank glass2 --ranker relieff --format csv").out.splitlines() == [
         "rank,feature,score",
         *(f"{rank},{name},{score!r}" for rank, (name, score) in enumerate(expected, 1)),
     ]
 
 
-def test_unlabelled_rows_are_dropped_and_counted(run, patients):
+def test_unlabelled_rows_are_set_aside_and_counted(run, patients):
     clean = run("rank patients.csv --ignore id --format json")
     patients.write_text(patients.read_text() + "q,1,2,007,,,1,\nr,9,2,012,,,1,?\n")
     result = run("rank patients.csv --ignore id --format json")
     assert result.out == clean.out
     assert result.lines == [
-        "patients.csv: 24 rows (2 more with no label dropped), 6 features (3 numeric, "
+        "patients.csv: 24 rows (2 more with no label set aside), 6 features (3 numeric, "
         "2 categorical, 1 time), 7 missing values; class 'outcome' (ill: 12, well: 12)"
     ]
 
@@ -91,7 +91,7 @@ def test_names_stay_text(run):
     names = ["=1+1", "<b>", "größe", "\x1b[31mred", "cv=10"]
     Path("t.csv").write_text(",".join(names) + ",class\n1,1,1,1,1,a\n2,2,2,2,2,b\n", "utf-8")
     assert [name for name, _ in pairs(run("rank t.csv --format json"))] == names
-    table = run("rank t.csv").out
+    table = run("rank t.csv --ranker relieff").out
     assert " =1+1 " in table and " \\x1b[31mred " in table and "\x1b" not in table
     guarded = run("rank t.csv --format csv")
     assert "1,'=1+1," in guarded.out and "leading apostrophe" in guarded.err

@@ -45,14 +45,14 @@ def test_the_best_columns_in_the_inputs_order(run):
 
 def test_auto(run):
     selector = SelectByCurve(NaiveBayesClassifier(), "info_gain", cv=4).fit(*load_credit())
-    run("select credit --ranker info_gain --classifier nb --cv 4 --output c.csv")
+    run("select credit --n-features auto --ranker info_gain --classifier nb --cv 4 --output c.csv")
     assert list(read_table("c.csv")[0]) == list(selector.get_feature_names_out())
 
 
-def test_the_class_comes_last_and_unlabelled_rows_go(run):
+def test_the_class_comes_last_and_unlabelled_rows_stay(run):
     Path("t.csv").write_text("class,a\n1,5\n,6\n02,7\n")
     run("select t.csv --target class --n-features 1 --output o.csv")
-    assert Path("o.csv").read_text() == "a,class\n5,1\n7,02\n"
+    assert Path("o.csv").read_text() == "a,class\n5,1\n6,\n7,02\n"
 
 
 def test_csv_cells_stay_as_they_were_written(run):
@@ -63,10 +63,11 @@ def test_csv_cells_stay_as_they_were_written(run):
     assert gzip.decompress(Path("o.csv.gz").read_bytes()).decode() == AWKWARD
 
 
-def test_local_spellings_become_plain(run):
-    Path("t.csv").write_text("n;day;class\n1.234,50;31.01.2024;a\n7;1.2.2024;b\n")
+def test_local_spellings_stay_with_their_semicolons(run):
+    text = "n;day;class\n1.234,50;31.01.2024;a\n7;1.2.2024;b\n"
+    Path("t.csv").write_text(text)
     select_all(run, "t.csv", "o.csv")
-    assert Path("o.csv").read_text() == "n,day,class\n1234.50,2024-01-31,a\n7,2024-02-01,b\n"
+    assert Path("o.csv").read_text() == text
 
 
 @pytest.mark.parametrize("suffix", FORMATS)
@@ -164,15 +165,15 @@ def test_what_a_workbook_cannot_hold_is_refused(run):
 def test_numeric_and_transpose_flags(run):
     Path("t.csv").write_text("gene,s1,s2,s3\nday,01,02,03\nMYC,1.5,####,2\nkind,a,b,a\n")
     select_all(run, "t.csv --transpose --numeric day,MYC", "o.csv")
-    assert Path("o.csv").read_text() == "day,MYC,kind\n01,1.5,a\n02,,b\n03,2,a\n"
-    assert "2 features (2 numeric)" in run("rank o.csv --numeric day").err
+    assert Path("o.csv").read_text() == "day,MYC,kind\n01,1.5,a\n02,####,b\n03,2,a\n"
+    assert "2 features (2 numeric)" in run("rank o.csv --numeric day MYC").err
 
 
 def test_the_cells_of_a_large_table_stay_as_they_were_written(run):
     rows = [f"{i / 4:.3f},{i % 7 or ''},{'ab'[i % 2]}\n" for i in range(3000)]
     Path("t.csv").write_text("".join(["x,n,class\n", "1,1,\n", *rows]))
     select_all(run, "t.csv", "o.csv")
-    assert Path("o.csv").read_text() == "".join(["x,n,class\n", *rows])
+    assert Path("o.csv").read_text() == Path("t.csv").read_text()
 
 
 @pytest.mark.parametrize("suffix", ["arff", "tab"])

@@ -35,7 +35,7 @@ def kept():
     [
         ("--fdr 0.05", ["real", "false", "batch"]),
         ("--fdr 0.05 --adjust-for batch", ["real", "batch"]),
-        ("--fdr 0.05 --adjust-for batch --groups patient", ["real", "subtle", "batch"]),
+        ("--fdr 0.05 --adjust-for batch --groups patient", ["real", "subtle", "batch", "patient"]),
         ("--ranker f_test --threshold 12", ["real"]),
     ],
 )
@@ -74,8 +74,11 @@ def test_a_rankers_options(run):
     expected = rank_features(*load_glass2(), "relieff", n_neighbors=1).names
     assert expected != rank_features(*load_glass2(), "relieff").names
     option = "--ranker-option n_neighbors=1 --format json"
-    assert [row["feature"] for row in json.loads(run(f"rank glass2 {option}").out)] == expected
-    selected = json.loads(run(f"select glass2 --output kept.csv --n-features 8 {option}").out)
+    ranked = json.loads(run(f"rank glass2 --ranker relieff {option}").out)
+    assert [row["feature"] for row in ranked] == expected
+    selected = json.loads(
+        run(f"select glass2 --output kept.csv --n-features 8 --ranker relieff {option}").out
+    )
     assert [row["feature"] for row in selected] == expected[:8]
     compared = json.loads(run(f"compare glass2 --models nb {option}").out)
     assert compared[2]["features"] == expected

@@ -32,13 +32,12 @@ def pairs(result):
     return [(row["feature"], row["score"]) for row in json.loads(result.out)]
 
 
-def test_many_whole_numbers_are_numeric_with_a_note(run, houses):
+def test_many_whole_numbers_are_numeric(run, houses):
     result = run("rank houses.csv --format json")
     assert pairs(result) == list(
         rank_features(houses.iloc[:, :-1], houses.price, target_type="numeric")
     )
-    note, summary = result.lines
-    assert "taken as numeric" in note and "--target-type classes" in note
+    (summary,) = result.lines
     assert f"target 'price' (numeric, {houses.price.min()} to" in summary
     assert len(run("rank houses.csv --target-type numeric").lines) == 1
     assert "class 'price' (60 values)" in run("rank houses.csv --target-type classes").err
@@ -55,8 +54,8 @@ def test_weights_and_keep_reach_every_command(run, houses):
     assert [
         row["aurc"] for row in json.loads(run(f"compare {flags} --cv 3").out)
     ] == study.table().iloc[0].tolist()
-    assert "ridge's best r2" in run(f"select {flags} --output kept.csv").err
-    assert pd.read_csv("kept.csv").equals(houses[["area", "town", "price"]])
+    assert "ridge's best r2" in run(f"select {flags} --n-features auto --output kept.csv").err
+    assert pd.read_csv("kept.csv").equals(houses.drop(columns="age"))
 
 
 def test_p_values_are_printed(run, houses):
@@ -91,13 +90,13 @@ def test_errors_name_flags(run, houses, flags, message):
 def test_a_table_with_text_and_gaps_needs_no_option(run, suffix):
     path = str(required(SHARED / "suite" / "numeric" / "auto93.arff.gz"))
     assert "(numeric, 7.4 to 61.9)" in run("rank", path).err
-    assert "AURC (r2, leave-one-out" in run("compare", path).out
+    assert "AURC (r2, reranked" in run("compare", path).out
     run(f"select --output kept.{suffix}", path)
     assert read_table(Path(f"kept.{suffix}"))[1].equals(read_table(path)[1])
 
 
-def test_counts_with_tiny_classes_get_a_note(run, tmp_path):
-    counts = [0] * 12 + [1] * 15 + [2] * 9 + [3] * 5 + [4, 4, 5, 7]
-    lines = ["x,visits", *(f"{row % 7 / 2},{count}" for row, count in enumerate(counts))]
-    (tmp_path / "visits.csv").write_text("\n".join(lines))
-    assert "--target-type numeric" in run(f"rank {tmp_path / 'visits.csv'}").err
+def test_whole_numbers_that_could_be_either_are_refused(run):
+    Path("visits.csv").write_text("x,visits\n" + "".join(f"{i % 7},{i % 20}\n" for i in range(90)))
+    assert "--target-type numeric or --target-type classes" in run("rank visits.csv", status=1).err
+    assert "class 'visits'" in run("rank visits.csv --ranker info_gain").err
+    assert "target 'visits'" in run("compare visits.csv --scoring r2 --cv 2").err

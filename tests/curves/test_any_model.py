@@ -14,7 +14,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from support import linear_table
+from support import linear_table, shuffled
 
 from skfrank import (
     AURCScorer,
@@ -70,7 +70,7 @@ def members(**requests):
 @pytest.mark.parametrize("scoring", ["accuracy", "roc_auc"])
 def test_a_stack_is_a_model(scoring):
     model, y = StackingClassifier(members(), cv=2), S > 0
-    expected = cross_val_score(model, X[["a"]], y, cv=2, scoring=scoring).mean()
+    expected = cross_val_score(model, X[["a"]], y, cv=shuffled(2), scoring=scoring).mean()
     for each in (model, with_encoder(model)):
         found = AURCScorer(each, cv=2, scoring=scoring, prefixes=[1])("f_test", X, y)
         assert found == pytest.approx(expected, abs=1e-12 if each is model else 0.01)

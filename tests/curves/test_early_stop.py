@@ -53,8 +53,8 @@ def test_a_short_curve_is_the_start_of_the_whole(picks, ranker, rerank):
 
 
 def test_whoever_reads_a_curves_ranking_gets_all_of_it(picks):
-    curve = AURCScorer("nb", **SHORT).curve("mrmr", X, Y)
-    study = compare_rankings((X, Y), "mrmr", ["nb", "nn"], **SHORT)
+    curve = AURCScorer("nb", rerank=False, **SHORT).curve("mrmr", X, Y)
+    study = compare_rankings((X, Y), "mrmr", ["nb", "nn"], rerank=False, **SHORT)
     assert picks == [4, 4]
     rankings = [
         each.ranking for each in (pickle.loads(pickle.dumps(curve)), curve, *study.curves.values())

@@ -8,6 +8,7 @@ from scipy import sparse
 from sklearn import model_selection as ms
 from sklearn.feature_selection import SelectKBest
 from sklearn.frozen import FrozenEstimator
+from support import shuffled
 
 from skfrank import (
     AURCScorer,
@@ -39,10 +40,10 @@ def test_reranking_is_near_chance_on_noise_and_the_papers_protocol_warns():
         areas = [scorer("soap", *noise(seed, 60, 1000)) for seed in range(8)]
     # One table of 60 rows strays from chance by 0.07 or so.
     assert np.mean(areas) == pytest.approx(0.5, abs=0.05)
-    with pytest.warns(SelectionBiasWarning, match="rerank=True"):
-        assert AURCScorer(NB).curve("relieff", *table).scores.max() > 0.9
+    with pytest.warns(SelectionBiasWarning, match="rerank=False"):
+        assert AURCScorer(NB, rerank=False).curve("relieff", *table).scores.max() > 0.9
     with pytest.warns(SelectionBiasWarning):
-        compare_rankings(table, ["soap"], ["nb"], prefixes=[1])
+        compare_rankings(table, ["soap"], ["nb"], prefixes=[1], rerank=False)
 
 
 @pytest.mark.slow
@@ -68,7 +69,8 @@ def test_a_reranked_curve_is_the_filtered_learners_score(cv, groups, scoring):
     assert len(curve.k) == 20 and curve.reranked and curve.ranking is None and not curve.optimistic
     for k in (1, 2, 7, 19, 20):
         model = FilteredLearner(NB, SelectBestN("info_gain", k))
-        folds = ms.cross_val_score(model, table, y, cv=cv, groups=groups, scoring=scoring)
+        splitter = shuffled(cv) if groups is None else cv
+        folds = ms.cross_val_score(model, table, y, cv=splitter, groups=groups, scoring=scoring)
         assert curve.scores[k - 1] == pytest.approx(folds.mean(), abs=1e-12)
 
 
@@ -79,7 +81,7 @@ def test_no_ranker_is_shown_a_held_out_row(cv):
 
     def spy(X, y):
         shown.append(X[:, 0].tolist())
-        return [0, 1]
+        return [0.0, 1.0]
 
     fitted = FilteredLearner(NB, SelectBestN(spy, 2)).fit(table, y)
     for run, expected in [
@@ -87,11 +89,15 @@ def test_no_ranker_is_shown_a_held_out_row(cv):
         (lambda: AURCScorer(cv=cv, rerank=True, engine="sklearn").curve(fitted, table, y), trains),
         (lambda: compare_rankings((table, y), [spy], cv=cv, rerank=True), trains),
         (lambda: selection_stability(SelectBestN(spy, 1), table, y, cv=cv), trains * 4),
-        (lambda: SelectByCurve(NB, spy, cv=cv).fit(table, y), [*trains, list(range(12))]),
     ]:
         shown.clear()
         run()
         assert shown == expected
+    shown.clear()
+    SelectByCurve(NB, spy, cv=cv).fit(table, y)
+    *in_folds, whole = shown  # under leave-one-out, each ranking lacks a tenth of the rows
+    assert whole == list(range(12)) and all(len(rows) < 12 for rows in in_folds)
+    assert all(any(set(rows) <= set(train) for rows in in_folds) for train in trains)
 
 
 @pytest.mark.parametrize(
@@ -110,7 +116,7 @@ def test_a_fixed_ranking_cannot_be_reranked(ranker):
 
 
 def is_optimistic(ranker, table, y):
-    return AURCScorer(prefixes=[1], cv=2).curve(ranker, table, y).optimistic
+    return AURCScorer(prefixes=[1], cv=2, rerank=False).curve(ranker, table, y).optimistic
 
 
 def test_a_ranking_knows_its_rows():

@@ -31,7 +31,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::skfrank.SelectionBiasWarning")
 
 
 def is_optimistic(ranker, X, y):
-    return AURCScorer(prefixes=[1], cv=2).curve(ranker, X, y).optimistic
+    return AURCScorer(prefixes=[1], cv=2, rerank=False).curve(ranker, X, y).optimistic
 
 
 def selector():
@@ -130,8 +130,8 @@ def test_a_numeric_target_is_known_too():
 def test_an_extreme_column_hides_no_row(column):
     old, new = (np.column_stack([column, table[:, :3]]) for table in (X, NEW))
     found = rank_features(old, Y, "soap")
-    assert AURCScorer("c45", cv=2).curve(found, old[:30], Y[:30]).optimistic
-    assert not AURCScorer("c45", cv=2).curve(found, new, Y).optimistic
+    assert AURCScorer("c45", cv=2, rerank=False).curve(found, old[:30], Y[:30]).optimistic
+    assert not AURCScorer("c45", cv=2, rerank=False).curve(found, new, Y).optimistic
 
 
 def test_a_selector_of_a_ranking_knows_its_rows_in_another_order_of_columns():

@@ -8,20 +8,19 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 from sklearn import model_selection as ms
-from sklearn.base import is_classifier
+from sklearn.base import clone, is_classifier
 from sklearn.datasets import load_diabetes, load_iris
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.feature_selection import SelectKBest, f_regression
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.metrics import make_scorer, mean_absolute_error, r2_score
 from sklearn.pipeline import make_pipeline
-from support import SHARED, required
+from support import SHARED, required, shuffled
 
 from skfrank import (
     AURCScorer,
     CFSSelector,
     Comparison,
-    DataWarning,
     FCBFSelector,
     FilteredLearner,
     InfoGainSelector,
@@ -47,9 +46,10 @@ X, Y = X / X.std(), WHOLE + 0.5
 strict = pytest.mark.filterwarnings("error::skfrank.DataWarning")
 
 
-def test_many_whole_numbers_are_classes_with_a_warning():
-    with pytest.warns(DataWarning, match=r'214 different whole numbers.*target_type="numeric"'):
-        assert not rank_features(X, WHOLE, "info_gain").scores.any()
+@strict
+def test_many_whole_numbers_are_numbers():
+    found = rank_features(X, WHOLE, "info_gain").scores
+    assert found.equals(rank_features(X, WHOLE, "info_gain", target_type="numeric").scores)
 
 
 @strict
@@ -108,9 +108,10 @@ def test_a_classifier_is_refused_before_any_ranking(model):
     ],
 )
 def test_a_regressor_tells_its_selector(kind):
-    selector, expected = kind(), kind().fit(X, Y).scores_
+    selector = kind("relieff") if hasattr(kind, "ranker") else kind()
+    expected = clone(selector).fit(X, Y).scores_
     assert_allclose(FilteredLearner(Ridge(), selector).fit(X, WHOLE)[0].scores_, expected)
-    assert selector.target_type == "auto" and not hasattr(selector, "scores_")
+    assert selector.target_type == "auto"
     curve = AURCScorer(Ridge(), cv=3, rerank=True).curve(selector, X, WHOLE)
     assert_allclose(
         curve.scores, AURCScorer(Ridge(), cv=3, rerank=True).curve(selector, X, Y).scores
@@ -120,13 +121,14 @@ def test_a_regressor_tells_its_selector(kind):
 def test_the_type_is_settled_once_from_the_whole_table():
     y = pd.Series(np.where(np.arange(len(Y)) == 0, 0.5, WHOLE // 100))  # one fold sees no fraction
     scorer = AURCScorer(Ridge(), cv=2, rerank=True)
-    assert scorer(make_pipeline(SelectBestN()), X, y) == scorer("relieff", X, y)
+    assert scorer(make_pipeline(SelectBestN()), X, y) == scorer("forward", X, y)
 
 
 @pytest.mark.parametrize(
-    ("groups", "cv"), [(None, ms.KFold(4)), (np.arange(len(Y)) % 9, ms.GroupKFold(4))]
+    ("groups", "cv"),
+    [(None, shuffled(4, ms.KFold)), (np.arange(len(Y)) % 9, shuffled(4, ms.GroupKFold))],
 )
-def test_the_defaults_are_ridge_r2_and_plain_folds(groups, cv):
+def test_the_defaults_are_ridge_r2_and_shuffled_folds(groups, cv):
     curve = AURCScorer(cv=4).curve(["bmi", "s5"], X, Y, groups=groups)
     folds = ms.cross_val_score(with_encoder(Ridge()), X[["bmi", "s5"]], Y, cv=cv, groups=groups)
     assert (curve.scoring, curve.estimator) == ("r2", "ridge")
@@ -192,7 +194,7 @@ def test_select_by_curve_and_stability():
 
 
 def test_a_study_of_numbers(tmp_path):
-    study = compare_rankings((X, Y), ["f_test", "soap"], cv=3)
+    study = compare_rankings((X, Y), ["f_test", "soap"], cv=3, rerank=False)
     assert study.estimators == ["ridge", "nn"] and "AURC (r2)" in repr(study)
     study.to_json(tmp_path / "study.json")
     for loaded in (

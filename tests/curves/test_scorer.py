@@ -17,7 +17,7 @@ from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
-from support import mixed_frame, table_1
+from support import mixed_frame, shuffled, table_1
 
 from skfrank import (
     AURCScorer,
@@ -50,7 +50,7 @@ def test_table_1(ranker):
 def test_a_curve_is_cross_val_score_on_each_prefix():
     curve = AURCScorer(LogisticRegression(), cv=4, scoring="neg_log_loss").curve(["Mg", "Al"], X, Y)
     folds = ms.cross_val_score(
-        LogisticRegression(), X[["Mg", "Al"]], Y, cv=4, scoring="neg_log_loss"
+        LogisticRegression(), X[["Mg", "Al"]], Y, cv=shuffled(4), scoring="neg_log_loss"
     )
     assert curve.k.tolist() == [1, 2]
     assert (curve.scores[1], curve.std_errors[1]) == pytest.approx(
@@ -62,8 +62,11 @@ def test_a_curve_is_cross_val_score_on_each_prefix():
 def test_row_order_and_threads_change_nothing(ranker):
     rows = np.random.default_rng(0).permutation(len(Y))
     for estimator in (NB, NearestNeighborClassifier(), C45Classifier()):
-        shuffled = AURCScorer(estimator, n_jobs=2).curve(ranker, X.iloc[rows], Y.iloc[rows])
-        assert_array_equal(shuffled.scores, AURCScorer(estimator).curve(ranker, X, Y).scores)
+        moved = AURCScorer(estimator, n_jobs=2, rerank=False).curve(
+            ranker, X.iloc[rows], Y.iloc[rows]
+        )
+        plain = AURCScorer(estimator, rerank=False).curve(ranker, X, Y)
+        assert_array_equal(moved.scores, plain.scores)
 
 
 @both_engines
@@ -77,7 +80,9 @@ def test_leave_one_out_f1_is_pooled(engine):
 def test_pooled_roc_auc_uses_decision_functions_and_warns():
     table, y = X[:40], Y[:40]
     with pytest.warns(UserWarning, match="biased low.*stratified"):
-        curve = AURCScorer(LinearSVC(), scoring="roc_auc").curve(["Al"], table, y)
+        curve = AURCScorer(LinearSVC(), cv=ms.LeaveOneOut(), scoring="roc_auc").curve(
+            ["Al"], table, y
+        )
     said = ms.cross_val_predict(
         LinearSVC(), table[["Al"]], y, cv=ms.LeaveOneOut(), method="decision_function"
     )
@@ -118,7 +123,7 @@ def test_prefixes():
 
 
 @pytest.mark.parametrize(
-    ("cv", "splitter"), [(None, ms.LeaveOneGroupOut()), (3, ms.StratifiedGroupKFold(3))]
+    ("cv", "splitter"), [(None, ms.LeaveOneGroupOut()), (3, shuffled(3, ms.StratifiedGroupKFold))]
 )
 def test_groups_stay_on_one_side(cv, splitter):
     expected = ms.cross_val_score(NB, X[["Al"]], Y, cv=splitter, groups=GROUPS).mean()
@@ -162,15 +167,15 @@ def test_steps_before_the_selector_serve_the_ranker_and_the_classifier():
     model = make_pipeline(StandardScaler(), SelectBestN(LogisticRegression(), 3), LinearSVC())
     curve = AURCScorer(cv=3, rerank=True).curve(model, X, Y)
     assert curve.k.tolist() == [1, 2, 3]
-    assert curve.scores[-1] == pytest.approx(ms.cross_val_score(model, X, Y, cv=3).mean())
-    assert AURCScorer().curve(model.fit(X, Y), X, Y).ranking.top(1) == ["Mg"]
+    assert curve.scores[-1] == pytest.approx(ms.cross_val_score(model, X, Y, cv=shuffled(3)).mean())
+    assert AURCScorer(rerank=False).curve(model.fit(X, Y), X, Y).ranking.top(1) == ["Mg"]
 
 
 @both_engines
 def test_a_selector_that_keeps_more_in_some_folds(engine):
     model = FilteredLearner(NB, SelectAboveThreshold("info_gain", 0.09))
     curve = AURCScorer(cv=5, rerank=True, engine=engine).curve(model, X, Y)
-    assert curve.scores[-1] == pytest.approx(ms.cross_val_score(model, X, Y).mean())
+    assert curve.scores[-1] == pytest.approx(ms.cross_val_score(model, X, Y, cv=shuffled(5)).mean())
 
 
 def test_a_search_over_n_features_by_aurc():

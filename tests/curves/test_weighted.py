@@ -1,7 +1,6 @@
 """Weights reach the ranker, the model and the metric, or else something says that they cannot."""
 
 import warnings
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -21,7 +20,6 @@ from support import awkward_tables
 from skfrank import (
     AURCScorer,
     C45Classifier,
-    DataWarning,
     FilteredLearner,
     InfoGainSelector,
     NaiveBayesClassifier,
@@ -231,14 +229,19 @@ def test_bad_weights(weights, message):
             use()
 
 
-def test_weights_that_sum_to_one_are_pointed_out():
-    with pytest.warns(UserWarning, match="mean of 1"):
-        rank_features(X, Y, "info_gain", sample_weight=W / W.sum())
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("ranker", ["info_gain", "f_test", "forward", "ridge"])
+@pytest.mark.parametrize("total", [1, 123_456.789])
+def test_weights_that_are_shares_or_of_a_survey_count_with_a_mean_of_one(ranker, total):
+    expected = rank_features(X, Y, ranker, sample_weight=W / W[W > 0].mean()).to_frame()
+    found = rank_features(X, Y, ranker, sample_weight=total * W / W.sum()).to_frame()
+    pd.testing.assert_frame_equal(found, expected)
+    assert found["score"].iloc[0] > 0
 
 
 def test_reference_rows_count_rows_of_weight_zero():
     rows = np.flatnonzero(W)[-5:]
-    found = SelectBestN(ranker_params={"rows": rows}).fit(X, Y, sample_weight=W).scores_
+    found = SelectBestN("relieff", ranker_params={"rows": rows}).fit(X, Y, sample_weight=W).scores_
     assert_array_equal(found, relieff(X, Y, rows=rows, sample_weight=W))
 
 
@@ -256,7 +259,7 @@ def test_the_formulas_weigh_rows_as_the_scorers_do(model, scoring, cv, monkeypat
     monkeypatch.setattr("skfrank._curves.metrics.errors.N_RESAMPLES", 3)
     table, y = X.iloc[::7, 1:3], (Y if isinstance(model, str) else X.RI)[::7]
     fast, general = (
-        AURCScorer(model, cv=cv, scoring=scoring, engine=engine).curve(
+        AURCScorer(model, cv=cv, scoring=scoring, engine=engine, rerank=False).curve(
             [0, 1], table, y, sample_weight=W[::7] / 7
         )
         for engine in ("auto", "sklearn")
@@ -271,10 +274,10 @@ RARE = np.arange(len(Y)) % 10 == 0
 @pytest.mark.parametrize(
     "weights", [np.full(len(Y), 1500), np.where(RARE, 5, 5 / 9), np.where(RARE, 9, 1)]
 )
-def test_f_test_says_that_weights_count_as_rows(weights):
-    for use in (f_test, partial(rank_features, ranker="f_test"), SelectBestN("f_test").fit):
-        with pytest.warns(DataWarning, match="counts sample_weight as rows.*SelectByFDR"):
-            use(X, RARE, sample_weight=weights)
+def test_weights_are_no_evidence_in_a_test(weights):
+    ranked = rank_features(X, RARE, "f_test", sample_weight=weights)
+    selected = SelectBestN("f_test").fit(X, RARE, sample_weight=weights).get_ranking()
+    assert min(ranked.qvalues) > 0.05 and ranked.qvalues.equals(selected.qvalues)
     with warnings.catch_warnings(action="error"):
         assert SelectByFDR().fit(X, RARE, sample_weight=weights).n_features_ == 0
 

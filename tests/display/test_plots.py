@@ -29,7 +29,9 @@ def close_figures():
 @pytest.fixture(scope="module")
 def study():
     data = {name: (X.iloc[shift:], Y[shift:]) for shift, name in enumerate(NAMES)}
-    return compare_rankings(data, dict.fromkeys(NAMES, "soap"), ["nb", "nn"], cv=2, baselines=2)
+    return compare_rankings(
+        data, dict.fromkeys(NAMES, "soap"), ["nb", "nn"], cv=2, baselines=2, rerank=False
+    )
 
 
 def shown(ax):
@@ -56,7 +58,7 @@ def test_names_are_drawn_as_typed(study):
 def test_names_are_escaped_in_notebooks(study):
     for result in (
         rank_features(X, Y),
-        AURCScorer().curve("soap", X, Y),
+        AURCScorer(rerank=False).curve("soap", X, Y),
         selection_stability(SelectBestN("relieff", 5), X, Y),
         study,
         study.table(),
@@ -86,7 +88,7 @@ def test_a_curve_draws_its_scores_band_baselines_and_chosen_k():
 def test_axes_that_hold_an_optimistic_curve_say_so():
     honest = AURCScorer(rerank=True).curve("soap", X, Y)
     assert "optimistic" not in shown(honest.plot())
-    assert "optimistic" in shown(honest.plot(AURCScorer().curve("soap", X, Y).plot()))
+    assert "optimistic" in shown(honest.plot(AURCScorer(rerank=False).curve("soap", X, Y).plot()))
 
 
 def test_panels(study):

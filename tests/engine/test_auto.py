@@ -117,7 +117,7 @@ def test_it_is_a_selector_like_any_other():
     model = FilteredLearner("nb", SelectByCurve("nb", "auto", cv=2))
     assert GridSearchCV(model, {"selector__max_features": [2, 4]}, cv=2).fit(X, Y).best_score_ > 0.5
     assert AURCScorer(cv=2, rerank=True).curve(model, X, Y).reranked
-    assert AURCScorer(cv=2).curve(model.fit(X, Y), X, Y).optimistic
+    assert AURCScorer(cv=2, rerank=False).curve(model.fit(X, Y), X, Y).optimistic
 
 
 @pytest.mark.parametrize(

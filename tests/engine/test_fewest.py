@@ -200,10 +200,14 @@ def test_in_time_no_fold_sees_a_later_row():
         assert days[rows].max() < np.delete(days, rows).min()
 
 
-def test_shuffling_rows_that_follow_each_other_in_time_is_warned_of():
-    table = X.assign(day=pd.date_range("2024", periods=300))
-    with pytest.warns(DataWarning, match='Time order.*time="day"'):
-        SelectFewest(ranker="f_test").fit(table, S.cumsum() + 2 * S)
+def test_rows_that_follow_each_other_in_time_are_judged_forward_in_it():
+    table, y = X.assign(day=pd.date_range("2024", periods=300)), S.cumsum() + 2 * S
+    found, named = (
+        SelectFewest(ranker="f_test", time=time).fit(table, y) for time in (None, "day")
+    )
+    assert found.curve_.scores.tolist() == named.curve_.scores.tolist()
+    assert "forward in time by 'day', because" in found.curve_.folds
+    assert SelectFewest(ranker="f_test", time=False).fit(table, y).get_support()[-1]
 
 
 def test_rows_of_weight_0_are_as_if_absent():

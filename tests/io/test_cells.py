@@ -83,7 +83,9 @@ def test_text_that_may_not_be_meant_is_pointed_out(column, cells, note):
 
 
 def test_words_for_gaps_can_be_replaced(column):
-    assert column(["EU", "NA"], notes=['pass missing=["?"]']).isna().tolist() == [False, True]
+    assert column(["EU", "NA"], notes=['pass missing=["NA"]']).tolist() == ["EU", "NA"]
+    assert column(["EU", "NA"], missing=["NA"]).isna().tolist() == [False, True]
+    assert column(["NO", "NA"]).isna().tolist() == column(["yes", "NA"]).isna().tolist()
     assert column(["EU", "NA", "?"], missing=[]).isna().tolist() == [False, False, True]
     found = column(["1.5", "-999.0", "unknown", "NA"], missing=[-999, "unknown"])
     np.testing.assert_array_equal(found, [1.5, GAP, GAP, GAP])

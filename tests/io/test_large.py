@@ -58,7 +58,7 @@ def test_every_digit_and_gap_is_kept(read, width, sep, decimal):
         ('"1,234.5",1,red,a', "n", 1234.5, None),
         ("9007199254740993,1,red,a", "n", 9007199254740993, None),
         ("1,(2.5),red,a", "x", -2.5, None),
-        ("1,True,red,a", "x", "True", "line 2502: column 'x' has 'True' among its numbers"),
+        ("1,True,red,a", "x", np.nan, "line 2502: column 'x' has 1 missing value in place"),
         ("1,1,Red,a", "word", "Red", "line 2502: column 'word' has both"),
         ('1,1,"a, ""b""",a', "word", 'a, "b"', None),
         ('1,1,"two\r\nlines",a', "word", "two\r\nlines", None),
@@ -68,7 +68,7 @@ def test_every_digit_and_gap_is_kept(read, width, sep, decimal):
 )
 def test_a_late_cell_counts(read, row, column, expected, note):
     X, _ = read(with_row(row), notes=[note] if note else [])
-    assert (len(X), X[column].tolist()[LATE]) == (N_ROWS + 1, expected)
+    np.testing.assert_equal((len(X), X[column].tolist()[LATE]), (N_ROWS + 1, expected))
 
 
 def test_gaps_cost_no_digits(read):

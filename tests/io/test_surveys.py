@@ -106,7 +106,7 @@ def test_statas_encoding_and_periods(read, tmp_path):
 
 def test_a_transport_file_of_short_rows_loses_none(read):
     data = saved(pd.DataFrame({"word": ["cafe", "b"] * 50, "y": np.arange(100.0)}), "xpt")
-    X, y = read(data.replace(b"cafe", "café".encode("cp1252")))
+    X, y = read(data.replace(b"cafe", "café".encode("cp1252")), target="y")
     assert X.word.tolist() == ["café", "b"] * 50 and y.tolist() == list(range(100))
 
 

@@ -160,9 +160,9 @@ def test_constraints_of_the_wrong_length_are_an_error_and_no_crash(library):
 def test_interaction_constraints_follow(name):
     library = Library(name)
     given = [[0, 1], [2, 3]] if name == "lightgbm" else [["a", "b"], ["c", "d"]]
-    scorer = AURCScorer(library("Regressor", interaction_constraints=given), cv=2)
+    scorer = AURCScorer(library("Regressor", interaction_constraints=given), cv=KFold(2))
     y = (X.a > 0) * (X.b > 0) + (X.a > 0) * (X.c > 0) + 0.5
-    free = AURCScorer(library("Regressor"), cv=2).curve(list("cba"), X, y).scores
+    free = AURCScorer(library("Regressor"), cv=KFold(2)).curve(list("cba"), X, y).scores
     assert 0.5 < scorer.curve(list("cba"), X, y).scores[2] < free[2] - 0.05
 
 

@@ -8,11 +8,11 @@ from sklearn.compose import ColumnTransformer
 from sklearn.decomposition import PCA
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.linear_model import Ridge
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeRegressor
-from support import linear_table
+from support import linear_table, shuffled
 
 from skfrank import (
     AURCScorer,
@@ -37,7 +37,7 @@ def curve(model, order, table=X):
 
 
 def by_hand(model, columns, table=X):
-    return cross_val_score(model, table[list(columns)], Y, cv=2).mean()
+    return cross_val_score(model, table[list(columns)], Y, cv=shuffled(2, KFold)).mean()
 
 
 @pytest.mark.parametrize("given", [[0, 0, -1], np.array([0, 0, -1]), {"c": -1}], ids=str)

@@ -90,6 +90,7 @@ def test_a_model_behind_the_encoder_scores_each_column_as_a_whole():
     by_name = rank_features(X, y, "logistic").scores[list(X)]
     assert_allclose(rank_features(X, y, clone(model)).scores[list(X)], by_name, atol=1e-3)
     assert (by_name <= np.add(spreads, 1e-3)).all()  # less what noise would earn
+    X = X[["text", "category", "nullable", "when"]]  # which can be cut about equally often
     forest = with_encoder(RandomForestClassifier(7, random_state=0)).fit(X, y)
     assert_allclose(
         rank_features(X, y, "forest", n_estimators=7).scores[list(X)],

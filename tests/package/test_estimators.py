@@ -49,11 +49,13 @@ def weight_rules(estimator):
         why = (
             "A random draw moves a row whole, but would part its copies and count each as evidence"
         )
-    elif (
-        getattr(estimator, "ranker", "") == "relieff" or type(estimator) is skfrank.ReliefFSelector
+    elif type(estimator) in (
+        skfrank.ReliefFSelector,
+        skfrank.SelectAboveThreshold,
+        skfrank.SelectByElimination,
     ):
         why = "Relief weighs reference rows, but a repeated row would also be its own neighbour"
-    elif type(estimator) is skfrank.SelectFewest and estimator.cv is None:
+    elif getattr(estimator, "ranker", "") == "forward" or getattr(estimator, "cv", 0) is None:
         why = "forward and tree_gain leave a row out whole, but would part its copies"
     else:
         return {}

@@ -31,7 +31,7 @@ def test_a_comparison_of_format_1():
     assert study.table().loc["glass2", ("nn", "soap")] == pytest.approx(0.7891, abs=1e-4)
     ranking = study.curves["glass2", "nn", "soap"].ranking
     assert ranking.top(2) == ["RI", "Ca"]
-    assert AURCScorer(cv=2).curve(ranking, *load_glass2()).optimistic
+    assert AURCScorer(cv=2, rerank=False).curve(ranking, *load_glass2()).optimistic
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
@@ -102,7 +102,7 @@ def test_a_report_of_format_2(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
-@pytest.mark.parametrize("number", [3, 4])
+@pytest.mark.parametrize("number", [3, 4, 5])
 def test_estimators_from_format_3_on(number):
     X, _ = mixed_frame()
     stored = pickle.loads((STORED / f"estimators-{number}.pickle").read_bytes())
@@ -119,7 +119,9 @@ def test_estimators_from_format_3_on(number):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
-@pytest.mark.parametrize(("number", "method"), [(3, "decision_function"), (4, "predict_proba")])
+@pytest.mark.parametrize(
+    ("number", "method"), [(3, "decision_function"), (4, "predict_proba"), (5, "predict_proba")]
+)
 def test_a_report_from_format_3_on(number, method, tmp_path):
     stored = pickle.loads((STORED / f"report-{number}.pickle").read_bytes())
     report, kept, score, outputs, interval, effects = stored
@@ -130,12 +132,20 @@ def test_a_report_from_format_3_on(number, method, tmp_path):
     assert repr(report)[:20] in (tmp_path / "page.html").read_text("utf-8")
 
 
+def test_the_folds_are_stored_from_format_5_on():
+    for number, folds in ((2, ""), (5, "3 shuffled folds")):
+        study = Comparison.from_json(STORED / f"comparison-{number}.json")
+        assert {curve.folds for curve in study.curves.values()} == {folds}
+        assert ("Folds:" in repr(study)) == bool(folds)
+    assert study.table().loc["glass2", ("nn", "soap")] == pytest.approx(0.7536, abs=1e-4)
+
+
 def test_a_stored_selector_knows_its_rows():
     selector = pickle.loads((STORED / "estimators-1.pickle").read_bytes())["selectors"][0][0]
     X, y = mixed_frame()
-    assert AURCScorer(cv=2).curve(selector, X, y).optimistic
+    assert AURCScorer(cv=2, rerank=False).curve(selector, X, y).optimistic
     assert (
-        not AURCScorer(cv=2)
+        not AURCScorer(cv=2, rerank=False)
         .curve(selector, X.assign(float32=X.float32 + 1, flag=~X.flag), y)
         .optimistic
     )

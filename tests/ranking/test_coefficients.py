@@ -39,7 +39,7 @@ def test_a_fitted_model_scores_the_plain_spread_whatever_the_target():
     model = with_encoder(RidgeClassifier()).fit(X, y)
     terms = model[0].transform(X) * np.ravel(model[1].coef_)
     expected = [terms[:, model[0].source_columns_ == at].sum(axis=1).std() for at in range(21)]
-    for table, target in ((X, y), (X[X.columns[::-1]], y[::-1])):
+    for table, target in ((X, y), (X[X.columns[::-1]], y[::-1].to_numpy())):
         assert_allclose(rank_features(table, target, model).scores[X.columns], expected)
 
 

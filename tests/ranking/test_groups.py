@@ -22,7 +22,7 @@ from skfrank import (
 )
 
 ROWS = np.arange(48)
-X, Y = np.column_stack([ROWS, ROWS % 2, ROWS % 5]).astype(float), ROWS % 2
+X, Y = np.column_stack([ROWS + 0.5, ROWS % 2, ROWS % 5]).astype(float), ROWS % 2
 GROUPS = np.array([f"site {row // 4}" for row in ROWS])
 calls = []
 

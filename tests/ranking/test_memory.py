@@ -90,7 +90,8 @@ def by_curve(ranker, memory):
 
 
 def by_study(ranker, memory):
-    (curve,) = compare_rankings((X, Y), [ranker], "nb", cv=2, memory=memory).curves.values()
+    study = compare_rankings((X, Y), [ranker], "nb", cv=2, rerank=False, memory=memory)
+    (curve,) = study.curves.values()
     return curve.ranking.order[0]
 
 
@@ -136,7 +137,7 @@ def test_a_rankers_own_bookkeeping_is_no_change(tmp_path, best):
 
     def counting(X, y):
         calls.append(len(y))
-        return np.arange(9)
+        return np.arange(9.0)
 
     best(counting, tmp_path)
     before = len(calls)

@@ -80,9 +80,9 @@ def test_every_form_everywhere(form):
     ranking = rank_features(X, Y, ranker)
     assert ranking.top(2) == ["d", "b"]
     assert SelectBestN(ranker, 2).fit(X, Y).get_feature_names_out().tolist() == ["b", "d"]
-    curve = AURCScorer(GaussianNB(), cv=3).curve(ranker, X, Y)
+    curve = AURCScorer(GaussianNB(), cv=3, rerank=False).curve(ranker, X, Y)
     assert_array_equal(curve.ranking.order, ranking.order)
-    (cell,) = compare_rankings((X, Y), [ranker], [GaussianNB()], cv=3).curves.values()
+    (cell,) = compare_rankings((X, Y), [ranker], [GaussianNB()], cv=3, rerank=False).curves.values()
     assert_array_equal(cell.scores, curve.scores)
 
 

@@ -64,9 +64,11 @@ def test_a_classifier_that_needs_routing(make, names):
 def test_a_model_with_a_group_splitter():
     with sklearn.config_context(enable_metadata_routing=True):
         model = LassoCV(cv=GroupKFold(2)).set_fit_request(sample_weight=True)
-        expected = sklearn.clone(model).fit(X, S, groups=GROUPS).coef_
+        expected = sklearn.clone(model).fit(X / np.std(X, axis=0), S, groups=GROUPS).coef_
     assert_as_in_scikit_learn(model, S, "r2", ["sample_weight", "groups"])
-    curve = AURCScorer("ridge", cv=2).curve(LassoCV(cv=GroupKFold(2)), X, S, groups=GROUPS)
+    curve = AURCScorer("ridge", cv=2, rerank=False).curve(
+        LassoCV(cv=GroupKFold(2)), X, S, groups=GROUPS
+    )
     assert_allclose(curve.ranking.scores, np.sort(expected)[::-1])
 
 

@@ -32,9 +32,14 @@ def design(columns):
 
 
 def partial_f_test(y, name, covariates):
-    small, large = design(covariates), design([*covariates, name])
-    before, after = (np.linalg.lstsq(each, y, rcond=None)[1][0] for each in (small, large))
-    added, spare = large.shape[1] - small.shape[1], 80 - large.shape[1]
+    known = X[covariates].notna().all(axis=1).to_numpy()
+    small, large = design(covariates)[known], design([*covariates, name])[known]
+    before, after = (
+        np.sum((y[known] - each @ np.linalg.lstsq(each, y[known], rcond=None)[0]) ** 2)
+        for each in (small, large)
+    )
+    added = large.shape[1] - small.shape[1]
+    spare = known.sum() - np.linalg.matrix_rank(large)
     return stats.f.sf((before - after) / added / (after / spare), added, spare)
 
 

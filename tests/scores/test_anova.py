@@ -205,7 +205,7 @@ def test_many_categories_and_classes_need_no_table_of_both():
     rows = np.arange(250_000)
     codes = np.random.default_rng(0).permutation(rows) % 50_000
     X = pd.DataFrame({"noise": codes, "signal": np.where(rows % 3, rows % 50_000, codes)})
-    data = encode_dataset(X.astype("category"), rows % 200)
+    data = encode_dataset(X.astype("category"), rows % 200, target_type="classes")
     tracemalloc.start()
     try:
         noise, signal = score_dataset("f_test", data).values

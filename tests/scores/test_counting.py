@@ -16,6 +16,7 @@ from support import awkward_tables
 import skfrank
 from skfrank._scores.binning import sorting
 from skfrank._scores.binning.counting import count_columns
+from skfrank._scores.run import score_dataset
 from skfrank._table import encode_dataset
 
 pytestmark = pytest.mark.filterwarnings("ignore::skfrank.DataWarning")
@@ -63,7 +64,7 @@ def assert_counts(block, X, y):
 
 @given(tables(COUNTABLE))
 def test_small_whole_numbers_are_counted(table):
-    data = encode_dataset(*table)
+    data = encode_dataset(*table, target_type="classes")
     block = count_columns(data.table.values, data.target)
     assert len(block[-1]) == data.table.n_columns + 1
     assert_counts(block, *table)
@@ -71,7 +72,7 @@ def test_small_whole_numbers_are_counted(table):
 
 @given(tables(KINDS))
 def test_counting_stops_before_a_column_that_it_would_get_wrong(table):
-    data = encode_dataset(*table)
+    data = encode_dataset(*table, target_type="classes")
     for first in range(data.table.n_columns):
         if block := count_columns(data.table.values[first:], data.target):
             assert_counts(block, table[0][:, first:], table[1])
@@ -102,7 +103,8 @@ def test_rows_find_their_bin_among_many(n_categories):
     X = pd.DataFrame({c: pd.Categorical.from_codes(codes[:, c], range(257)) for c in range(3)})
     y = pd.Series(codes[:, 1] % 3, dtype="category")
     expected = slow.pick_gains(X, y, "mrmr")
-    found = skfrank.rank_features(X, y, "mrmr").gains
+    gains = score_dataset("mrmr", encode_dataset(X, y)).gains
+    found = gains[np.argsort(-skfrank.mrmr(X, y))]
     assert_allclose(found, list(expected.values()), rtol=0, atol=1e-11)
 
 

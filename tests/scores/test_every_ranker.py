@@ -105,7 +105,7 @@ def test_integers_and_floats_are_alike(score):
 def test_nineteen_classes(name):
     y = np.repeat(np.arange(19), 12)
     X = np.column_stack([np.random.default_rng(0).normal(size=len(y)), y])
-    assert rank_features(X, y, name).order.tolist() == [1, 0]
+    assert rank_features(X, y, name, target_type="classes").order.tolist() == [1, 0]
 
 
 def test_renaming_unequal_classes_changes_nothing(score):
@@ -130,9 +130,11 @@ def test_row_order_and_threads_change_nothing(ranker, table):
     assert_array_equal(shuffled.order, rank_features(X, y, ranker).order)
 
 
-def test_rows_pair_by_position(score):
+def test_rows_pair_by_position_unless_the_index_says_otherwise(score):
     X, y = useful_and_noise()
-    assert_array_equal(score(X.set_axis(X.index[::-1]), pd.Series(y)), score(X.to_numpy(), y))
+    assert_array_equal(score(X.set_axis(X.index + 7), pd.Series(y)), score(X.to_numpy(), y))
+    with pytest.raises(ValueError, match=r"same index in different orders.*y\.loc\[X\.index\]"):
+        score(X.set_axis(X.index[::-1]), pd.Series(y))
 
 
 @pytest.mark.parametrize("gap", [np.nan, None])
@@ -151,8 +153,7 @@ def test_odd_columns_are_named(score):
     X, y = useful_and_noise()
     with pytest.warns(DataWarning, match="'who'.*identifier"):
         score(X.assign(who=[f"p{row}" for row in range(60)]), y)
-    with pytest.warns(DataWarning, match="'size' mixes numbers and words"):
-        mixed = score(X.assign(size=[1, 2, "big"] * 20), y)
+    mixed = score(X.assign(size=[1, 2, "big"] * 20), y)
     assert_array_equal(mixed, score(X.assign(size=["1", "2", "big"] * 20), y))
 
 
@@ -212,11 +213,9 @@ def test_the_registry_knows_who_hides_gaps(name, score, seed):
 # Numeric targets
 
 
-def test_whole_numbers_that_look_like_amounts_are_pointed_out(score):
+def test_many_whole_numbers_are_amounts(score):
     X, y = load_diabetes(return_X_y=True, as_frame=True)
-    with pytest.warns(DataWarning, match='214 different.*target_type="numeric"'):
-        as_classes = score(X, y)
-    assert_array_equal(score(X, y, target_type="classes"), as_classes)
+    assert_array_equal(score(X, y), score(X, y + 0.5))
     assert_array_equal(score(X, y, target_type="numeric"), score(X, y + 0.5))
 
 

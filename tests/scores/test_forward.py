@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from reference import slow_forward
 from support import awkward_tables
 
-from skfrank import f_test, forward, rank_features
+from skfrank import f_test, forward
 from skfrank._scores.forward import blocks
 from skfrank._scores.forward.trial import Pick, Trial, try_blocks
 from skfrank._scores.request import RankRequest
@@ -199,7 +199,7 @@ def test_a_column_filled_in_for_one_class_comes_first(share, filling):
         "names": [f"p{row}" for row in rows],
     }
     X = pd.DataFrame({"strong": 4 * y + rng.normal(size=200), "leak": values[filling]})
-    assert rank_features(X.assign(leak=X.leak.where(y)), y, "forward").names[0] == "leak"
+    assert forward(X.assign(leak=X.leak.where(y)), y).tolist() == [0, 1]
 
 
 def test_a_bend_is_seen():

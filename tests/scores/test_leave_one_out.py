@@ -20,6 +20,7 @@ from skfrank._scores.registry import RANKERS
 from skfrank._scores.request import WHOLE_RANKING, RankRequest
 from skfrank._scores.run import score_dataset
 from skfrank._table import encode_dataset
+from skfrank._table.target_type import has_fractions
 from skfrank.datasets import load_glass2, load_voting
 
 pytestmark = pytest.mark.filterwarnings("ignore::skfrank.DataWarning", "error::RuntimeWarning")
@@ -52,6 +53,12 @@ TABLES = awkward_tables(min_rows=5) | st.builds(
 )
 
 
+def encoded(X, y):
+    """Most labels may differ, which "auto" refuses."""
+    is_numeric = has_fractions(pd.Series(y))
+    return encode_dataset(X, y, target_type="numeric" if is_numeric else "classes")
+
+
 def assert_equals_afresh(name, data, request=WHOLE_RANKING, **options):
     """Returns the share of the scores that were left in doubt."""
     every = np.arange(data.table.n_rows)
@@ -74,17 +81,17 @@ def assert_equals_afresh(name, data, request=WHOLE_RANKING, **options):
 @pytest.mark.parametrize("name", MEASURES)
 @given(table=TABLES, gaps=st.sampled_from(["spread", "value"]))
 def test_contingency_scores(name, table, gaps):
-    assert assert_equals_afresh(name, encode_dataset(*table), gaps=gaps) in (0, 1)
+    assert assert_equals_afresh(name, encoded(*table), gaps=gaps) in (0, 1)
 
 
 @given(table=TABLES, ties=st.sampled_from(["commonest", "first"]))
 def test_soap(table, ties):
-    assert assert_equals_afresh("soap", encode_dataset(*table), ties=ties) in (0, 1)
+    assert assert_equals_afresh("soap", encoded(*table), ties=ties) in (0, 1)
 
 
 @given(table=TABLES)
 def test_f_test(table):
-    assert_equals_afresh("f_test", encode_dataset(*table))
+    assert_equals_afresh("f_test", encoded(*table))
 
 
 @given(table=with_numbers(TABLES))
@@ -97,7 +104,7 @@ def test_f_test_against_numbers(table):
 def test_relieff(few_points, table, n_neighbors):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(neighbor_lists, "FEW_POINTS", few_points)
-        assert_equals_afresh("relieff", encode_dataset(*table), n_neighbors=n_neighbors)
+        assert_equals_afresh("relieff", encoded(*table), n_neighbors=n_neighbors)
 
 
 @settings(max_examples=max(4, settings.default.max_examples // 3))  # each ranks 160 folds afresh
@@ -113,7 +120,7 @@ def test_relieff_among_many_equal_rows(seed, n_values):
 @pytest.mark.parametrize("name", ["info_gain", "soap", "f_test", "relieff"])
 @given(table=TABLES, depth=st.integers(1, 3), n_kept=st.integers(0, 2))
 def test_the_start_of_an_order_with_columns_that_must_stay(name, table, depth, n_kept):
-    data = encode_dataset(*table)
+    data = encoded(*table)
     kept = list(range(data.table.n_columns))[::-1][:n_kept]
     assert_equals_afresh(name, data, RankRequest(np.array(kept, np.int64), depth=depth))
 
@@ -121,7 +128,7 @@ def test_the_start_of_an_order_with_columns_that_must_stay(name, table, depth, n
 @pytest.mark.parametrize("name", NAMES)
 def test_real_tables_leave_little_in_doubt(name):
     for table in (load_glass2(), load_voting()):
-        assert assert_equals_afresh(name, encode_dataset(*table)) < 0.03
+        assert assert_equals_afresh(name, encoded(*table)) < 0.03
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -45,7 +45,7 @@ def test_columns_with_too_many_categories_for_a_table(method):
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.integers(0, [150, 90, 200, 3, 120], (400, 5))).astype("category")
     y = pd.Series(rng.integers(0, 3, 400), dtype="category")
-    assert rank_features(X, y, method).order.tolist() == slow.pick_order(X, y, method)
+    assert np.argsort(-getattr(skfrank, method)(X, y)).tolist() == slow.pick_order(X, y, method)
 
 
 def test_the_second_pick_is_not_a_copy(method):
@@ -172,4 +172,4 @@ def test_thresholds_are_refused(method):
 )
 def test_mrmr_picks_as_fast_select_0_3_does(name, order):
     X, y = shared_table(name)
-    assert rank_features(X.select_dtypes("category"), y, "mrmr").order.tolist() == order
+    assert np.argsort(-skfrank.mrmr(X.select_dtypes("category"), y)).tolist() == order

@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from sklearn.feature_selection import f_classif
 from sklearn.model_selection import cross_val_score
+from support import shuffled
 
 from skfrank import (
     AURCScorer,
@@ -118,7 +119,7 @@ def test_a_curve_starts_at_their_number(rerank, tmp_path):
 def test_select_by_curve_judges_them_in_every_fold():
     curve = SelectByCurve("nb", "soap", always_keep=KEEP).fit(X, Y).curve_
     expected = cross_val_score(
-        FilteredLearner("nb", SOAPSelector(4, always_keep=KEEP)), X, Y
+        FilteredLearner("nb", SOAPSelector(4, always_keep=KEEP)), X, Y, cv=shuffled(5)
     ).mean()
     assert (curve.k[0], curve.scores[2]) == (2, pytest.approx(expected))
     wide = (

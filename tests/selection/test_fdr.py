@@ -116,7 +116,9 @@ def test_a_rare_class_and_small_categories_do_not_fool_it():
 def test_repeated_rows_fool_it_only_without_their_groups():
     X, y = shifted(0, n_rows=20, n_true=0)
     X, y, groups = X.repeat(8, axis=0), y.repeat(8), np.arange(20).repeat(8)
-    assert SelectByFDR().fit(X, y).n_features_ > 10
+    assert SelectByFDR().fit(X, y).n_features_ == 0  # copies are found
+    X = X + np.random.default_rng(0).normal(0, 0.01, X.shape)
+    assert SelectByFDR(time=False).fit(X, y).n_features_ > 10
     assert SelectByFDR().fit(X, y, groups=groups).n_features_ == 0
 
 

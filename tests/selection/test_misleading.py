@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from scipy import sparse, stats
+from sklearn.base import clone
 from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.metrics import mutual_info_score
 from sklearn.pipeline import make_pipeline
@@ -112,14 +113,60 @@ def test_what_counts_as_an_identifier(column, is_identifier):
     assert len(suspects.likely_identifiers(data.table)) == is_identifier
 
 
-@pytest.mark.parametrize("ranker", SCORES)
-def test_many_small_categories_are_named_under_a_score_that_favours_them(ranker):
-    table, y = pd.DataFrame({"town": pd.Categorical(np.arange(600) // 5)}), np.arange(600) % 2
-    found = said(lambda: rank_features(table, y, ranker))
-    assert ["'town': 100 or more categories" in message for message in found] == [True] * RANKERS[
-        ranker
-    ].favours_many_values
-    assert RANKERS["info_gain"].favours_many_values and not RANKERS["f_test"].favours_many_values
+def beside_a_weak_column(kind, n_rows=1000):
+    rng = np.random.default_rng(0)
+    y = np.sort(rng.integers(0, 2, n_rows))
+    misleading = {
+        "names": [f"p{row}" for row in range(n_rows)],
+        "counter": np.arange(n_rows),
+        "many categories": pd.Categorical(rng.integers(0, 200, n_rows)),
+    }
+    return pd.DataFrame({"bad": misleading[kind], "real": 0.6 * y + rng.normal(size=n_rows)}), y
+
+
+@pytest.mark.filterwarnings("ignore::skfrank.DataWarning")
+@pytest.mark.parametrize("kind", ["names", "counter", "many categories"])
+class TestWhatWouldMislead:
+    @pytest.mark.parametrize(
+        "ranker", [*(name for name in SCORES if name != "random"), "forest", "ridge"]
+    )
+    def test_it_leads_no_ranking(self, kind, ranker):
+        assert rank_features(*beside_a_weak_column(kind), ranker).names == ["real", "bad"]
+
+    @pytest.mark.parametrize(
+        "selector",
+        [
+            skfrank.SelectBestN("info_gain", 1),
+            skfrank.SelectByCurve("nb", "info_gain"),
+            skfrank.SelectAboveThreshold("info_gain"),
+            skfrank.SelectByElimination("info_gain"),
+            skfrank.SelectByFDR("info_gain"),
+            skfrank.SelectAboveNoise("info_gain"),
+            skfrank.SelectByStability(skfrank.InfoGainSelector(1), n_resamples=5),
+            skfrank.CFSSelector(),
+            skfrank.FCBFSelector(),
+        ],
+        ids=lambda each: type(each).__name__,
+    )
+    def test_no_selector_keeps_it(self, kind, selector):
+        assert list(clone(selector).fit_transform(*beside_a_weak_column(kind))) == ["real"]
+
+    @pytest.mark.parametrize("rerank", ["auto", True])
+    def test_it_starts_no_curve(self, kind, rerank):
+        table, y = beside_a_weak_column(kind, 400)
+        curve = AURCScorer("nb", rerank=rerank).curve("info_gain", table, y)
+        assert curve.scores[0] == AURCScorer("nb")(["real"], table, y)
+
+    def test_the_bare_score_and_the_papers_protocol_stay_wekas(self, kind):
+        table, y = beside_a_weak_column(kind)
+        assert info_gain(table, y).argmax() == 0
+        assert AURCScorer("nb", rerank=False).curve("info_gain", table, y).ranking.top(1) == ["bad"]
+
+
+def test_many_categories_that_matter_keep_their_place():
+    table, y = beside_a_weak_column("many categories")
+    y = table.bad.cat.codes % 2
+    assert rank_features(table, y, "info_gain").names == ["bad", "real"]
 
 
 @pytest.mark.parametrize("y", [Y, Y + RANDOM.normal(size=200) / 9], ids=["classes", "numeric"])
@@ -167,11 +214,11 @@ def test_a_threshold_of_zero_that_keeps_the_zeros():
 
 
 @pytest.mark.parametrize("model", ["nb", "logistic", "c45"])
-def test_accuracy_that_never_beats_the_majority(model):
+def test_a_rare_class_is_not_judged_by_accuracy(model):
     y = np.arange(1000) % 50 == 0
     table = np.random.default_rng(0).normal(size=(1000, 4)) + 0.6 * y[:, None]
-    with pytest.warns(UserWarning, match='commonest class.*scoring="balanced_accuracy"'):
-        SelectByCurve(model, "f_test").fit(table, y)
+    selector = SelectByCurve(model, "f_test").fit(table, y)
+    assert selector.curve_.scoring == "roc_auc"
     assert not said(lambda: SelectByCurve(model, "f_test", scoring="roc_auc").fit(table, y))
 
 
@@ -181,8 +228,10 @@ def test_a_function_that_returns_an_order():
     def positions(X, y):
         return np.argsort(-info_gain(X, y))
 
-    (message,) = said(lambda: AURCScorer(cv=3, rerank=True).curve(positions, table, y))
-    assert "as argsort does" in message
+    for container in (list, tuple, np.array, pd.Series):
+        with pytest.raises(ValueError, match=r"as argsort does.*as floats"):
+            rank_features(table, y, lambda X, y, container=container: container(positions(X, y)))
+    assert rank_features(table, y, lambda X, y: np.arange(9.0)).names[0] == "Fe"
     for container in (list, np.array, pd.Index, pd.Series):
         ranking = rank_features(
             table, y, lambda X, y, container=container: container(list(X.columns[positions(X, y)]))

@@ -88,8 +88,10 @@ def test_above_noise_on_every_kind_of_table(as_frame):
 def test_copies_move_whole_groups():
     X, y = signal(n_rows=20)
     X, y, groups = X[:, 3:].repeat(8, axis=0), y.repeat(8), np.arange(20).repeat(8)
-    assert len(kept(SelectAboveNoise(), X, y)) == 9
-    assert len(kept(SelectAboveNoise(), X, y, groups=groups)) <= 1
+    assert len(kept(SelectAboveNoise(), X, y)) <= 1  # copies are found
+    X = X + np.random.default_rng(0).normal(0, 0.01, X.shape)
+    assert len(kept(SelectAboveNoise("relieff", time=False), X, y)) == 9
+    assert len(kept(SelectAboveNoise("relieff"), X, y, groups=groups)) <= 1
 
 
 def test_too_few_rounds_say_how_many_it_takes():

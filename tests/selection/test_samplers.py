@@ -43,7 +43,7 @@ def test_as_a_ranker_anywhere(model):
     assert rank_features(X, Y, model).top(2) == ["x2", "x4"]
     assert SelectByCurve("nb", model, cv=3).fit(X, Y).get_support()[2]
     assert selection_stability(model, X, Y, cv=3).counts.tolist() == [0, 0, 3, 0, 3, 0]
-    assert AURCScorer(cv=3).curve(model.fit(X, Y), X, Y).optimistic
+    assert AURCScorer(cv=3, rerank=False).curve(model.fit(X, Y), X, Y).optimistic
 
 
 def test_a_sampler_before_the_ranker_refuses_weights():

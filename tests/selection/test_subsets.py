@@ -20,7 +20,9 @@ BOTH = pytest.mark.parametrize("kind", [CFSSelector, FCBFSelector])
 @pytest.mark.parametrize("name", WEKA_DATA)
 def test_cfs_keeps_wekas_sets(name):
     for key, expected in reference("cfs")[name].items():
-        selector = CFSSelector(locally_predictive=key == "with_local").fit(*shared_table(name))
+        kept = ["animal"] if name == "zoo" else None  # an identifier, which Weka keeps
+        selector = CFSSelector(locally_predictive=key == "with_local", always_keep=kept)
+        selector.fit(*shared_table(name))
         assert selector.get_support(indices=True).tolist() == expected
 
 

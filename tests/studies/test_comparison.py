@@ -47,7 +47,7 @@ def test_table_3(name):
     entries = {k: v for k, v in reference("paper")["table3"][name].items() if k != "label_changes"}
     orders = {ranker: entry["order"] for ranker, entry in entries.items()}
     table, y = shared_table(name)
-    study = compare_rankings((table, y), orders)
+    study = compare_rankings((table, y), orders, rerank=False)
     if name == "glass":
         # On Mg alone, the reference gives every row with Mg = 0 to a declared class that has no
         # row at all, as Weka does. skfrank never predicts such a class, and gets some right.
@@ -73,7 +73,9 @@ def test_every_cell_is_the_scorers_curve_on_the_same_folds():
 
 def test_each_ranking_is_computed_once():
     calls = []
-    study = compare_rankings(DATA, {"spy": lambda X, y: calls.append(1) or soap(X, y)}, cv=2)
+    study = compare_rankings(
+        DATA, {"spy": lambda X, y: calls.append(1) or soap(X, y)}, cv=2, rerank=False
+    )
     assert (len(calls), study.estimators) == (2, ["c45", "nb", "nn"])
 
 
@@ -159,7 +161,7 @@ def test_memory_recomputes_only_what_changed(tmp_path, monkeypatch):
 
     assert [count(), count(), count(estimators=["nb", "nn"])] == [2, 0, 2]
     assert count(DATA | {"glass2": (X.assign(Fe=X.Fe[::-1].to_numpy()), Y)}) == 1
-    for change in ({"cv": 4}, {"rerank": True}, {"scoring": "f1_macro"}, {"prefixes": [2]}):
+    for change in ({"cv": 4}, {"rerank": False}, {"scoring": "f1_macro"}, {"prefixes": [2]}):
         assert count(**change) == 2
 
 
@@ -181,7 +183,7 @@ def test_json_keeps_everything(tmp_path, options):
 
 def test_damaged_and_newer_files(tmp_path):
     path = tmp_path / "study.json"
-    compare_rankings(DATA, ["soap", "info_gain"], "nb", cv=2).to_json(path)
+    compare_rankings(DATA, ["soap", "info_gain"], "nb", cv=2, rerank=False).to_json(path)
     good = path.read_text()
     short = json.loads(good)
     short["curves"].pop()
@@ -203,7 +205,7 @@ def test_damaged_and_newer_files(tmp_path):
         path.write_text(text)
         with pytest.raises(ValueError, match=r"study\.json' is damaged"):
             Comparison.from_json(path)
-    path.write_text(good.replace('"format_version": 2', '"format_version": 3'))
+    path.write_text(good.replace('"format_version": 5', '"format_version": 6'))
     with pytest.raises(ValueError, match=r"newer skfrank.*Upgrade"):
         Comparison.from_json(path)
 

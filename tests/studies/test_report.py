@@ -172,7 +172,8 @@ def test_nothing_that_chooses_sees_an_outer_folds_held_out_rows():
     for number, test in enumerate(tests, start=1):
         assert not test & set.union(*seen[4 * number : 4 * number + 4])
         n_inner = sum(not test & rows and len(rows) < 80 for rows in fitted)
-        assert n_inner >= 3 * 6 and sum(rows == set(X.index) - test for rows in fitted) >= 2
+        # Three folds for each k up to 4, and for all columns. No set is scored twice.
+        assert n_inner >= 3 * 5 and sum(rows == set(X.index) - test for rows in fitted) >= 2
 
 
 def test_held_out_labels_cannot_sway_their_own_folds_choice(monkeypatch):
@@ -219,7 +220,9 @@ def test_on_a_wide_table_boosting_still_sees_every_column():
 def test_groups_stay_whole():
     X, y = signal(n_rows=24, n_columns=30)
     X, y = X.iloc[:, 2:].loc[X.index.repeat(6)], y.repeat(6)
-    assert quick(X, y, "nn").score > 0.9
+    assert quick(X, y, "nn").score < 0.75  # copies are found
+    X = X + np.random.default_rng(0).normal(0, 0.01, X.shape)
+    assert quick(X, y, "nn", time=False).score > 0.9
     report = quick(X, y, "nn", groups=X.index)
     assert report.score < 0.75 and report.columns["qvalue"].min() > 0.05
 

@@ -1,6 +1,5 @@
 """What a sceptical reader asks of the report: its verdict, its reasons and its odd cases."""
 
-import re
 import runpy
 import sys
 import warnings
@@ -15,7 +14,7 @@ from sklearn.dummy import DummyRegressor
 from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit, cross_val_score
 from support import ROOT, linear_table
 
-from skfrank import DataWarning, FilteredLearner, SelectBestN, f_test, feature_report
+from skfrank import FilteredLearner, SelectBestN, f_test, feature_report
 from skfrank._curves.judge import Estimate
 from skfrank._display.scales import Digits, Scale
 from skfrank._runtime import progress
@@ -121,15 +120,12 @@ def walks():
     return table.assign(day=pd.date_range("2020", periods=300)), steps[:, 0]
 
 
-def test_shuffled_times_get_a_warning_with_the_score_forward_in_time(walks):
-    forward = quick(*walks, time="day")
-    with pytest.warns(DataWarning, match='Forward in time it is .*time="day"') as said:
-        report = quick(*walks)
-    shown = re.search(r"it is (\S+)\. ", str(said[0].message))[1]
-    assert float(shown) == pytest.approx(forward.score, abs=0.005)
-    assert report.score > 0.5 and verdict(report) == "not confirmed"
-    assert verdict(forward) != "beats chance"
-    assert report.columns["qvalue"].isna().all() and forward.columns["qvalue"].isna().all()
+def test_dated_rows_that_follow_each_other_are_judged_forward_in_time(walks):
+    forward, report = quick(*walks, time="day"), quick(*walks)
+    assert (report.score, report.kept) == (forward.score, forward.kept)
+    assert "forward in time by 'day', because each row follows" in " ".join(str(report).split())
+    assert verdict(report) != "beats chance" and report.columns["qvalue"].isna().all()
+    assert quick(*walks, time=False).score > 0.5
 
 
 def test_with_time_every_fold_goes_forward():

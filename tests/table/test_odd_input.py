@@ -22,6 +22,7 @@ from skfrank import (
     selection_stability,
 )
 from skfrank._scores.registry import RANKERS
+from skfrank._table import encode_table
 from skfrank.datasets import load_glass2
 
 CODES = np.arange(120) % 12
@@ -47,14 +48,14 @@ def test_integer_categories_survive_polars_output(declared):
 
 
 @pytest.mark.parametrize("kind", [*MODELS, TableEncoder])
-@pytest.mark.parametrize(
-    "new", [CODES, CODES[:1], ["x", "y", "z"]], ids=["numbers", "one", "words"]
-)
-def test_a_column_of_which_no_value_was_seen_is_named(kind, new):
+def test_a_column_of_which_no_value_was_seen_is_named(kind):
     model = kind().fit(pd.DataFrame({"code": CODES.astype(str)}), Y)
     use = model.transform if kind is TableEncoder else model.predict
     with pytest.warns(DataWarning, match="None of the values in column 'code'"):
-        use(pd.DataFrame({"code": new}))
+        use(pd.DataFrame({"code": ["x", "y", "z"]}))
+    for new in (CODES, CODES[:1], CODES.astype(float), [CODES[0], "1"]):
+        with pytest.raises(ValueError, match="'code' held '0' in fit, but now holds 0"):
+            use(pd.DataFrame({"code": new}))
 
 
 @pytest.mark.filterwarnings("error")
@@ -66,8 +67,8 @@ def test_a_new_value_or_two_are_no_news():
 
 def test_numbers_in_an_array_of_strings():
     X = np.array([[1.5, "a"], [2.5, "b"], [np.nan, "a"], [0.5, "b"]])
-    with pytest.warns(DataWarning, match="numbers in 'x0' are stored as text"):
-        info_gain(X, [0, 1, 0, 1])
+    with pytest.warns(DataWarning, match="'x0' has 'nan' among its numbers, read as missing"):
+        np.testing.assert_array_equal(encode_table(X).values[0], [1.5, 2.5, np.nan, 0.5])
 
 
 @pytest.mark.parametrize("fit", [*SCORES, *(kind().fit for kind in MODELS)])

@@ -1,9 +1,8 @@
-"""Stray cells, codes for missing, stray labels and time order."""
+"""Stray cells, codes for missing, and stray labels."""
 
 import warnings
 
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn import datasets
 from support import linear_table
@@ -11,7 +10,6 @@ from support import linear_table
 from skfrank import DataWarning, SelectFewest, f_test
 from skfrank._table import encode_dataset, odd_values
 from skfrank._table.odd_values import odd_numbers, stray_labels
-from skfrank._table.time_order import ordering_date
 from skfrank.datasets import load_credit, load_glass2, load_voting
 
 X, S = linear_table()
@@ -80,10 +78,10 @@ def clean_tables():
         yield table, y
 
 
-@pytest.mark.parametrize("table", clean_tables())
+@pytest.mark.parametrize("table", list(clean_tables()))
 def test_nothing_is_found_in_a_clean_table(table):
     data = encode_dataset(*table)
-    assert not odd_numbers(data) and not stray_labels(data, 5) and ordering_date(data) is None
+    assert not odd_numbers(data) and not stray_labels(data, 5)
 
 
 @pytest.mark.parametrize("stray", ["Yes", "yes ", "y es"])
@@ -99,26 +97,3 @@ def test_a_class_too_small_for_the_folds():
     y = np.where(X.index < 2, "maybe", np.where(S > 0, "yes", "no"))
     with pytest.warns(DataWarning, match="'maybe' has fewer rows than there are folds"):
         SelectFewest(ranker="f_test").fit(X, y)
-
-
-DAYS = pd.Series(pd.date_range("2024", periods=300))
-
-
-def date_found(y, days=DAYS, **about):
-    return ordering_date(encode_dataset(X.assign(day=days), y, **about)) == 4
-
-
-def test_time_order_is_found_in_any_order_of_rows():
-    walk, rows = S.cumsum().to_numpy(), np.random.default_rng(0).permutation(300)
-    assert date_found(walk[rows], DAYS[rows].to_numpy()) and date_found(walk > np.median(walk))
-    assert date_found(walk, DAYS.mask(X.a > 1))
-
-
-def test_what_is_no_time_order():
-    in_turn = DAYS[np.arange(300) % 3].to_numpy()
-    assert not date_found(np.arange(300) // 100, in_turn)  # the file is sorted by class
-    assert not date_found(np.arange(300) // 149 == 2)  # two rare cases side by side
-    groups = np.arange(300) // 5
-    assert date_found(S[groups]) and not date_found(S[groups], groups=groups)
-    random = np.random.default_rng(0)
-    assert not any(date_found(random.lognormal(size=300)) for _ in range(50))

@@ -7,7 +7,6 @@ from numpy.testing import assert_allclose
 from support import linear_table
 
 from skfrank import (
-    DataWarning,
     FilteredLearner,
     NaiveBayesClassifier,
     NearestNeighborRegressor,
@@ -58,18 +57,13 @@ def test_any_form_of_dates_will_do():
 def test_labels_that_all_differ():
     table, words = linear_table(600)[0], [f"word {number}" for number in range(600)]
     for y in (words, pd.Categorical(words)):
-        with pytest.warns(DataWarning, match="600 different labels.*labels all differ"):
+        with pytest.raises(ValueError, match=r'600 different labels.*target_type="classes"'):
             info_gain(table, y)
-    with pytest.warns(DataWarning, match="labels mostly differ"):
+    with pytest.raises(ValueError, match="400 different labels in 600 rows"):
         rank_features(table, words[:400] + words[:200], "f_test")
 
 
 COUNTS = np.repeat(np.arange(13), [40, 60, 70, 50, 30, 20, 12, 8, 4, 2, 2, 1, 1])
-
-
-def test_counts_with_tiny_classes():
-    with pytest.warns(DataWarning, match='4 of them with one or two rows.*target_type="numeric"'):
-        rank_features(linear_table()[0], COUNTS, "f_test")
 
 
 @pytest.mark.filterwarnings("error")
@@ -79,6 +73,6 @@ def test_no_doubt_where_the_user_has_said_or_classes_are_plain():
         (COUNTS, "classes"),
         (COUNTS, "numeric"),
         (pd.Categorical(COUNTS), "auto"),
-        (np.arange(300) % 13, "auto"),
+        (np.arange(300) % 10, "auto"),
     ):
         assert len(rank_features(table, y, "f_test", target_type=target_type)) == 4

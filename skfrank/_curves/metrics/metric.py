@@ -81,7 +81,7 @@ class Metric:
     """The user's `scoring`, for one table's target, whose labels are plain."""
 
     def __init__(self, scoring: Any, data: Dataset) -> None:
-        # "accuracy" is the default wherever `scoring` is taken, and means nothing for numbers.
+        # Stored estimators hold "accuracy" as their default, whatever their target.
         if scoring is None or (isinstance(scoring, str) and scoring == "accuracy"):
             scoring = data.target.default_scoring
         self.scoring = scoring
@@ -120,7 +120,7 @@ class Metric:
         return "sample_weight" in parameters or passes_on
 
     def warn_if_biased_when_pooled(self) -> None:
-        if "roc_auc" in self.name or "average_precision" in self.name:
+        if ranks_rows(self.scoring):
             warn(
                 f"Pooled leave-one-out {self.name} (ROC AUC and its kin) is biased low, because "
                 "taking a row out tilts the model against its class. Use stratified folds, "
@@ -175,6 +175,13 @@ class Metric:
         metadata = {} if weights is None else {"sample_weight": weights}
         with config_context(skip_parameter_validation=True, enable_metadata_routing=False):
             return float(self.scorer(replay, replay.X, y, **metadata))
+
+
+def ranks_rows(scoring: Any) -> bool:
+    """Whether the metric sets rows against each other, as ROC AUC does."""
+    parts = scorer_parts(scoring)
+    name = getattr(parts.function if parts else scoring, "__name__", scoring)
+    return isinstance(name, str) and ("roc_auc" in name or "average_precision" in name)
 
 
 def _samples(data: Dataset) -> tuple[np.ndarray, Responses]:

@@ -29,15 +29,18 @@ class _FloatOutput(VersionedPickle, TransformerMixin, BaseEstimator):
     _encoding: Encoding
     _categories: dict[int, np.ndarray]
     _times: dict[int, str] | None
+    _names: np.ndarray | None
 
     def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
-        # Before format 3, nothing said which columns held times.
-        return {"_times": None} | state if "_categories" in state else state
+        # Nothing said which columns held times before format 3, or kept their labels before 5.
+        return {"_times": None, "_names": None} | state if "_categories" in state else state
 
     def transform(self, X: Any) -> Any:
         check_is_fitted(self)
         X = frames.as_container(X)
         validate_data(self, X, reset=False, skip_check_array=True)
+        if self._names is not None:
+            frames.check_labels(X, self._names)
         table = encode_like(X, self._categories, self._times, "TableEncoder")
         return apply_encoding(self._encoding, table)
 
@@ -118,6 +121,7 @@ class TableEncoder(_FloatOutput):
         with all_or_nothing(self):
             validate_data(self, X, skip_check_array=True)
             self._encoding, self._categories, self._times = encoding, table.categories, table.times
+            self._names = table.names
             self.source_columns_ = encoding["sources"].copy()
         return self
 

@@ -17,6 +17,8 @@ _BATCH_CELLS = 1_000_000
 
 def find_covariates(data: Dataset, adjust_for: Any) -> np.ndarray:
     """Where they stand in `data`. The user's positions count in their whole table."""
+    if adjust_for is None:
+        return np.zeros(0, np.int64)
     whole = frames.column_names(data.source.given)
     names = whole[find_listed(adjust_for, whole, "adjust_for")]
     if absent := [name for name in names if name not in data.table.names]:
@@ -25,6 +27,23 @@ def find_covariates(data: Dataset, adjust_for: Any) -> np.ndarray:
             f"{option('always_keep')} too."
         )
     return frames.find_columns(names, data.table.names, "adjust_for")
+
+
+def with_known_covariates(data: Dataset, covariates: np.ndarray) -> Dataset:
+    """Without the rows that lack one. There, whatever follows it would stand in for it."""
+    if not len(covariates):
+        return data
+    table = data.table.take_columns(covariates).dense(option("adjust_for"))
+    is_missing = np.isnan(table.values)
+    if not is_missing.any():
+        return data
+    known = data.take_rows(np.flatnonzero(~is_missing.any(axis=0)))
+    if not known.without_weightless_rows().target.varies:
+        raise ValueError(
+            f"Too few rows have a value in {listing(table.names[is_missing.any(axis=1)])} to "
+            f"adjust for that. Fill them in, or take it out of {option('adjust_for')}."
+        )
+    return known
 
 
 class Remover:
@@ -74,7 +93,8 @@ def _orthonormal_blocks(left: np.ndarray, owners: np.ndarray) -> Blocks:
 def _parts(
     data: Dataset, covariates: np.ndarray, groups: np.ndarray | None, weights: np.ndarray
 ) -> tuple[Remover, Blocks]:
-    lines, owners = column_blocks(data.table.dense(option("adjust_for")), weights)
+    table = data.table.dense(option("adjust_for"))
+    lines, owners = column_blocks(table, weights, covariates, groups)
     remover = Remover(lines[np.isin(owners, covariates)], groups, weights)
     return remover, _orthonormal_blocks(remover(lines), owners)
 

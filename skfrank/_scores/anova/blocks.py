@@ -1,6 +1,6 @@
 """The inputs that stand for each column in `f_test`, spelled out as dense lines."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,23 +18,41 @@ class Blocks(NamedTuple):
     owners: np.ndarray  # (lines,): the column of each; they rise
 
 
-def column_blocks(table: Table, weights: np.ndarray) -> Blocks:
+def column_blocks(
+    table: Table, weights: np.ndarray, covariates: Any = (), groups: np.ndarray | None = None
+) -> Blocks:
     """A number is its value, and perhaps a mark of what is missing. A category is one-hot."""
     fewest = fewest_for_a_value(weights.sum())
     numeric = np.flatnonzero(table.n_categories == 0)
     values = table.values[numeric]
     is_missing = np.isnan(values)
     is_marked = (is_missing @ weights >= fewest) & is_missing.any(axis=1)
-    lines = [_centred(values, weights), is_missing[is_marked]]
+    centred = _centred(values, weights)
+    if groups is not None:  # within groups, a missing value counts neither way
+        _fill_from_groups(centred, is_missing, groups, weights)
+        is_marked[:] = False
+    lines = [centred, is_missing[is_marked]]
     owners = [numeric, numeric[is_marked]]
     for column in np.flatnonzero(table.n_categories).tolist():
         first, count = np.zeros(table.n_rows, np.int64), table.n_categories[[column]]
-        groups = find_groups(table.values[column], first, weights, count, fewest)[0]
-        lines.append(groups == np.unique(groups)[:, None])
+        # To pool a covariate's small categories would be to adjust for none of them.
+        smallest = 0.0 if column in covariates else fewest
+        levels = find_groups(table.values[column], first, weights, count, smallest)[0]
+        lines.append(levels == np.unique(levels)[:, None])
         owners.append(np.full(len(lines[-1]), column))
     lines[1:] = [_centred(each.astype(np.float64), weights) for each in lines[1:]]
     order = np.argsort(np.concatenate(owners), kind="stable")
     return Blocks(np.concatenate(lines)[order], np.concatenate(owners)[order])
+
+
+def _fill_from_groups(
+    lines: np.ndarray, is_missing: np.ndarray, groups: np.ndarray, weights: np.ndarray
+) -> None:
+    """Give a missing value its group's mean. The column's would be a large difference within it."""
+    for at in np.flatnonzero(is_missing.any(axis=1)):
+        known = weights * ~is_missing[at]
+        sums, sizes = np.bincount(groups, known * lines[at]), np.bincount(groups, known)
+        lines[at, is_missing[at]] = (sums / np.maximum(sizes, 1e-300))[groups[is_missing[at]]]
 
 
 def target_block(response: Response) -> np.ndarray:

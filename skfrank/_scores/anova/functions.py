@@ -37,7 +37,7 @@ def f_test(
     adjust_for : list of names or positions, optional
         Covariates, such as age or batch. They are taken out of the target and of every other
         column, and score 0 themselves. For a number, it is then the partial F-test of least
-        squares.
+        squares. Rows in which a covariate is missing are left out.
 
     Returns
     -------
@@ -54,8 +54,8 @@ def f_test(
     columns and the target's.
 
     Without missing values or pooling, the p-values are those of `f_classif`, `f_regression` and a
-    one-way analysis of variance. They are approximate, and too small where a rare class meets many
-    small categories.
+    one-way analysis of variance. To test columns, read the `pvalues` of a `Ranking`, which also
+    hold for skewed data, rare classes and weights.
 
     Examples
     --------

@@ -7,7 +7,7 @@ import numpy as np
 
 from skfrank._base import NOISE
 from skfrank._runtime.threads import count_threads
-from skfrank._scores.anova.adjusted import find_covariates, fit_adjusted
+from skfrank._scores.anova.adjusted import find_covariates, fit_adjusted, with_known_covariates
 from skfrank._scores.anova.blocks import fewest_for_a_value
 from skfrank._scores.anova.categories import fit_categories
 from skfrank._scores.anova.entries import Entries, Fit, Response, for_blocks, read_response
@@ -26,7 +26,8 @@ def score_f_test(
 ) -> Scores:
     count_threads(n_jobs)
     if adjust_for is not None:
-        return score_adjusted(data, find_covariates(data, adjust_for), None)
+        covariates = find_covariates(data, adjust_for)
+        return score_adjusted(with_known_covariates(data, covariates), covariates, None)
     response, logs = read_response(data), np.zeros(data.table.n_columns)
     if response.width:  # a fold's target can be constant
         fit = fit_columns(data.table, response, n_jobs)

@@ -1,6 +1,5 @@
 """The part of a `Summary` that says why each column is in or out."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,31 +10,22 @@ from skfrank._curves.setup import in_time
 from skfrank._engine import Choice, Problem
 from skfrank._studies.report import judging
 from skfrank._studies.report.effects import describe_effect, picture_of
-from skfrank._studies.report.findings import look_over, missing_shares_of
+from skfrank._studies.report.findings import look_over
 from skfrank._studies.report.judging import Judged
 from skfrank._studies.report.profiles import Outcomes, profile_of
 from skfrank._studies.report.qvalues import find_qvalues
 from skfrank._studies.report.stand_ins import measure_losses, reasons_for_dropping
-from skfrank._studies.report.time_check import TimeOrder
 
 
-def about_columns(
-    problem: Problem,
-    choice: Choice,
-    judged: Judged,
-    order: TimeOrder | None,
-    time: Any,
-    target: Any,
-) -> dict[str, Any]:
-    """`time` and `target` are names."""
+def about_columns(problem: Problem, choice: Choice, judged: Judged, target: Any) -> dict[str, Any]:
+    """`target` is its name."""
     whole, usable = problem.data, problem.columns_in_use
     setup = judged.judge.setup
     data, names = setup.data, setup.data.table.names  # of the columns in use
     ranks = choice.ranking.ranks()
     ranked = np.argsort(ranks[usable])
     kept = ranked[: len(choice.columns)]
-    times = in_time(data, setup.folds).time if order is None else order.times
-    qvalues = find_qvalues(replace(data, time=times), setup.seed, setup.n_jobs, setup.request)
+    qvalues = find_qvalues(in_time(data, setup.folds), setup.seed, setup.n_jobs, setup.request)
     findings = look_over(data, setup.request, ranked, len(kept))
     if findings.leaks.any():
         warn(
@@ -61,7 +51,9 @@ def about_columns(
         return result
 
     notes = spread(["; ".join(each) for each in findings.notes], "likely an identifier: left out")
-    notes[whole.table.names == time] = "the time: no feature"
+    is_time = whole.table.names == whole.time_name
+    is_time[usable] = False  # it may have to stay
+    notes[is_time] = "the time: no feature"
     return {
         "names": whole.table.names,
         "kept": choice.ranking.mask(usable[kept]),
@@ -70,7 +62,7 @@ def about_columns(
         "qvalues": spread(qvalues.values, np.nan),
         "q_is_bound": spread(qvalues.is_bound, False),
         "test": qvalues.test,
-        "gaps": missing_shares_of(whole.table),
+        "gaps": whole.table.missing_shares(),
         "notes": notes,
         "reasons": spread(
             reasons_for_dropping(names, kept, findings, stand_ins, qvalues.values), "left out"

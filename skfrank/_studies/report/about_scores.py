@@ -8,12 +8,9 @@ from skfrank._curves.judge import Estimate
 from skfrank._studies.report import judging
 from skfrank._studies.report.judging import Judged
 from skfrank._studies.report.qvalues import RELATED
-from skfrank._studies.report.time_check import TimeOrder
 
 
-def about_scores(
-    booster: Any, judged: Judged, order: TimeOrder | None, qvalues: np.ndarray
-) -> dict[str, Any]:
+def about_scores(booster: Any, judged: Judged, qvalues: np.ndarray) -> dict[str, Any]:
     judge, score = judged.judge, judged.score
     required = np.sort(judge.setup.request.always_keep)
     all_columns = judge.all_columns
@@ -47,11 +44,7 @@ def about_scores(
         verdict = "unknown"
     elif judged.beats_chance():
         verdict = "beats chance"
-    forward = order and order.forward
-    if forward and verdict != "nothing found" and not forward.beats_chance():
-        verdict, doubt = "not confirmed", "time"
-    # On noise one of these tries can win by luck, and on shuffled times the best memory wins.
-    can_compare = verdict != "nothing found" and order is None
+    can_compare = verdict != "nothing found"  # on noise, one of these tries can win by luck
     return {
         "scoring": judge.setup.metric.name,
         "score": score[:2],
@@ -64,6 +57,6 @@ def about_scores(
         "boosting_kept": kept[:2],
         "boosting_all": whole[:2],
         "better": [name for name in better if better[name] and can_compare],
-        "forward": (forward.score.score, forward.judge.chance.score) if forward else None,
+        "forward": None,
         "fold_sizes": list(map(len, judged.lists)),
     }

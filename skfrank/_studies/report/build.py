@@ -14,13 +14,13 @@ from skfrank._base.types import (
     Seed,
     TableLike,
     TargetType,
+    Time,
 )
 from skfrank._curves.judge import Judge
 from skfrank._curves.metrics.default import choice_scoring
 from skfrank._curves.setup import CurveSetup
 from skfrank._display import page
 from skfrank._engine import prepare
-from skfrank._engine.problem import time_column
 from skfrank._folds.dealing import inner_cv
 from skfrank._models.adapted import adapted
 from skfrank._models.by_name import step_for
@@ -50,7 +50,7 @@ def feature_report(
     always_keep: Columns | None = None,
     tolerance: float = 0.02,
     max_drop: float | None = None,
-    time: str | int | None = None,
+    time: Time = None,
     groups: ColumnLike | None = None,
     sample_weight: ColumnLike | None = None,
     target_type: TargetType = "auto",
@@ -139,8 +139,9 @@ def feature_report(
             sample_weight=sample_weight,
             for_folds=True,
             always_keep=always_keep,
+            scoring=scoring,
         )
-    problem = prepare(data, request, time=time)
+    problem = prepare(data, request, time=time, cv=cv)
     scoring = choice_scoring(scoring, estimator, data)
     outer = CurveSetup.of(
         *problem.narrowed(), cv=cv, purpose="report", scoring=scoring, n_jobs=n_jobs, seed=seed
@@ -149,12 +150,12 @@ def feature_report(
 
     # The page's code builds this selector, so it spells out all that has been settled.
     names = data.table.names
-    time = None if time is None else names[time_column(data, time)]
+    dated = problem.data.time_name
     marked = names[frames.named_categorical(categorical_features, names)]
     selector.set_params(
         cv=inner_cv(outer.data, cv, outer.folds, seed),
-        leave_out=[name for name in names[problem.request.leave_out] if name != time] or None,
-        time=time,
+        leave_out=[name for name in names[problem.request.leave_out] if name != dated] or None,
+        time=time if time is None or time is False else dated,
         always_keep=names[request.always_keep].tolist() or None,
         target_type=data.target.type,
         categorical_features=marked.tolist() or "from_dtype",

@@ -1,7 +1,5 @@
 """Near copies: columns that say almost the same as one that ranks higher."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from scipy import sparse
 
@@ -14,15 +12,6 @@ FEWEST_ROWS = 1000  # to which a very wide table is thinned
 MOST_CELLS = 100_000_000  # originals x columns x rows, unless more columns than that are kept
 FEW_VALUES = 20  # a number with no more may be a category's code
 N_BINS = 7  # of any other number, to compare it with a category
-BLOCK_CELLS = 1_000_000
-
-
-def dense_blocks(table: Table) -> Iterator[Table]:
-    """All columns, a few at a time."""
-    step = max(1, BLOCK_CELLS // table.n_rows)
-    for first in range(0, table.n_columns, step):
-        columns = np.arange(first, min(first + step, table.n_columns))
-        yield table.take_columns(columns).dense("The report")
 
 
 def likeness_to_leading(table: Table, order: np.ndarray, n_kept: int) -> np.ndarray:
@@ -32,7 +21,7 @@ def likeness_to_leading(table: Table, order: np.ndarray, n_kept: int) -> np.ndar
         table = table.take_rows(np.linspace(0, table.n_rows - 1, most).astype(np.int64))
     leading = order[: max(n_kept, MOST_CELLS // (table.n_columns * table.n_rows))]
     originals = table.take_columns(leading).dense("The report")
-    return np.hstack([_likeness(originals, block) for block in dense_blocks(table)])
+    return np.hstack([_likeness(originals, block) for block in table.dense_blocks()])
 
 
 def find_originals(likeness: np.ndarray, order: np.ndarray) -> np.ndarray:

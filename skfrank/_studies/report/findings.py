@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from skfrank._scores.request import RankRequest
 from skfrank._studies.report.copies import find_originals, likeness_to_leading
@@ -28,7 +27,7 @@ def look_over(data: Dataset, request: RankRequest, order: np.ndarray, n_kept: in
     by_missing, by_values = missing_shares >= leak_share(data), decided_by_values(data)
     telling = (missing_shares >= TELLING_SHARE) & ~by_missing & ~by_values
     likeness = likeness_to_leading(table, order, n_kept)
-    originals, is_empty = find_originals(likeness, order), missing_shares_of(table) == 1
+    originals, is_empty = find_originals(likeness, order), table.missing_shares() == 1
     notes: list[list[str]] = [[] for _ in table.names]
     is_constant = _is_constant(table)
     is_required = np.isin(np.arange(table.n_columns), request.always_keep)
@@ -46,14 +45,6 @@ def look_over(data: Dataset, request: RankRequest, order: np.ndarray, n_kept: in
         notes[column].append(f"near copy of {table.names[originals[column]]}")
     is_flat = is_empty | is_constant
     return Findings(notes, by_missing | by_values, telling, is_flat, likeness[:n_kept])
-
-
-def missing_shares_of(table: Table) -> np.ndarray:
-    if not table.is_sparse:
-        return np.asarray(np.isnan(table.values).mean(axis=1))
-    missing = sparse.csr_array(table.values, copy=True)
-    missing.data = np.isnan(missing.data).astype(float)
-    return np.asarray(missing.sum(axis=1) / table.n_rows)
 
 
 def _is_constant(table: Table) -> np.ndarray:

@@ -45,7 +45,13 @@ class Judged(NamedTuple):
     score: Estimate
 
     def beats_chance(self, other: Estimate | None = None, level: float = SURE) -> bool:
-        return self.judge.beats_chance(other or self.score, level)
+        return self.judge.beats_chance(other or self.score, level, _luck(self.judge))
+
+
+def _luck(judge: Judge) -> float:
+    """In a guesser's deviations. Of many columns, one may be so lucky that every fold picks it."""
+    n_columns = judge.setup.data.table.n_columns
+    return float(max(LUCK, -special.ndtri((1 - SURE) / (2 * n_columns))))
 
 
 def choose_in_folds(method: Method, judge: Judge, progress: Progress) -> Judged:
@@ -94,7 +100,7 @@ def interval_of(judged: Judged) -> tuple[float, float]:
 def has_too_few_rows(judge: Judge) -> bool:
     """Whether even a good score could not have been told from luck."""
     if spread := guesser_spread(judge.setup):
-        return bool(LUCK * spread > 0.6 * (1 - judge.chance.score))
+        return bool(_luck(judge) * spread > 0.6 * (1 - judge.chance.score))
     return bool(judge.setup.judged.units.max() + 1 < FEW_UNITS)
 
 

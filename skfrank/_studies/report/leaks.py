@@ -4,7 +4,7 @@ import numpy as np
 from scipy import stats
 
 from skfrank._scores.run import score_dataset
-from skfrank._studies.report.copies import dense_blocks, unit_ranks
+from skfrank._studies.report.copies import unit_ranks
 from skfrank._table import Dataset, Table
 from skfrank._table.suspects import ENOUGH_ROWS
 
@@ -24,7 +24,7 @@ def decided_by_values(data: Dataset) -> np.ndarray:
         return np.zeros(table.n_columns, bool)
     if data.is_numeric:
         y = data.target.as_numbers
-        shares = np.concatenate([_variance_shares(block, y) for block in dense_blocks(table)])
+        shares = np.concatenate([_variance_shares(block, y) for block in table.dense_blocks()])
     else:
         gains = score_dataset("info_gain", data, gaps="value").values
         shares = gains / stats.entropy(data.classes.counts, base=2)

@@ -6,27 +6,24 @@ column or the target, is continuous. Where both are discrete, its tail can be to
 permuted.
 """
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from skfrank._base import listing
 from skfrank._curves.setup import MOST_DENSE_CELLS
+from skfrank._folds.order import in_order_of, serial_correlation, target_lines
 from skfrank._ranking import as_ranker
 from skfrank._ranking.record import qvalues_of
-from skfrank._scores.binning.ranks import rank_values
+from skfrank._scores.anova.adjusted import with_known_covariates
+from skfrank._scores.anova.cautious_tail import formula_pvalues
+from skfrank._scores.anova.safe_pvalues import UNREMARKABLE, as_normal_scores
 from skfrank._scores.request import WHOLE_RANKING, RankRequest
 from skfrank._selection.permutation_test import FIRST_ROUND, Tally, groups_to_remove
-from skfrank._studies.report.cautious_tail import formula_pvalues
-from skfrank._studies.report.copies import BLOCK_CELLS
-from skfrank._table import Dataset, NumericTarget
-from skfrank._table.time_order import serial_correlation
+from skfrank._table import Dataset
 
 RELATED = 0.05  # the q-value up to which a column counts as related
 SMALLEST = 1e-4  # q-value that is worth more permutations
-UNREMARKABLE = 0.1  # a p-value above which any formula will do
 FORMULA_ROWS = 50  # with fewer, no formula's tail is trusted
 PERMUTED_ROWS = 20_000_000  # rows x permutations, which take about a second
 FEWEST_PERMUTATIONS = 500
@@ -47,9 +44,10 @@ def find_qvalues(
     data, n_columns = data.without_weightless_rows(), data.table.n_columns
     is_within, covariates = groups_to_remove(data) is not None, request.always_keep
     is_adjusted = is_within or len(covariates) > 0
-    if why := _why_untestable(data, is_adjusted):
+    if why := _why_untestable(data, covariates, is_adjusted):
         nothing = np.full(n_columns, np.nan)
         return QValues(nothing, np.zeros(n_columns, bool), f"There are no q-values, because {why}.")
+    data = with_known_covariates(data, covariates)
     if not is_adjusted:  # ranks would bend the straight lines by which covariates are taken out
         data = _as_normal_scores(data)
     tally = Tally(as_ranker("f_test"), data, covariates, seed, n_jobs)
@@ -58,7 +56,7 @@ def find_qvalues(
     test = "They come from permuting the target, for an F-test of each column"
     test += " within each group" if is_within else "" if is_adjusted else "'s ranks by itself"
     test += f", adjusted for {listing(data.table.names[covariates])}." if len(covariates) else "."
-    is_plain = data.groups is None and data.weights is None and not is_adjusted
+    is_plain = not data.is_grouped and data.weights is None and not is_adjusted
     if has_formula := is_plain and data.table.n_rows >= FORMULA_ROWS:
         plain, pvalues = formula_pvalues(data, n_jobs)
         matters = (plain < UNREMARKABLE) & (pvalues * n_columns > SMALLEST)
@@ -69,33 +67,27 @@ def find_qvalues(
     return QValues(qvalues_of(pvalues), is_bound, test)
 
 
-def _why_untestable(data: Dataset, is_adjusted: bool) -> str:
+def _why_untestable(data: Dataset, covariates: np.ndarray, is_adjusted: bool) -> str:
     if is_adjusted and not data.table.fits_dense:
         return "this sparse table is too large to adjust for other columns or for groups"
-    if data.time is not None and serial_correlation(data, data.time)[1] > DEPENDENT:
+    follows = data.follows
+    if data.time is not None and not follows:
+        lines = target_lines(data, in_order_of(data, data.time))
+        follows = serial_correlation(lines)[1] > DEPENDENT
+    if follows:
         return "the target follows its own previous value, so any two trends would look related"
+    try:
+        with_known_covariates(data, covariates)
+    except ValueError:
+        return "too few rows have a value in every column that must stay"
     return ""
-
-
-def normal_scores(values: np.ndarray) -> np.ndarray:
-    """Each line's ranks as quantiles of the normal distribution (van der Waerden 1952)."""
-    n_known = np.count_nonzero(~np.isnan(values), axis=1, keepdims=True)
-    return np.asarray(special.ndtri((rank_values(values)[0] + 1) / (n_known + 1)))
 
 
 def _as_normal_scores(data: Dataset) -> Dataset:
     """A large sparse table keeps its values, and so its zeros. It is then permuted more."""
     table = data.table
-    if not table.is_sparse or table.n_rows * table.n_columns <= MOST_DENSE_CELLS:
-        table = table.dense("The report")
-        values, numeric = table.values.copy(), np.flatnonzero(table.n_categories == 0)
-        step = max(1, BLOCK_CELLS // table.n_rows)
-        for block in np.split(numeric, range(step, len(numeric), step)):
-            values[block] = normal_scores(values[block])
-        data = replace(data, table=replace(table, values=values))
-    if data.is_numeric:
-        data = replace(data, target=NumericTarget(normal_scores(data.target.as_numbers[None])[0]))
-    return data
+    is_small = not table.is_sparse or table.n_rows * table.n_columns <= MOST_DENSE_CELLS
+    return as_normal_scores(data, with_columns=is_small)
 
 
 def _permute(data: Dataset, pvalues: np.ndarray, tally: Tally, has_formula: bool) -> np.ndarray:

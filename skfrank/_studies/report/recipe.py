@@ -27,15 +27,12 @@ def describe_settings(
 ) -> dict[str, str]:
     kind = data.target.describe()
     inside = f"{selector.cv or N_FOLDS} folds" if is_count(selector.cv) else describe(selector.cv)
-    if is_count(selector.cv) and selector.time is None:
-        inside += ", shuffled and repeated"
-    folds = f"{len(setup.folds):,}; inside each, {inside}"
+    folds = f"{setup.folds.description}; inside each, {inside}"
     settings = {
         "table": f"{counted(data.table.n_rows, 'row')}, {counted(data.table.n_columns, 'column')}",
         "target": kind if target is None else f"{target}: {kind}",
         "groups": "" if data.groups is None else f"{len(set(data.groups.tolist())):,}, kept whole",
         "weights": "" if data.weights is None else "for the rankers, the models and the score",
-        "time": "" if selector.time is None else f"{selector.time}: each fold tests later rows",
         "model": describe(selector.estimator),
         "ranker": "forward, f_test or tree_gain"
         if selector.ranker is None

@@ -8,7 +8,7 @@ from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
-from skfrank._base import DataWarning, muted, option, suggestion, warn
+from skfrank._base import muted, option, suggestion
 from skfrank._curves.blend_judge import make_judge
 from skfrank._curves.judge import Judge
 from skfrank._curves.result import aurc
@@ -21,17 +21,14 @@ from skfrank._runtime.progress import track_progress
 from skfrank._runtime.threads import more_cores
 from skfrank._scores.cautions import warn_of_oddities
 from skfrank._selection import FilteredLearner, SelectFewest
-from skfrank._selection.learner import FilteredPipeline
-from skfrank._studies.report import judging, wording
+from skfrank._studies.report import judging
 from skfrank._studies.report.about_columns import about_columns
 from skfrank._studies.report.about_scores import about_scores
 from skfrank._studies.report.recipe import describe_settings, rebuilding_code
 from skfrank._studies.report.result import Report
 from skfrank._studies.report.summary import Summary
-from skfrank._studies.report.time_check import TimeOrder, check_time_order
 from skfrank._table import Dataset
 from skfrank._table.odd_values import Oddity, odd_numbers, stray_labels
-from skfrank._table.time_order import ordering_date, time_order_text
 
 MOST_SUSPECTS = 10  # that are spelled out one by one
 
@@ -41,8 +38,7 @@ def run_report(selector: SelectFewest, problem: Problem, judge: Judge, y: Any) -
     setup, target = judge.setup, getattr(y, "name", None)
     oddities = [*odd_numbers(setup.data), *stray_labels(setup.data, N_FOLDS)]
     warn_of_oddities(setup.data, oddities)
-    date = None if setup.judged.time is not None else ordering_date(problem.data)
-    n_steps = len(setup.folds) + 3 + (0 if date is None else N_FOLDS)
+    n_steps = len(setup.folds) + 3
     on_terminal = sys.stderr is not None and sys.stderr.isatty()
     method = selector.__skfrank_method__()
     # The workers take a fold each, and so have no cores to spare.
@@ -55,14 +51,11 @@ def run_report(selector: SelectFewest, problem: Problem, judge: Judge, y: Any) -
             model, fit_arguments = _fit(selector, problem, choice, y)
         progress.step()
         judged = judging.choose_in_folds(in_folds, judge, progress)
-        order = None
-        if date is not None:
-            order = check_time_order(in_folds, judge, problem.data, date, progress)
-        columns = about_columns(problem, choice, judged, order, selector.time, target)
+        columns = about_columns(problem, choice, judged, target)
         progress.step()
         is_boosting = name_of(selector.estimator) == "boosting"
         booster = None if is_boosting else judging.second_opinion(setup.data)
-        scores = about_scores(booster, judged, order, columns["qvalues"])
+        scores = about_scores(booster, judged, columns["qvalues"])
         progress.step()
     summary = Summary(
         **columns,
@@ -77,7 +70,7 @@ def run_report(selector: SelectFewest, problem: Problem, judge: Judge, y: Any) -
         settings=describe_settings(selector, setup, problem.data, target, booster),
         code=rebuilding_code(model["selector"], problem.data, fit_arguments),
     )
-    _add_suspects(summary, setup.data, oddities, order)
+    _add_suspects(summary, setup.data, oddities)
     if choice.cost_of_limit:  # of its other caution, the verdict speaks
         summary.suspects.append(("The limit on the columns", [], choice.cost_of_limit))
     return Report(model, summary)
@@ -104,8 +97,8 @@ def _fit(
         estimator = seeded(estimator, selector.random_state)
     model = FilteredLearner(estimator, clone(selector))
     has_odd_labels = data.target.with_plain_labels() is not data.target
-    if has_odd_labels and not isinstance(model, FilteredPipeline):
-        model = FilteredPipeline([model.steps[0], ("classifier", AdaptedModel(estimator))])
+    if has_odd_labels and not isinstance(estimator, str | AdaptedModel):
+        model.set_params(classifier=AdaptedModel(estimator))
     metadata = fit_metadata(model, data.groups, data.weights)
     model["selector"].__skfrank_keep__(problem, choice)
     # The last step takes raw rows later, so it learns from raw rows.
@@ -142,10 +135,7 @@ def _rule(selector: SelectFewest, choice: Choice) -> str:
     return f"{text}."
 
 
-def _add_suspects(
-    summary: Summary, data: Dataset, oddities: list[Oddity], order: TimeOrder | None
-) -> None:
-    """Time order is also warned of here, as its text needs the score forward in time."""
+def _add_suspects(summary: Summary, data: Dataset, oddities: list[Oddity]) -> None:
     names = data.table.names
     for title, column, text in oddities[:MOST_SUSPECTS]:
         if column is None:
@@ -154,10 +144,3 @@ def _add_suspects(
             summary.suspects.append((title, [names[column]], text))
     if more := [names[each.column] for each in oddities[MOST_SUSPECTS:] if each.column is not None]:
         summary.suspects.append(("More stray cells or codes", more, "Check them in the same way."))
-    if order is not None:
-        measured = " No fold could be made forward in time."
-        if summary.forward is not None:
-            measured = f" Forward in time it is {wording.figure(summary.forward[0], summary)}."
-        text = time_order_text(order.name, measured)
-        warn(f"Time order: {text}", DataWarning)
-        summary.suspects.append(("Time order", [order.name], text[0].upper() + text[1:]))

@@ -44,7 +44,7 @@ class Summary:
     boosting_kept: Score
     boosting_all: Score
     better: list[str]  # of "all columns", "boosting" and "boosting on all", those that clearly are
-    forward: tuple[float, float] | None  # the score and chance forward in time, if that was tried
+    forward: tuple[float, float] | None  # in a stored report: the score and chance forward in time
     fold_sizes: list[int]  # how many columns each kept
 
     # On all rows.

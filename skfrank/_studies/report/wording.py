@@ -138,7 +138,7 @@ def meaning(summary: Summary) -> str:
         f"The model is {summary.model_name}. "
         "The score is that of the way of choosing, and not of this one list: each of "
         f"{counted(len(summary.fold_sizes), 'fold')} chose its own list without its held-out rows, "
-        f"and kept {sizes}."
+        f"and kept {sizes}. The folds: {summary.settings['folds'].partition('; inside')[0]}."
     )
 
 

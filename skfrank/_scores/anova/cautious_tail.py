@@ -9,8 +9,6 @@ import numpy as np
 
 from skfrank._scores.anova.entries import Fit, read_response
 from skfrank._scores.anova.scores import fewest_for_a_value, fit_columns, log_pvalues
-from skfrank._studies.report.copies import dense_blocks
-from skfrank._studies.report.findings import missing_shares_of
 from skfrank._table import Dataset, Table
 
 
@@ -18,7 +16,7 @@ def formula_pvalues(data: Dataset, n_jobs: int | None) -> tuple[np.ndarray, np.n
     """By the F formula, and by the cautious one."""
     response, n_rows = read_response(data), data.table.n_rows
     fit = fit_columns(data.table, response, n_jobs)
-    jumps = _column_jumps(data.table) * _target_jump(data) / np.sqrt(n_rows)
+    jumps = column_jumps(data.table) * target_jump(data) / np.sqrt(n_rows)
     # At worst, one cell of the column and the target holds all that exceeds the mean.
     excess = np.maximum(n_rows * fit.explained - (fit.width * response.width - 1), 0)
     steps = np.maximum(np.sqrt(excess) - jumps / 2, 0) * jumps
@@ -46,7 +44,7 @@ def _number_jumps(table: Table) -> np.ndarray:
         )
         raw = [np.ravel(cells.power(power).sum(axis=1)) / table.n_rows for power in (1, 2, 3, 4)]
     else:
-        raw = list(np.hstack([_moments(block.values) for block in dense_blocks(table)]))
+        raw = list(np.hstack([_moments(block.values) for block in table.dense_blocks()]))
     mean, second, third, fourth = raw
     variance = np.maximum(second - mean**2, 1e-12)
     skewness = (third - 3 * mean * second + 2 * mean**3) / variance**1.5
@@ -58,19 +56,24 @@ def _number_jumps(table: Table) -> np.ndarray:
 
 
 def _moments(values: np.ndarray) -> np.ndarray:
-    """(4, columns): the mean of the first four powers. A missing value is 0, the middle."""
-    values = np.nan_to_num(values)
+    """(4, columns): the mean of the first four powers. A missing value stands at the mean."""
+    # Moved and scaled, so that no power overflows or loses its digits.
+    largest = np.fmax.reduce(np.abs(values), axis=1, keepdims=True)
+    values = np.ldexp(values, -np.frexp(np.nan_to_num(largest))[1])
+    n_known = np.maximum(np.count_nonzero(~np.isnan(values), axis=1, keepdims=True), 1)
+    values = np.nan_to_num(values - np.nansum(values, axis=1, keepdims=True) / n_known)
+    values /= np.maximum(np.abs(values).max(axis=1, keepdims=True), 1e-300)
     squares = values * values
     return np.array([each.mean(axis=1) for each in (values, squares, squares * values, squares**2)])
 
 
-def _column_jumps(table: Table) -> np.ndarray:
+def column_jumps(table: Table) -> np.ndarray:
     fewest, jumps = max(fewest_for_a_value(table.n_rows), 1), _number_jumps(table)
-    missing = missing_shares_of(table)
+    missing = table.missing_shares()
     is_marked = (missing * table.n_rows >= fewest) & (missing < 1)
     jumps[is_marked] = np.maximum(jumps, _rare_value_jump(missing))[is_marked]
     for column in np.flatnonzero(table.n_categories).tolist():
-        cells = table.take_columns(np.array([column])).dense("The report").values[0]
+        cells = table.take_columns(np.array([column])).dense("f_test").values[0]
         counts = np.unique(cells, return_counts=True)[1]
         # As in `f_test`, the rarest values are pooled.
         counts = np.append(counts[counts >= fewest], counts[counts < fewest].sum())
@@ -78,7 +81,7 @@ def _column_jumps(table: Table) -> np.ndarray:
     return jumps
 
 
-def _target_jump(data: Dataset) -> float:
+def target_jump(data: Dataset) -> float:
     if data.is_numeric:
         return float(_number_jumps(Table(data.target.as_numbers[None], np.array(["y"]), {}))[0])
     counts = data.classes.counts

@@ -1,0 +1,28 @@
+"""The columns that rank last whatever a ranker makes of them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from skfrank._scores.anova.safe_pvalues import safe_pvalues
+from skfrank._scores.request import RankRequest
+from skfrank._scores.run import score_dataset
+from skfrank._table import Dataset
+
+# A category that falls short of this p-value costs a model more to learn than it gives.
+CLEARLY_RELATED = 0.001
+
+
+def columns_to_set_back(
+    data: Dataset, request: RankRequest, favours_many_values: bool
+) -> np.ndarray:
+    """The column of times, likely identifiers, and many categories that say nothing."""
+    found = np.union1d(request.leave_out, request.identifiers)
+    if favours_many_values and len(request.many_valued):
+        part = replace(data.without_weightless_rows(), weights=None)
+        part = part.take_columns(request.many_valued)
+        formula = np.asarray(score_dataset("f_test", part).pvalues)
+        pvalues = safe_pvalues(part, formula, np.zeros(0, np.int64))
+        found = np.union1d(found, request.many_valued[pvalues > CLEARLY_RELATED])
+    found = request.optional(found)
+    return found if len(found) < data.table.n_columns else request.leave_out
