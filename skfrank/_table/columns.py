@@ -163,9 +163,10 @@ def check_unseen(column: pd.Series, codes: np.ndarray, categories: np.ndarray, n
     for value in values:
         match = old.get(_spelling(value), value)
         if isinstance(match, str) != isinstance(value, str):
+            then, now = (repr(each) if isinstance(each, str) else each for each in (match, value))
             raise ValueError(
-                f"Column {name!r} held {match!r} in fit, but now holds {value!r}. Give the column "
-                "the type that it had, as text or not."
+                f"Column {name!r} held {then} in fit, but now holds {now}. Give the column the "
+                "type that it had, as text or not."
             )
     if len(values) > 2 and not (codes >= 0).any():
         warn(
