@@ -111,6 +111,15 @@ class BlendJudge(Judge):
             points.append(score_passes(task, passes))
         return Measured.joined(points)
 
+    def outputs(self, sets: list[np.ndarray]) -> list[np.ndarray] | None:
+        if self.task.formula is None:
+            return None
+        count = max(map(len, sets))
+        task = replace(
+            self.task, folds=self.setup.judged_folds, orders=sets, prefixes=np.array([count])
+        )
+        return _split(self._as_outputs(self._predict(task, count)), task, axis=1)
+
     def closeness(self, orders: list[np.ndarray], k: int) -> Estimate:
         task = replace(self.task, folds=self.setup.judged_folds, orders=orders)
         predicted = self._predict(replace(task, prefixes=np.array([k])), k)

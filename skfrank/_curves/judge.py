@@ -5,6 +5,7 @@ Callers do not learn whether a shortcut or `cross_val_score` gave the score.
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -16,7 +17,10 @@ from sklearn import metrics
 from skfrank._base import NOISE, muted
 from skfrank._curves.chance import LUCK, guesser_spread, ways_to_guess
 from skfrank._curves.metrics.errors import Measured
+from skfrank._curves.refit import refitted_outputs
 from skfrank._curves.setup import CurveSetup
+from skfrank._curves.shortcuts.engine import find_shortcut, outputs_by_fold
+from skfrank._curves.shortcuts.near_ties import UnusualResponseError
 
 
 class Estimate(NamedTuple):
@@ -78,6 +82,17 @@ class Judge:
                 measured = self.curve(sets, np.array([max(map(len, sets))]))
             self._scores[key] = Estimate.at(measured, 0)
         return self._scores[key]
+
+    def outputs(self, sets: list[np.ndarray]) -> list[np.ndarray] | None:
+        """The predictions behind `score`, by fold, if the metric's `Formula` can read them."""
+        task = self.setup.task(self.model, sets, np.array([max(map(len, sets))]))
+        if task.formula is None:
+            return None
+        with muted():
+            if (shortcut := find_shortcut(task)) is not None:
+                with suppress(UnusualResponseError):
+                    return outputs_by_fold(task, shortcut)
+            return refitted_outputs(task)
 
     def score_if_possible(self, sets: list[np.ndarray]) -> Estimate:
         """For a model that is not the user's, which their scorer or sparse table need not suit."""

@@ -64,6 +64,24 @@ def refit(task: CurveTask) -> Measured:
     return pooled_by_scorer(task, responses_at)
 
 
+def refitted_outputs(task: CurveTask) -> list[np.ndarray] | None:
+    """For each fold, what a shortcut would give at the last prefix; None as in `as_outputs`."""
+    assert task.methods is not None
+    jobs = [
+        (task.model, task.data, task.order(number), [fold], task.methods)
+        for number, fold in enumerate(task.folds)
+    ]
+    (method,), found = task.methods, []
+    for responses in run_tasks(_respond_in_folds, jobs, n_jobs=task.n_jobs, label="The refits"):
+        response = responses[method]
+        is_label = method == "predict" and not task.data.is_numeric
+        outputs = as_outputs(response if is_label else response.astype(float), method, task.data)
+        if outputs is None:
+            return None
+        found.append(outputs[None])
+    return found
+
+
 def as_outputs(response: np.ndarray, method: str, data: Dataset) -> np.ndarray | None:
     """A model's response as a `Formula` reads it; None if only the scorer can judge it."""
     if data.is_numeric or method != "predict":

@@ -47,13 +47,17 @@ def has_booster(model: Any) -> bool:
 def seeded(estimator: Any, seed: Any) -> Any:
     """An adapted clone in which every `random_state` left at None is `seed`."""
     estimator = clone(adapted(estimator), safe=False)
+    unset = unset_seeds(estimator)
+    return estimator.set_params(**dict.fromkeys(unset, seed)) if unset else estimator
+
+
+def unset_seeds(estimator: Any) -> list[str]:
     params = estimator.get_params() if hasattr(estimator, "get_params") else {}
-    unset = [
+    return [
         name
         for name, value in params.items()
         if value is None and name.rpartition("__")[2] == "random_state"
     ]
-    return estimator.set_params(**dict.fromkeys(unset, seed)) if unset else estimator
 
 
 def _offers(method: str) -> Any:

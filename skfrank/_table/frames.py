@@ -239,6 +239,23 @@ def take_rows(X: Any, rows: np.ndarray) -> Any:
     return X[rows]
 
 
+def take_cells(X: Any, rows: np.ndarray) -> Any:
+    """Made-up rows, in which each column has the cells of its own line of `rows`."""
+    if isinstance(X, np.ndarray):
+        return np.take_along_axis(np.asarray(X), rows.T, axis=0)
+    if isinstance(X, pd.DataFrame):
+        columns = {
+            at: X.iloc[:, at].take(own).reset_index(drop=True) for at, own in enumerate(rows)
+        }
+        return pd.DataFrame(columns).set_axis(X.columns, axis=1)
+    if sparse.issparse(X):
+        return sparse.hstack([X[own][:, [at]] for at, own in enumerate(rows)], format="csr")
+    frame = nw.from_native(X, eager_only=True)
+    return nw.concat(
+        [frame[own.tolist(), [at]] for at, own in enumerate(rows)], how="horizontal"
+    ).to_native()
+
+
 def mark_categorical(X: Any, categories: Mapping[int, np.ndarray], names: np.ndarray) -> Any:
     """X with some columns as `category`, which is how their kind reaches the next estimator.
 

@@ -49,6 +49,14 @@ def run_shortcut(task: CurveTask, shortcut: Shortcut) -> Measured:
         return score_passes(task, passes, shortcut.is_one_pass)
 
 
+def outputs_by_fold(task: CurveTask, shortcut: Shortcut) -> list[np.ndarray]:
+    """What `run_shortcut` would score."""
+    found: dict[int, np.ndarray] = {}
+    for numbers, outputs in _passes(task, shortcut):
+        found |= zip(numbers, np.split(outputs, len(numbers), axis=1), strict=True)
+    return [found[number] for number in range(len(found))]
+
+
 def score_passes(
     task: CurveTask, passes: Iterable[tuple[list[int], np.ndarray]], has_rounding: bool = False
 ) -> Measured:

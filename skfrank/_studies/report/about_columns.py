@@ -3,29 +3,35 @@
 from typing import Any
 
 import numpy as np
+from sklearn.pipeline import Pipeline
 
-from skfrank._base import DataWarning, listing, warn
+from skfrank._base import DataWarning, listing, muted, warn
 from skfrank._curves.blend_judge import make_judge
-from skfrank._curves.setup import in_time
 from skfrank._engine import Choice, Problem
 from skfrank._studies.report import judging
 from skfrank._studies.report.effects import describe_effect, picture_of
+from skfrank._studies.report.evidence import weigh_evidence
 from skfrank._studies.report.findings import look_over
 from skfrank._studies.report.judging import Judged
-from skfrank._studies.report.profiles import Outcomes, profile_of
-from skfrank._studies.report.qvalues import find_qvalues
-from skfrank._studies.report.stand_ins import measure_losses, reasons_for_dropping
+from skfrank._studies.report.qvalues import RELATED, QValues, may_be_curved
+from skfrank._studies.report.reasons import find_reasons
+from skfrank._studies.report.refits import Refits
+from skfrank._studies.report.responses import Responses
+from skfrank._table import Dataset
+
+OFTEN = 0.25  # of the folds; a column that so many chose is never called unrelated
+NEARLY_ALL = 0.9  # of the lead over chance, for one column to give nearly the whole score
 
 
-def about_columns(problem: Problem, choice: Choice, judged: Judged, target: Any) -> dict[str, Any]:
-    """`target` is its name."""
+def about_columns(
+    problem: Problem, choice: Choice, judged: Judged, qvalues: QValues, verdict: str
+) -> dict[str, Any]:
     whole, usable = problem.data, problem.columns_in_use
     setup = judged.judge.setup
     data, names = setup.data, setup.data.table.names  # of the columns in use
     ranks = choice.ranking.ranks()
     ranked = np.argsort(ranks[usable])
-    kept = ranked[: len(choice.columns)]
-    qvalues = find_qvalues(in_time(data, setup.folds), setup.seed, setup.n_jobs, setup.request)
+    kept, dropped = np.split(ranked, [len(choice.columns)])
     findings = look_over(data, setup.request, ranked, len(kept))
     if findings.leaks.any():
         warn(
@@ -33,22 +39,36 @@ def about_columns(problem: Problem, choice: Choice, judged: Judged, target: Any)
             "Drop any column that is not known at the time of predicting.",
             DataWarning,
         )
-    quick = make_judge(judged.judge.model, judging.with_fewer_training_rows(setup))
-    losses, stand_ins = measure_losses(quick, kept, findings.likeness, judged.judge.chance.score)
-    weighted, word = data.without_weightless_rows(), "target" if target is None else str(target)
-    outcomes, effects, pictures = Outcomes.of(weighted), [], {}
-    for column in kept.tolist():
-        profile = profile_of(weighted, column, outcomes)
-        effects.append(
-            describe_effect(profile, outcomes, word, data.table.times.get(column) == "dates")
-        )
-        pictures[names[column]] = picture_of(profile, outcomes, word)
+
+    refits = Refits(make_judge(judged.judge.model, judging.with_fewer_training_rows(setup)))
+    is_confirmed = verdict in ("beats chance", "unknown")
+    evidence = weigh_evidence(refits, kept, judged.lists, findings.likeness, is_confirmed)
+
+    in_lists = np.bincount(np.concatenate(judged.lists), minlength=len(names)) / len(judged.lists)
+    shows_link = ~(qvalues.values > RELATED) | may_be_curved(data)
+    shows_link |= np.maximum(choice.chosen[usable], in_lists) >= OFTEN
+    shows_link[evidence.stand_ins[evidence.stand_ins >= 0]] = True
+    dropped = dropped[~findings.is_flat[dropped]]
+    found = find_reasons(refits, kept, dropped, shows_link, findings.likeness)
+    is_covered = np.array([len(each) > 0 for each in found.covers])
+    reasons = np.select(
+        [findings.is_flat, is_covered, found.is_unrelated, np.isnan(found.gains)],
+        ["never varies", "covered", "unrelated", "not tried"],
+        "tried",
+    )
+    reasons[kept] = ""
+
+    dominant = kept[np.argmax(evidence.losses)]
+    is_dominant = verdict == "beats chance" and _gives_whole_score(refits, judged, dominant)
 
     def spread(values: Any, filler: Any, places: np.ndarray = usable) -> np.ndarray:
         kind = object if isinstance(filler, str) else type(filler)
         result = np.full(whole.table.n_columns, filler, kind)
         result[places] = values
         return result
+
+    def named(columns: np.ndarray) -> np.ndarray:
+        return spread(np.where(columns >= 0, names[columns], ""), "", usable[kept])
 
     notes = spread(["; ".join(each) for each in findings.notes], "likely an identifier: left out")
     is_time = whole.table.names == whole.time_name
@@ -64,13 +84,50 @@ def about_columns(problem: Problem, choice: Choice, judged: Judged, target: Any)
         "test": qvalues.test,
         "gaps": whole.table.missing_shares(),
         "notes": notes,
-        "reasons": spread(
-            reasons_for_dropping(names, kept, findings, stand_ins, qvalues.values), "left out"
-        ),
-        "effects": spread(effects, "", usable[kept]),
-        "losses": spread(losses, np.nan, usable[kept]),
-        "stand_ins": spread(np.where(stand_ins >= 0, names[stand_ins], ""), "", usable[kept]),
-        "pictures": pictures,
+        "losses": spread(evidence.losses, np.nan, usable[kept]),
+        "least_losses": spread(evidence.intervals[:, 0], np.nan, usable[kept]),
+        "most_losses": spread(evidence.intervals[:, 1], np.nan, usable[kept]),
+        "needed": spread(evidence.needed, np.nan, usable[kept]),
+        "stand_ins": named(evidence.stand_ins),
+        "twins": named(evidence.twins),
+        "pair_losses": spread(evidence.pair_losses, np.nan, usable[kept]),
+        "unproven_loss": evidence.unproven_loss,
+        "reasons": spread(reasons.tolist(), "left out"),
+        "gains": spread(found.gains, np.nan),
+        "covers": {
+            names[at]: names[found.covers[at]].tolist() for at in np.flatnonzero(is_covered)
+        },
+        "uncovered_gains": spread(found.uncovered_gains, np.nan),
         "leaks": names[findings.leaks].tolist(),
+        "dominant": [names[dominant]] if is_dominant and not findings.leaks[dominant] else [],
         "telling_gaps": names[findings.telling_gaps].tolist(),
+        "flat": names[findings.is_flat].tolist(),
     }
+
+
+def _gives_whole_score(refits: Refits, judged: Judged, column: int) -> bool:
+    judge = judged.judge
+    best, chance = np.fmax(judged.score.score, judge.all_columns.score), judge.chance.score
+    is_a_choice = judge.setup.data.table.n_columns > 1
+    return is_a_choice and refits.score([np.array([column])]) - chance >= NEARLY_ALL * (
+        best - chance
+    )
+
+
+def about_effects(
+    model: Pipeline, data: Dataset, choice: Choice, target: str, seed: int
+) -> dict[str, Any]:
+    """`data` is the whole table, and `target` its name."""
+    kept, names = np.array(choice.columns), data.table.names
+    effects, partner_names = np.full((2, len(names)), "", object)
+    pictures = {}
+    with muted():  # the rows are made up, so a warning about them would only puzzle
+        responses = Responses(model, data, kept, seed)
+        partners, outcomes = responses.partners(), responses.outcomes
+        for place, column in enumerate(kept.tolist()):
+            profile, is_paired = responses.profile(place), partners[place] >= 0
+            is_date = data.table.times.get(column) == "dates"
+            effects[column] = describe_effect(profile, outcomes, target, is_date, is_paired)
+            pictures[names[column]] = picture_of(profile, outcomes, target)
+            partner_names[column] = names[kept[partners[place]]] if is_paired else ""
+    return {"effects": effects, "pictures": pictures, "partners": partner_names}

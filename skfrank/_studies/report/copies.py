@@ -1,4 +1,6 @@
-"""Near copies: columns that say almost the same as one that ranks higher."""
+"""How alike two columns are; and near copies, which say the same as one that ranks higher."""
+
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -12,6 +14,31 @@ FEWEST_ROWS = 1000  # to which a very wide table is thinned
 MOST_CELLS = 100_000_000  # originals x columns x rows, unless more columns than that are kept
 FEW_VALUES = 20  # a number with no more may be a category's code
 N_BINS = 7  # of any other number, to compare it with a category
+SOMEWHAT, MUCH = 0.2, 0.5  # alike
+N_LIKELIEST = 3
+
+
+class Likeness(NamedTuple):
+    """Of the kept columns to all. It says which refits are worth trying."""
+
+    values: np.ndarray  # (kept columns, all columns), from 0 to 1
+    n_rows: int
+
+    def like_kept(self, place: int, among: np.ndarray) -> np.ndarray:
+        """The few of some columns that are most like the kept one in this place."""
+        return np.asarray(among[self._likeliest(self.values[place, among])])
+
+    def kept_like(self, column: int) -> np.ndarray:
+        """The places of the few kept columns that are most like this one."""
+        return self._likeliest(self.values[:, column])
+
+    def is_near_a_kept(self, column: int) -> bool:
+        return bool(self.values[:, column].max() >= MUCH)
+
+    def _likeliest(self, values: np.ndarray) -> np.ndarray:
+        least = np.clip(3 / np.sqrt(self.n_rows), SOMEWHAT, MUCH)  # beyond luck
+        best = np.argsort(-values, kind="stable")[:N_LIKELIEST]
+        return best[values[best] >= least]
 
 
 def likeness_to_leading(table: Table, order: np.ndarray, n_kept: int) -> np.ndarray:

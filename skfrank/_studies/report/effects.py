@@ -1,99 +1,107 @@
-"""Which way a column acts by itself, in a few words and as the rows of a small picture."""
+"""A column's effect in the model: in a few words, as a size, and as the rows of a picture."""
 
 from typing import Any
 
 import numpy as np
-from scipy import special
 from sklearn.isotonic import isotonic_regression
 
 from skfrank._studies.report.profiles import MISSING, Outcomes, Profile, spell
 
-CLEAR = 0.05  # the p-value from which differences between the bins are put in words
-MOSTLY = 0.8  # of the differences between the bins, that a rise or a fall must explain
+SLIGHT = 0.05  # of the predictions' standard deviation, under which no shape is read
+# The same for a column that acts with another, since its mean effect may be all noise.
+SLIGHT_IN_PAIR = 0.4
+MOSTLY = 0.85  # of the differences between the bins, that a rise or a fall must explain
+NOTABLE = 0.25  # of the whole effect, for a part of it to be put in words
+FEW_ROWS, SMALL_SHARE = 10, 0.02  # a bin under both is not named as the highest or the lowest
 
 
-def describe_effect(profile: Profile, outcomes: Outcomes, target: str, is_date: bool) -> str:
-    """Of many classes, it speaks of the one whose share changes most."""
-    deviations = (profile.means - profile.overall[:, None]) ** 2 @ profile.sizes
-    deviations /= np.maximum(profile.variances, 1e-300)
-    line, bins = int(deviations.argmax()), profile.bins
-    means, sizes, variance = profile.means[line], profile.sizes, profile.variances[line]
-    if outcomes.names:
-        name = repr(outcomes.names[line])
-        more, less, most, least = (f"{word} {name}" for word in ("more", "less", "most", "least"))
-    else:
-        more, less, most, least = (
-            f"{word} {target}" for word in ("higher", "lower", "highest", "lowest")
-        )
+def describe_effect(
+    profile: Profile, outcomes: Outcomes, target: str, is_date: bool, is_paired: bool
+) -> str:
+    line, least, most = _extremes(profile)
+    means, bins = profile.means[line], profile.bins
+    size = means[most] - means[least]
+    if size <= (SLIGHT_IN_PAIR if is_paired else SLIGHT) * profile.spreads[line]:
+        return "up or down, depending on another column" if is_paired else "a slight effect"
 
-    def differ(values: np.ndarray, weights: np.ndarray) -> bool:
-        spread = weights @ (values - np.average(values, weights=weights)) ** 2
-        return len(values) > 1 and special.chdtrc(len(values) - 1, spread / variance) < CLEAR
-
-    # A small bin counts for less, or its luck would decide which is named.
-    shrunk = (means - profile.overall[line]) * sizes / (sizes + min(20, sizes.sum() / 20))
+    what = repr(outcomes.names[line]) if outcomes.names else target
+    words = "more less most least" if outcomes.names else "higher lower highest lowest"
+    more, less, top, bottom = (f"{word} {what}" for word in words.split())
     labels = bins.labels if bins.n_ordered else list(map(repr, bins.labels))
-    extremes = f"{most} at {labels[shrunk.argmax()]}; {least} at {labels[shrunk.argmin()]}"
+    extremes = f"{top} at {labels[most]}; {bottom} at {labels[least]}"
     if not bins.n_ordered:
-        return extremes if differ(means, sizes) else "little effect by itself"
-    ordered, weights, parts = means[: bins.n_ordered], sizes[: bins.n_ordered], []
-    shape = _shape(ordered, weights, variance, differ(ordered, weights))
-    higher = "later dates" if is_date else "higher values"
-    if shape == "uneven":
         return extremes
-    if shape:
-        words = {"rise": f"{higher}: {more}", "fall": f"{higher}: {less}"}
-        words |= {"peak": f"{most} in the middle", "dip": f"{least} in the middle"}
-        parts.append(words[shape])
+
+    ordered, counts, parts = means[: bins.n_ordered], profile.counts[: bins.n_ordered], []
+    if np.ptp(ordered) >= NOTABLE * size:
+        higher = "later dates" if is_date else "higher values"
+        shapes = {
+            "rise": f"{higher}: {more}",
+            "fall": f"{higher}: {less}",
+            "dip": f"{what} is high at both ends",
+            "peak": f"{what} is high in the middle",
+        }
+        if (shape := _shape(ordered / size, counts)) not in shapes:
+            return extremes
+        parts.append(shapes[shape])
     if len(means) > bins.n_ordered:
-        both = np.array([np.average(ordered, weights=weights), means[-1]])
-        if differ(both, np.array([weights.sum(), sizes[-1]])):
-            parts.append(f"{MISSING}: {more if both[1] > both[0] else less}")
-    return "; ".join(parts) or "little effect by itself"
+        step = means[-1] - np.average(ordered, weights=counts)
+        if abs(step) >= NOTABLE * size:
+            parts.append(f"{MISSING}: {more if step > 0 else less}")
+    return "; ".join(parts) or extremes
 
 
-def _shape(means: np.ndarray, sizes: np.ndarray, variance: float, do_differ: bool) -> str:
-    """Rise, fall, peak, dip or uneven; or "" if it could well be flat."""
-    centred, places = means - np.average(means, weights=sizes), np.arange(len(means), dtype=float)
-    places -= np.average(places, weights=sizes)
-    slope, whole = sizes @ (places * centred), sizes @ centred**2
-    has_trend = slope**2 > special.chdtri(1, CLEAR) * variance * (sizes @ places**2)
-    if not has_trend and not do_differ:
-        return ""
-    steady = isotonic_regression(centred, sample_weight=sizes, increasing=bool(slope > 0))
-    left_over = sizes @ (centred - steady) ** 2
-    if left_over < (1 - MOSTLY) * whole or (has_trend and left_over < len(means) * variance):
-        return "rise" if slope > 0 else "fall"
-    inner, ends = centred[1:-1], centred[[0, -1]]
-    if (ends < 0).all() and ends.min() == centred.min() and inner.max() > 0:
-        return "peak"
-    return "dip" if (ends > 0).all() and ends.max() == centred.max() else "uneven"
+def _extremes(profile: Profile) -> tuple[int, int, int]:
+    """The outcome that changes most, and its lowest and highest bins."""
+    counts = profile.counts
+    named = np.flatnonzero(counts >= min(FEW_ROWS, SMALL_SHARE * counts.sum()))
+    named = named if len(named) > 1 else np.arange(len(counts))
+    line = int(np.ptp(profile.means[:, named], axis=1).argmax())
+    means = profile.means[line, named]
+    return line, int(named[means.argmin()]), int(named[means.argmax()])
+
+
+def _shape(means: np.ndarray, counts: np.ndarray) -> str:
+    centred = means - np.average(means, weights=counts)
+    for shape, sign in (("dip", 1), ("peak", -1)):
+        lower_end = min(sign * centred[0], sign * centred[-1])
+        if lower_end > 0 and lower_end - (sign * centred).min() >= NOTABLE * np.ptp(centred):
+            return shape
+    for shape, sign in (("rise", 1), ("fall", -1)):
+        steady = isotonic_regression(sign * centred, sample_weight=counts)
+        if counts @ (sign * centred - steady) ** 2 <= (1 - MOSTLY) * (counts @ centred**2):
+            return shape
+    return "uneven"
 
 
 def picture_of(profile: Profile, outcomes: Outcomes, target: str) -> dict[str, Any]:
     """As plain data. Each bar is a list of (start, width), in shares of the picture's width."""
-    means, names = profile.means, outcomes.names
-    if len(names) > 1:
-        starts = np.cumsum(means, axis=0) - means
-        bars, texts, mark = np.stack([starts.T, means.T], axis=2), [""] * means.shape[1], None
-        heading = "share of each class"
-    elif names:
+    (line, least, most), names, labels = _extremes(profile), outcomes.names, profile.bins.labels
+    means, overall = profile.means[line], profile.overall[line]
+    if names:
         top = max(means.max(), 1e-300)
-        bars = np.stack([np.zeros_like(means.T), means.T / top], axis=2)
-        texts = [f"{share:.{0 if top > 0.1 else 1}%}" for share in means[0]]
-        heading, mark = f"share of {names[0]!r}", float(profile.overall[0] / top)
+        decimals = 0 if top > 0.1 and means[most] - means[least] > 0.02 else 1
+        texts = [f"{share:.{decimals}%}" for share in means]
+        what, mark = f"probability of {names[line]!r}", overall / top
+        bars = np.column_stack([np.zeros(len(means)), means / top])[:, None]
     else:  # from the overall mean, since 0 may be far away
-        low, width = means.min(), max(np.ptp(means), 1e-300)
-        places, mark = (means.T - low) / width, float((profile.overall[0] - low) / width)
-        bars = np.stack([np.minimum(places, mark), np.abs(places - mark)], axis=2)
-        heading, texts = f"mean of {target}", _spell_means(means[0], width)
-    rows = zip(profile.bins.labels, profile.counts.tolist(), texts, bars.tolist(), strict=True)
-    return {
-        "heading": heading,
-        "classes": names if len(names) > 1 else [],
-        "mark": mark,
-        "rows": [list(row) for row in rows],
+        low = min(means.min(), overall)
+        width = max(max(means.max(), overall) - low, 1e-300)
+        places, mark = (means - low) / width, (overall - low) / width
+        bars = np.column_stack([np.minimum(places, mark), np.abs(places - mark)])[:, None]
+        what, texts = f"predicted {target}", _spell_means(means, width)
+    picture = {
+        "heading": what,
+        "classes": [],
+        "mark": float(mark),
+        "size": [what, texts[least], labels[least], texts[most], labels[most]],
     }
+    if len(names) > 1:
+        starts = np.cumsum(profile.means, axis=0) - profile.means
+        bars, texts = np.stack([starts.T, profile.means.T], axis=2), [""] * len(labels)
+        picture |= {"heading": "probability of each class", "classes": names, "mark": None}
+    rows = zip(labels, profile.counts.tolist(), texts, bars.tolist(), strict=True)
+    return picture | {"rows": [list(row) for row in rows]}
 
 
 def _spell_means(means: np.ndarray, width: float) -> list[str]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skfrank._scores.request import RankRequest
-from skfrank._studies.report.copies import find_originals, likeness_to_leading
+from skfrank._studies.report.copies import Likeness, find_originals, likeness_to_leading
 from skfrank._studies.report.leaks import decided_by_values, leak_share
 from skfrank._table import Dataset, Table
 from skfrank._table.suspects import TELLING_SHARE, explained_by_missing
@@ -17,7 +17,7 @@ class Findings(NamedTuple):
     leaks: np.ndarray  # bool
     telling_gaps: np.ndarray  # bool; none of them is among the leaks
     is_flat: np.ndarray  # bool: constant or empty
-    likeness: np.ndarray  # (kept columns, all columns), from 0 to 1
+    likeness: Likeness
 
 
 def look_over(data: Dataset, request: RankRequest, order: np.ndarray, n_kept: int) -> Findings:
@@ -44,7 +44,8 @@ def look_over(data: Dataset, request: RankRequest, order: np.ndarray, n_kept: in
     for column in np.flatnonzero(originals >= 0):
         notes[column].append(f"near copy of {table.names[originals[column]]}")
     is_flat = is_empty | is_constant
-    return Findings(notes, by_missing | by_values, telling, is_flat, likeness[:n_kept])
+    alike = Likeness(likeness[:n_kept], table.n_rows)
+    return Findings(notes, by_missing | by_values, telling, is_flat, alike)
 
 
 def _is_constant(table: Table) -> np.ndarray:

@@ -1,31 +1,27 @@
 """The report's scores, all on the same outer folds, and the verdict that they allow."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
-from sklearn import ensemble, metrics
-from threadpoolctl import threadpool_limits
+from sklearn import metrics
 
 from skfrank._base import muted
+from skfrank._curves.blend_judge import make_judge
 from skfrank._curves.chance import LUCK, guesser_spread
 from skfrank._curves.judge import Estimate, Judge
 from skfrank._curves.setup import CurveSetup
 from skfrank._engine import Method, Problem, choose
 from skfrank._folds import Fold, Folds
-from skfrank._models.encoder import with_encoder
 from skfrank._ranking.candidates import FOLD_SAMPLE, sample_rows
 from skfrank._runtime.progress import Progress, run_tasks
-from skfrank._table import Dataset
 
 LIKELY, SURE = 0.8, 0.95
 SURER = 0.99  # for the other scores on the page, each of which is one more try
 # The share of its lead over chance by which a score must be better, to be worth a sentence:
 MORE_COLUMNS_WORTH, OTHER_MODEL_WORTH = 0.05, 0.1
 FEW_UNITS = 30  # rows or groups, under which finding nothing says little
-N_TREES, RATE, N_LEAVES = 40, 0.25, 12  # of the second opinion
-WIDE, COLUMNS_PER_SPLIT = 500, 200
 _SHARES = {
     metrics.accuracy_score, metrics.average_precision_score, metrics.balanced_accuracy_score,
     metrics.f1_score, metrics.jaccard_score, metrics.precision_score, metrics.recall_score,
@@ -79,14 +75,19 @@ def _choose(problem: Problem, method: Method, fold: Fold) -> np.ndarray:
         return np.sort(choose(problem, method).columns)
 
 
+def error_of(estimate: Estimate, judge: Judge) -> float:
+    """The standard error, widened because the folds share training rows."""
+    if estimate.by_fold is None:
+        return float(np.sqrt(2) * estimate.error)
+    return judge.error_of(estimate.by_fold)
+
+
 def interval_of(judged: Judged) -> tuple[float, float]:
-    """For the score of the final model on new rows, at 95%."""
-    score, error, by_fold = judged.score
-    folds, metric = judged.judge.setup.judged_folds, judged.judge.setup.metric
-    if by_fold is None:
-        half = special.ndtri(0.975) * np.sqrt(2) * error
-    else:
-        half = special.stdtrit(len(folds) - 1, 0.975) * judged.judge.error_of(by_fold)
+    """For the score of the final model on new rows, at 95%. The verdict is read from it."""
+    judge, (score, _, by_fold) = judged.judge, judged.score
+    folds, metric = judge.setup.judged_folds, judge.setup.metric
+    quantile = special.ndtri(0.975) if by_fold is None else special.stdtrit(len(folds) - 1, 0.975)
+    half = quantile * error_of(judged.score, judge)
     low, high = -np.inf, 0.0 if metric.name.startswith("neg_") else np.inf
     if metric.sign > 0 and metric.function in _SHARES:
         low, high = 0.0, 1.0
@@ -94,7 +95,11 @@ def interval_of(judged: Judged) -> tuple[float, float]:
             half = 3 * folds.repeats / len(folds.tested_rows)
     elif metric.sign > 0 and metric.function in _UP_TO_ONE:
         low, high = -1.0 if metric.function is metrics.matthews_corrcoef else low, 1.0
-    return float(np.maximum(score - half, low)), float(np.minimum(score + half, high))
+    low, high = np.maximum(score - half, low), np.minimum(score + half, high)
+    # Folds can agree by luck. A lead that a guesser could have had does not rule chance out.
+    if low > judge.chance.score and not judged.beats_chance():
+        low = judge.chance.score
+    return float(low), float(high)
 
 
 def has_too_few_rows(judge: Judge) -> bool:
@@ -129,22 +134,12 @@ def with_fewer_training_rows(setup: CurveSetup) -> CurveSetup:
     return replace(setup, judged_folds=Folds(folds.tests, trains))
 
 
-def second_opinion(data: Dataset) -> Any:
-    """A small booster. On a wide table, the one with histograms would spend its time binning."""
-    job = "Regressor" if data.is_numeric else "Classifier"
-    common = {"learning_rate": RATE, "min_samples_leaf": min(max(data.table.n_rows // 30, 2), 20)}
-    if data.table.n_columns > WIDE:
-        kind = getattr(ensemble, f"GradientBoosting{job}")
-        return with_encoder(kind(n_estimators=N_TREES, max_features=COLUMNS_PER_SPLIT, **common))
-    kind = getattr(ensemble, f"HistGradientBoosting{job}")
-    return with_encoder(
-        kind(max_iter=N_TREES, max_leaf_nodes=N_LEAVES, max_bins=63, early_stopping=False, **common)
-    )
-
-
-def score_booster(booster: Any, judged: Judged) -> tuple[Estimate, Estimate]:
-    """On each fold's kept columns, and on all."""
-    judge = Judge(booster, with_fewer_training_rows(judged.judge.setup))
-    every = [np.arange(judge.setup.data.table.n_columns)]
-    with threadpool_limits(1, "openmp"):  # on tables of this size, threads cost more than they save
-        return judge.score_if_possible(judged.lists), judge.score_if_possible(every)
+def second_opinion(judged: Judged) -> tuple[Estimate, Estimate]:
+    """The blend's scores, on each fold's kept columns and on all."""
+    setup = with_fewer_training_rows(judged.judge.setup)
+    try:
+        judge = make_judge("blend", setup)
+    except ValueError:  # the user's scorer need not suit it
+        return Estimate(), Estimate()
+    every = [np.arange(setup.data.table.n_columns)]
+    return judge.score_if_possible(judged.lists), judge.score_if_possible(every)

@@ -1,4 +1,4 @@
-"""Reports of format 2, which had no interval, three verdicts or reasons. They keep their answer."""
+"""Stored reports, in the fields of today's `Summary`. They keep their answer."""
 
 import math
 from typing import Any
@@ -11,8 +11,40 @@ from skfrank._studies.report.qvalues import RELATED
 from skfrank._studies.report.summary import Score
 
 
-def from_format_2(old: dict[str, Any]) -> dict[str, Any]:
-    """The fields of today's `Summary`, from what was stored then."""
+def migrated(fields: dict[str, Any], version: int) -> dict[str, Any]:
+    if version == 2:
+        fields = _from_format_2(fields)
+    return _with_no_evidence(fields) if version < 6 else fields
+
+
+def _with_no_evidence(old: dict[str, Any]) -> dict[str, Any]:
+    """Before format 6 no column was tested beside the others, and boosting was the second model."""
+    fields, n_columns = dict(old), len(old["names"])
+    for name in [
+        "least_losses",
+        "most_losses",
+        "needed",
+        "pair_losses",
+        "gains",
+        "uncovered_gains",
+    ]:
+        fields[name] = np.full(n_columns, np.nan)
+    for name in "twins", "partners":
+        fields[name] = np.full(n_columns, "", object)
+    fields["second_kept"] = fields.pop("boosting_kept")
+    fields["second_all"] = fields.pop("boosting_all")
+    return fields | {
+        "second_model": "" if old["model_name"] == "boosting" else "boosting",
+        "better": [name.replace("boosting", "second") for name in old["better"]],
+        "unproven_loss": math.nan,
+        "covers": {},
+        "dominant": [],
+        "flat": [],
+    }
+
+
+def _from_format_2(old: dict[str, Any]) -> dict[str, Any]:
+    """That format had no interval, three verdicts or reasons."""
     fields, n_columns = dict(old), len(old["names"])
     spread, bounded_to = fields.pop("chance_error"), fields.pop("bounded_to")
     n_folds = max(2.0, fields.pop("n_distinct_folds"))

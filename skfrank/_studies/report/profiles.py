@@ -1,4 +1,4 @@
-"""The target by the bins or categories of one column: the data of its picture."""
+"""The two sides of a column's picture: its bins or categories, and the outcomes shown for each."""
 
 import datetime
 from typing import NamedTuple
@@ -15,27 +15,30 @@ MISSING = "missing"
 
 
 class Outcomes(NamedTuple):
-    """The target as lines of numbers to average: itself, or 0 and 1 for a class."""
+    """The classes that are shown; none for a numeric target."""
 
-    lines: np.ndarray  # (outcomes, rows)
-    names: list[str]  # of the classes; none for a numeric target
+    names: list[str]  # the last may stand for all the rarer ones
+    n_own: int  # so many are a class of their own
 
     @classmethod
     def of(cls, data: Dataset) -> "Outcomes":
         """Of two classes only the rarer, which is mostly the one of interest."""
         if data.is_numeric:
-            return cls(data.target.as_numbers[None], [])
+            return cls([], 0)
         target = data.classes
         shown = np.argsort(-target.counts, kind="stable")[: np.count_nonzero(target.counts)]
+        others = ["other classes"] if len(shown) > MOST_CLASSES else []
         if len(shown) == 2:
             shown = shown[1:]
-        elif len(shown) > MOST_CLASSES:
+        elif others:
             shown = shown[: MOST_CLASSES - 1]
-        shown = np.sort(shown)
-        lines, names = target.codes == shown[:, None], list(map(str, target.classes[shown]))
-        if len(shown) > 1 and not lines.any(axis=0).all():
-            lines, names = np.vstack([lines, ~lines.any(axis=0)]), [*names, "other classes"]
-        return cls(lines, names)
+        return cls([*map(str, target.classes[np.sort(shown)]), *others], len(shown))
+
+    def shares(self, probabilities: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """(outcomes, rows), from a model's probabilities of these labels."""
+        is_own = np.array([[name == str(label) for label in labels] for name in self.names])
+        is_own[self.n_own :] = ~is_own[: self.n_own].any(axis=0)
+        return np.asarray(is_own @ np.transpose(probabilities))
 
 
 class Bins(NamedTuple):
@@ -100,24 +103,10 @@ def spell(values: np.ndarray, kind: str | None, apart: np.ndarray) -> list[str]:
 
 
 class Profile(NamedTuple):
+    """A model's mean predictions."""
+
     bins: Bins
-    counts: np.ndarray  # rows, (bins,)
-    sizes: np.ndarray  # (bins,): as many rows of equal weight would be as informative
+    counts: np.ndarray  # the table's rows, (bins,)
     means: np.ndarray  # (outcomes, bins)
-    overall: np.ndarray  # (outcomes,)
-    variances: np.ndarray  # (outcomes,), of the rows about the overall mean
-
-
-def profile_of(data: Dataset, column: int, outcomes: Outcomes) -> Profile:
-    """`data` has no row of weight 0."""
-    bins = cut_column(data.table.take_columns(np.array([column])).dense("The report"))
-    weights = np.ones(len(bins.of_row)) if data.weights is None else data.weights
-    weights = weights / weights.sum()
-    totals = np.bincount(bins.of_row, weights)
-    means = np.array([np.bincount(bins.of_row, weights * line) for line in outcomes.lines]) / totals
-    overall = means @ totals
-    variances = np.array(
-        [weights @ (line - mean) ** 2 for line, mean in zip(outcomes.lines, overall, strict=True)]
-    )
-    sizes = totals**2 / np.bincount(bins.of_row, weights**2)
-    return Profile(bins, np.bincount(bins.of_row), sizes, means, overall, variances)
+    overall: np.ndarray  # (outcomes,), for the rows as they are
+    spreads: np.ndarray  # (outcomes,): the standard deviation of those rows' predictions

@@ -6,6 +6,7 @@ column or the target, is continuous. Where both are discrete, its tail can be to
 permuted.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from skfrank._ranking.record import qvalues_of
 from skfrank._scores.anova.adjusted import with_known_covariates
 from skfrank._scores.anova.cautious_tail import formula_pvalues
 from skfrank._scores.anova.safe_pvalues import UNREMARKABLE, as_normal_scores
+from skfrank._scores.anova.scores import score_f_test
 from skfrank._scores.request import WHOLE_RANKING, RankRequest
 from skfrank._selection.permutation_test import FIRST_ROUND, Tally, groups_to_remove
 from skfrank._table import Dataset
@@ -64,7 +66,21 @@ def find_qvalues(
         test = "They come from an F-test of each column's ranks by itself"
         test += ", by permutation where a value is rare." if len(tally.going) else "."
     is_bound = _permute(data, pvalues, tally, has_formula)
-    return QValues(qvalues_of(pvalues), is_bound, test)
+    qvalues = qvalues_of(pvalues)
+    # The correction can hand one column's bound on to another.
+    return QValues(qvalues, np.isin(qvalues, qvalues[is_bound]), test)
+
+
+def may_be_curved(data: Dataset) -> np.ndarray:
+    """bool: whether the target seems to differ between a column's ends and its middle.
+
+    The q-values are blind to that. This is no finding: it only keeps a column from being called
+    unrelated.
+    """
+    data = _as_normal_scores(data.without_weightless_rows())
+    folded = replace(data.table, values=abs(data.table.values))
+    pvalues = score_f_test(replace(data, table=folded, weights=None), WHOLE_RANKING).pvalues
+    return np.asarray(qvalues_of(np.asarray(pvalues)) <= RELATED)
 
 
 def _why_untestable(data: Dataset, covariates: np.ndarray, is_adjusted: bool) -> str:

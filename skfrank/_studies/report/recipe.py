@@ -2,18 +2,16 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import sklearn
 
 from skfrank._base import __version__, counted
 from skfrank._curves.setup import CurveSetup
 from skfrank._folds import N_FOLDS, is_count
+from skfrank._models.adapted import unset_seeds
 from skfrank._models.coercion import model_for
-from skfrank._models.column_params import column_params
 from skfrank._models.estimators import has_method
-from skfrank._models.metadata import fit_metadata
-from skfrank._selection import FilteredLearner, SelectBestN, SelectFewest
+from skfrank._selection import SelectFewest
 from skfrank._table import Dataset
 
 _OPTIONS = (
@@ -23,11 +21,16 @@ _OPTIONS = (
 
 
 def describe_settings(
-    selector: SelectFewest, setup: CurveSetup, data: Dataset, target: Any, boosting: Any
+    selector: SelectFewest, setup: CurveSetup, data: Dataset, target: Any
 ) -> dict[str, str]:
     kind = data.target.describe()
     inside = f"{selector.cv or N_FOLDS} folds" if is_count(selector.cv) else describe(selector.cv)
-    folds = f"{setup.folds.description}; inside each, {inside}"
+    folds = setup.folds.description
+    if selector.time is False:
+        folds += ", as you asked"
+    elif folds.endswith("shuffled folds"):  # any other description gives its own reason
+        folds += ", since the rows show no copies and no order in time"
+    folds += f"; inside each, {inside}"
     settings = {
         "table": f"{counted(data.table.n_rows, 'row')}, {counted(data.table.n_columns, 'column')}",
         "target": kind if target is None else f"{target}: {kind}",
@@ -37,7 +40,6 @@ def describe_settings(
         "ranker": "forward, f_test or tree_gain"
         if selector.ranker is None
         else describe(selector.ranker),
-        "boosting": "" if boosting is None else describe(boosting["model"]),
         "score": setup.metric.name,
         "folds": folds,
         "most columns": "" if selector.max_features is None else str(selector.max_features),
@@ -49,7 +51,7 @@ def describe_settings(
 
 def rebuilding_code(selector: SelectFewest, data: Dataset, fit_arguments: list[str]) -> list[str]:
     """They start from X and y. What cannot be spelled out is left as a variable, with a comment."""
-    imports, comments = ["from skfrank import FilteredLearner, SelectBestN, SelectFewest"], []
+    imports, comments = ["from skfrank import FilteredLearner, SelectFewest"], []
 
     def spelled(name: str) -> str:
         value = getattr(selector, name)
@@ -74,49 +76,40 @@ def rebuilding_code(selector: SelectFewest, data: Dataset, fit_arguments: list[s
         *imports,
         "",
         *comments,
-        *_columns_code(selector, data),
-        "",
-        "# The report's own model, which makes the choice again. It takes the whole table.",
+        *_seeding_code(selector),
+        "# The model that was scored. It makes the choice again, and takes the whole table.",
         "selector = SelectFewest(",
         *(f"    {argument}," for argument in arguments),
         ")",
         f"model = FilteredLearner({estimator}, selector).fit(X, y{_keywords(fit_arguments)})",
         "",
-        *_short_model_code(selector, data, estimator),
+        *_short_model_code(selector, data),
     ]
 
 
-def _kept(selector: SelectFewest) -> np.ndarray:
-    return np.asarray(np.argsort(selector.ranking_)[: selector.n_features_])
+def _seeding_code(selector: SelectFewest) -> list[str]:
+    """The report has seeded the user's model, if they had not."""
+    seeds = [f"{name}={selector.random_state}" for name in unset_seeds(selector.estimator)]
+    return [f"estimator.set_params({', '.join(seeds)})"] if seeds else []
 
 
-def _columns_code(selector: SelectFewest, data: Dataset) -> list[str]:
-    columns = data.table.names[_kept(selector)] if data.named else _kept(selector)
-    return ["columns = [", *_filled([f"{column!r}," for column in columns.tolist()]), "]"]
-
-
-def _short_model_code(selector: SelectFewest, data: Dataset, estimator: str) -> list[str]:
-    title, model = "# A model that needs only the kept columns.", selector.estimator
-    has_proba = data.is_numeric or has_method(model_for(model, data, 0), "predict_proba")
-    method = "predict" if data.is_numeric else "predict_proba"
-    if has_proba and column_params(model):  # which speak of the whole table, and have been narrowed
-        return [title, "short_model = model[-1]", f"short_model.{method}(model[0].transform(X))"]
-    if not has_proba:
-        model, estimator = "logistic", "'logistic'"
-        title += " Logistic regression gives probabilities."
-    short, order = "X[columns]", "columns"
-    if not data.named:
+def _short_model_code(selector: SelectFewest, data: Dataset) -> list[str]:
+    kept = selector.get_support(indices=True)
+    columns = data.table.names[kept] if data.named else kept
+    short = "X[columns]"
+    if data.source.marked:  # the selector tells the model which columns are categories
+        short = "model[0].transform(X)"
+    elif not data.named:
         is_pandas = isinstance(data.source.given, pd.DataFrame)
-        short, order = "X.iloc[:, columns]" if is_pandas else "X[:, columns]", "range(len(columns))"
-    options = f"target_type={data.target.type!r}"
-    if marked := np.flatnonzero(np.isin(_kept(selector), list(data.source.marked))).tolist():
-        options += f", categorical_features={marked}"
-    keys = fit_metadata(FilteredLearner(model, SelectBestN()), None, data.weights)
+        short = "X.iloc[:, columns]" if is_pandas else "X[:, columns]"
+    has_proba = has_method(model_for(selector.estimator, data, 0), "predict_proba")
     return [
-        title,
-        f"every_one = SelectBestN({order}, 1.0, {options})",
-        f"short_model = FilteredLearner({estimator}, every_one).fit({short}, y{_keywords(keys)})",
-        f"short_model.{method}({short})",
+        "# Its last step is the same model, and needs only the kept columns, in this order.",
+        "columns = [",
+        *_filled([f"{column!r}," for column in columns.tolist()]),
+        "]",
+        "short_model = model[-1]",
+        f"short_model.{'predict_proba' if has_proba else 'predict'}({short})",
     ]
 
 

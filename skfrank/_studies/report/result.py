@@ -1,6 +1,5 @@
 """`Report`, as users see it."""
 
-import math
 import os
 from collections.abc import Sequence
 from dataclasses import fields
@@ -13,8 +12,9 @@ from sklearn.pipeline import Pipeline
 from skfrank._base import VersionedPickle, atomic_write, listing
 from skfrank._display import page
 from skfrank._display.scales import Scale
-from skfrank._studies.report import wording
-from skfrank._studies.report.migration import from_format_2
+from skfrank._studies.report import figures, wording
+from skfrank._studies.report.column_wording import describe_columns
+from skfrank._studies.report.migration import migrated
 from skfrank._studies.report.summary import Summary
 
 
@@ -29,7 +29,7 @@ class Report(VersionedPickle):
         The selector and the model, fitted on all rows. It predicts from the raw table.
     score, std_error : float
         On held-out rows, with the whole choice made again in each fold. As in scikit-learn, a loss
-        is negative.
+        is negative. The error allows for the rows that the folds share.
     interval : (float, float)
         A 95% interval for the score of `model` on new rows.
     all_columns_score : float
@@ -39,7 +39,8 @@ class Report(VersionedPickle):
     columns : pandas.DataFrame
         By name, best first: `kept`, `rank`, `chosen` (the selector's `chosen_`), `qvalue`, `gaps`
         (share of missing values) and `note`. A kept column also has its `effect` in a few words,
-        the score's `loss_without` it, and the name of its `stand_in`, or "".
+        the score's `loss_without` it, from `loss_low` to `loss_high`, the adjusted p-value that it
+        is `needed`, and the name of its `stand_in`, or "".
 
     Examples
     --------
@@ -55,7 +56,7 @@ class Report(VersionedPickle):
         self._fields = {field.name: getattr(summary, field.name) for field in fields(summary)}
 
     def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
-        return state | {"_fields": from_format_2(state["_fields"])} if version == 2 else state
+        return state | {"_fields": migrated(state["_fields"], version)}
 
     @property
     def _summary(self) -> Summary:
@@ -96,7 +97,8 @@ class Report(VersionedPickle):
         cells = {"kept": found.kept, "rank": found.ranks, "chosen": found.chosen}
         cells |= {"qvalue": found.qvalues, "gaps": found.gaps, "note": found.notes}
         cells |= {"effect": found.effects, "loss_without": found.losses}
-        cells |= {"stand_in": found.stand_ins}
+        cells |= {"stand_in": found.stand_ins, "needed": found.needed}
+        cells |= {"loss_low": found.least_losses, "loss_high": found.most_losses}
         return pd.DataFrame(cells, pd.Index(found.names, name="feature")).sort_values("rank")
 
     def to_html(self, path: str | os.PathLike[str]) -> None:
@@ -126,10 +128,10 @@ def lines_of(report: Report) -> list[str]:
         for check in wording.checks(found)
     ]
     return [
-        wording.answer(found),
-        *checks,
+        wording.headline(found),
         f"Kept, by {found.ranker}: {listing(report.kept, 30)}",
-        wording.meaning(found),
+        *(f"{question}: {text}" for question, text in wording.points(found).items()),
+        *checks,
     ]
 
 
@@ -145,38 +147,26 @@ def write_page(
 def _render(report: Report, source: str = "", reading: Sequence[str] = ()) -> str:
     found = summary_of(report)
     scale, n_kept = Scale.of(found.scoring), int(found.kept.sum())
-    more = {"reason": found.reasons, "is_bound": found.q_is_bound}
-    rows = report.columns.join(pd.DataFrame(more, found.names)).rename_axis("feature")
-    columns = rows.reset_index().to_dict("records")
-    for column in columns[:n_kept]:
-        loss = column["loss_without"]
-        column["loss"] = "" if math.isnan(loss) else wording.difference(max(loss, 0), found)
-        column["steadiness"] = wording.steadiness(column["chosen"])
-        column["picture"] = found.pictures.get(column["feature"])
-    scores = {
-        "boosting": (found.boosting_kept, found.boosting_all),
-        found.model_name: (found.score, found.all_columns),
-    }
+    columns = describe_columns(found)
+    scores = {found.model_name: (found.score, found.all_columns)}
+    if found.second_model:
+        scores[found.second_model] = found.second_kept, found.second_all
     return page.render(
         page.Curves(found.curves, found.ranker, n_kept, found.curve_all_columns, scale),
         kept=columns[:n_kept],
         dropped=columns[n_kept:],
         source=source,
         headline=wording.headline(found),
-        first_check=wording.first_check(found),
-        figures=wording.figures(found),
-        better=wording.what_does_better(found),
         is_doubtful=wording.beats_chance(found) is False,
-        meaning=wording.meaning(found),
+        points=wording.points(found),
         checks=wording.checks(found),
         rule=found.rule,
-        rest_adds="all columns" in found.better,
         shorter=wording.shorter_lists(found),
-        areas={name: wording.figure(curve["aurc"], found) for name, curve in found.curves.items()},
+        areas={name: figures.figure(curve["aurc"], found) for name, curve in found.curves.items()},
         test=found.test,
         scores={
-            model: [wording.with_error(score, found) for score in scores[model]]
-            for model in reversed(scores)
+            model: [figures.with_error(score, found) for score in both]
+            for model, both in scores.items()
         },
         settings=found.settings,
         code="\n".join([*reading, *found.code]),

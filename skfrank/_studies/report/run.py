@@ -12,6 +12,7 @@ from skfrank._base import muted, option, suggestion
 from skfrank._curves.blend_judge import make_judge
 from skfrank._curves.judge import Judge
 from skfrank._curves.result import aurc
+from skfrank._curves.setup import in_time
 from skfrank._engine import Choice, Problem, choose
 from skfrank._folds import N_FOLDS
 from skfrank._models.adapted import AdaptedModel, seeded
@@ -22,8 +23,9 @@ from skfrank._runtime.threads import more_cores
 from skfrank._scores.cautions import warn_of_oddities
 from skfrank._selection import FilteredLearner, SelectFewest
 from skfrank._studies.report import judging
-from skfrank._studies.report.about_columns import about_columns
+from skfrank._studies.report.about_columns import about_columns, about_effects
 from skfrank._studies.report.about_scores import about_scores
+from skfrank._studies.report.qvalues import find_qvalues
 from skfrank._studies.report.recipe import describe_settings, rebuilding_code
 from skfrank._studies.report.result import Report
 from skfrank._studies.report.summary import Summary
@@ -51,15 +53,19 @@ def run_report(selector: SelectFewest, problem: Problem, judge: Judge, y: Any) -
             model, fit_arguments = _fit(selector, problem, choice, y)
         progress.step()
         judged = judging.choose_in_folds(in_folds, judge, progress)
-        columns = about_columns(problem, choice, judged, target)
+        qvalues = find_qvalues(
+            in_time(setup.data, setup.folds), setup.seed, setup.n_jobs, setup.request
+        )
+        scores = about_scores(judged, qvalues.values)
         progress.step()
-        is_boosting = name_of(selector.estimator) == "boosting"
-        booster = None if is_boosting else judging.second_opinion(setup.data)
-        scores = about_scores(booster, judged, columns["qvalues"])
+        columns = about_columns(problem, choice, judged, qvalues, scores["verdict"])
+        name = "target" if target is None else str(target)
+        effects = about_effects(model, problem.data, choice, name, setup.seed)
         progress.step()
     summary = Summary(
-        **columns,
         **scores,
+        **columns,
+        **effects,
         suspects=[],
         identifiers=list(map(str, selector.leave_out or [])),
         model_name=name_of(selector.estimator),
@@ -67,12 +73,15 @@ def run_report(selector: SelectFewest, problem: Problem, judge: Judge, y: Any) -
         rule=_rule(selector, choice),
         curves=_curves(choice),
         curve_all_columns=choice.curve.all_columns_score,
-        settings=describe_settings(selector, setup, problem.data, target, booster),
+        settings=describe_settings(selector, setup, problem.data, target),
         code=rebuilding_code(model["selector"], problem.data, fit_arguments),
     )
     _add_suspects(summary, setup.data, oddities)
-    if choice.cost_of_limit:  # of its other caution, the verdict speaks
-        summary.suspects.append(("The limit on the columns", [], choice.cost_of_limit))
+    # The selector's own cautions have figures from other folds, so the page does not repeat them.
+    if choice.cost_of_limit and summary.all_columns[0] > summary.score[0]:
+        limit = option("max_features", selector.max_features)
+        text = f"{limit} cuts the list short, and causes the cost above."
+        summary.suspects.append(("The limit on the columns", [], text))
     return Report(model, summary)
 
 
@@ -125,11 +134,11 @@ def _curves(choice: Choice) -> dict[str, dict[str, Any]]:
 
 def _rule(selector: SelectFewest, choice: Choice) -> str:
     if not choice.beats_chance:
-        return "No list on this curve clearly beats chance, so this one is as short as is allowed."
+        return "The choice saw no clear gain from any list, so this one is as short as is allowed."
     allowance = f"{100 * selector.tolerance:g}% of the lead over chance"
     if selector.max_drop is not None:
         allowance = f"{selector.max_drop:g}"
-    text = f"That is the fewest that give up at most {allowance}"
+    text = f"The choice aims at the fewest that give up at most {allowance}"
     if choice.curve.k[-1] == selector.max_features:
         text += f", among the {selector.max_features:,} that {option('max_features')} allows"
     return f"{text}."

@@ -1,4 +1,4 @@
-"""All that a report knows. Pickles hold these fields, so a new one needs a migration."""
+"""The table of facts behind every sentence. Pickles hold it, so a new field needs a migration."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -20,17 +20,35 @@ class Summary:
     q_is_bound: np.ndarray  # bool
     gaps: np.ndarray  # share of missing values
     notes: np.ndarray
-    reasons: np.ndarray  # why it is out; "" if it is kept
-    effects: np.ndarray  # this and the next two are for the kept ones only
+
+    # For the kept ones; NaN or "" for the others. See `Evidence`.
     losses: np.ndarray
+    least_losses: np.ndarray  # with the next, the interval
+    most_losses: np.ndarray
+    needed: np.ndarray
     stand_ins: np.ndarray
+    twins: np.ndarray
+    pair_losses: np.ndarray
+    unproven_loss: float
+    effects: np.ndarray
+    partners: np.ndarray  # the column with which it acts together
     pictures: dict[str, dict[str, Any]]  # by name, from `picture_of`
+
+    # For the dropped ones. See `Reasons`.
+    # "left out", "never varies", "covered", "unrelated", "tried" or "not tried"; "" if it is kept.
+    # A report from before format 6 has a phrase of its own.
+    reasons: np.ndarray
+    gains: np.ndarray
+    covers: dict[str, list[str]]
+    uncovered_gains: np.ndarray
 
     # What to check first.
     suspects: list[tuple[str, list[str], str]]  # a title, the columns, and what to do
     leaks: list[str]
+    dominant: list[str]  # the column, if any, that gives nearly the whole score
     identifiers: list[str]
     telling_gaps: list[str]
+    flat: list[str]  # empty or constant
 
     # On the outer folds.
     scoring: str
@@ -41,9 +59,10 @@ class Summary:
     all_columns: Score
     required_score: float  # of the columns that must stay, alone; NaN without any
     chance: float
-    boosting_kept: Score
-    boosting_all: Score
-    better: list[str]  # of "all columns", "boosting" and "boosting on all", those that clearly are
+    second_model: str  # that gives a second opinion, or ""
+    second_kept: Score
+    second_all: Score
+    better: list[str]  # of "all columns", "second" and "second on all", those that clearly are
     forward: tuple[float, float] | None  # in a stored report: the score and chance forward in time
     fold_sizes: list[int]  # how many columns each kept
 

@@ -1,4 +1,7 @@
-"""A report's findings as sentences, which the page, the terminal and the notebook share."""
+"""A report's answer as sentences, which the page, the terminal and the notebook share.
+
+They read nothing but the `Summary`, so they cannot disagree with it or with each other.
+"""
 
 import math
 from typing import NamedTuple
@@ -6,37 +9,29 @@ from typing import NamedTuple
 import numpy as np
 
 from skfrank._base import counted, listing
-from skfrank._display.scales import Digits, Scale
+from skfrank._display.scales import Scale
+from skfrank._studies.report.evidence import NEEDED
+from skfrank._studies.report.figures import amount, figure, lead
 from skfrank._studies.report.qvalues import RELATED
 from skfrank._studies.report.summary import Score, Summary
 
-NEARLY_EVERY = 0.8  # of the folds
+_MEANINGS = {
+    "roc_auc": "Given one row of each class, how often the model can tell which is which (ROC "
+    "AUC). 1 is perfect.",
+    "roc_auc_ovr": "Given one row of a class and one of the rest, how often the model can tell "
+    "which is which (ROC AUC). 1 is perfect.",
+    "r2": "The share of the target's ups and downs that the model predicts (R²). 1 is perfect, "
+    "and below 0 is worse than the tested rows' average.",
+    "accuracy": "The share of the rows that the model gets right (accuracy).",
+    "balanced_accuracy": "The share of a class's rows that the model gets right, averaged over "
+    "the classes (balanced accuracy).",
+}
 
 
 class Check(NamedTuple):
     title: str
     names: list[str]
     advice: str
-
-
-def _digits(summary: Summary) -> Digits:
-    return Digits.of(*summary.score, Scale.of(summary.scoring))
-
-
-def figure(value: float, summary: Summary) -> str:
-    """A score as people read it: a loss as a loss, and with the digits that its error allows."""
-    return _digits(summary)(Scale.of(summary.scoring).sign * value)
-
-
-def difference(value: float, summary: Summary) -> str:
-    """Between two scores on the same folds, which is known to one more digit."""
-    digits = _digits(summary)
-    return digits._replace(place=digits.place - 1)(value)
-
-
-def with_error(score: Score, summary: Summary) -> str:
-    digits = _digits(summary)
-    return digits.with_error(Scale.of(summary.scoring).sign * score[0], score[1])
 
 
 def beats_chance(summary: Summary) -> bool | None:
@@ -47,6 +42,8 @@ def beats_chance(summary: Summary) -> bool | None:
 def headline(summary: Summary) -> str:
     """The verdict."""
     kept = f"{int(summary.kept.sum()):,} of {counted(len(summary.names), 'column')}"
+    if len(summary.flat) == np.count_nonzero(summary.reasons != "left out"):
+        return "Nothing can be predicted: every column is empty or constant."
     if summary.verdict == "beats chance":
         return f"Keep {kept}: the score beats chance."
     if summary.verdict == "nothing found":
@@ -62,108 +59,137 @@ def headline(summary: Summary) -> str:
     why = {
         "time": ": forward in time it is not clearly above chance",
         "model": f" with {summary.model_name} on {kept}, but there is something to find",
-        "rows": ": there are too few rows, cases or groups to tell",
+        "rows": ": it varies too much to tell from these rows",
     }.get(summary.doubt, "")
     but = f"{'; still,' if why else ', but'} {related}" if n_related else ""
     return f"The score is not confirmed{why}{but}."
 
 
-def first_check(summary: Summary) -> str:
-    """What could overturn the whole answer."""
-    if not summary.suspects and not summary.leaks:
-        return ""
-    title, names, _ = checks(summary)[0]
-    return f"Check first: {title.lower()}{f' in {listing(names, 3)}' if names else ''}."
+def points(summary: Summary) -> dict[str, str]:
+    """What a reader asks after the verdict, with the answers."""
+    return {
+        "What it costs": " ".join(filter(None, [_cost(summary), _second_opinion(summary)])),
+        "How sure": " ".join(filter(None, [_range(summary), _how_many_needed(summary)])),
+        "Check first": _first_check(summary),
+        "The score": _meaning(summary),
+        "The test": _test(summary),
+    }
 
 
-def figures(summary: Summary) -> str:
-    def shown(value: float) -> str:
-        return figure(value, summary)
+def answer(summary: Summary) -> str:
+    return " ".join(
+        [headline(summary), *(f"{key}: {text}" for key, text in points(summary).items())]
+    )
 
-    scale = Scale.of(summary.scoring)
-    text = f"This way of choosing scores {shown(summary.score[0])} on held-out rows ({scale.label}"
-    if not math.isnan(summary.interval[0]):
-        low, high = summary.interval[:: scale.sign]
-        text += f"; 95% interval {shown(low)} to {shown(high)}"
-    text += ")."
-    if not math.isnan(summary.all_columns[0]):
-        text += f" All columns score {shown(summary.all_columns[0])}."
+
+def _cost(summary: Summary) -> str:
+    score, whole = summary.score[0], summary.all_columns[0]
+    text = f"On rows that had no part in the choice, the list scores {figure(score, summary)}."
+    if not math.isnan(whole):
+        cost = lead(whole, score, summary)
+        text += f" All columns score {figure(whole, summary)}, so choosing costs "
+        text += cost or ("next to nothing" if whole > score else "nothing")
+        text += ", and that is more than luck." if "all columns" in summary.better else "."
     if not math.isnan(summary.required_score):
-        text += f" The columns that must stay score {shown(summary.required_score)} alone."
+        text += (
+            f" The columns that must stay score {figure(summary.required_score, summary)} alone."
+        )
+    return text
+
+
+def _second_opinion(summary: Summary) -> str:
+    def against(score: Score, other: Score) -> str:
+        first, second = figure(score[0], summary), figure(other[0], summary)
+        return f"by {lead(score[0], other[0], summary) or 'a little'} ({first} against {second})"
+
+    second, advice = f"the {summary.second_model} model", "Try the default model, the blend."
+    if "second on all" in summary.better:
+        return (
+            f"The choice has missed something, perhaps columns that act together: {second} does "
+            "clearly better on all columns than on the kept ones, "
+            f"{against(summary.second_all, summary.second_kept)}. {advice}"
+        )
+    if "second" in summary.better:
+        best = max(summary.second_kept, summary.second_all)
+        return (
+            f"The model has missed something: {second} does clearly better, "
+            f"{against(best, summary.score)}. {advice}"
+        )
+    return ""
+
+
+def _range(summary: Summary) -> str:
+    text = "One test cannot show how much the score varies."
+    if not math.isnan(summary.interval[0]):
+        ends = summary.interval[:: Scale.of(summary.scoring).sign]
+        low, high = (figure(end, summary) for end in ends)
+        text = f"On new rows, expect a score from {low} to {high} (95% sure)."
     if not math.isnan(summary.chance):
-        text += f" Chance is {shown(summary.chance)}."
+        text += f" Chance, a guess that reads no column, scores {figure(summary.chance, summary)}."
     if summary.forward is not None:
-        score, chance = map(shown, summary.forward)
+        score, chance = (figure(each, summary) for each in summary.forward)
         text += f" Forward in time it scores {score}, where chance is {chance}."
     return text
 
 
-def what_does_better(summary: Summary) -> list[str]:
-    def against(score: Score, other: Score) -> str:
-        lead = _digits(summary)(score[0] - other[0])
-        return f"by {lead} ({figure(score[0], summary)} against {figure(other[0], summary)})"
-
-    said, better_model = [], "boosting" if summary.model_name == "blend" else "the blend"
-    if "boosting on all" in summary.better:
-        said.append(
-            "The choice has missed something, perhaps an interaction: boosting does clearly better "
-            "on all columns than on the kept ones, "
-            f"{against(summary.boosting_all, summary.boosting_kept)}. Try {better_model} as the "
-            "model."
-        )
-    elif "boosting" in summary.better:
-        best = max(summary.boosting_kept, summary.boosting_all)
-        said.append(
-            f"The model has missed something: boosting does clearly better, "
-            f"{against(best, summary.score)}. Try {better_model} as the model."
-        )
-    if "all columns" in summary.better:
-        said.append(
-            f"All columns do clearly better than the kept ones, "
-            f"{against(summary.all_columns, summary.score)}. Allow a longer list."
-        )
-    return said
+def _how_many_needed(summary: Summary) -> str:
+    needed = summary.needed[summary.kept]
+    n_needed, n_kept = int((needed <= NEEDED).sum()), len(needed)
+    if np.isnan(needed).all() or not beats_chance(summary):
+        return ""
+    if n_needed == n_kept:
+        return f"{'The' if n_kept == 1 else 'Each'} kept column is shown to be needed."
+    if not n_needed:
+        return "These rows cannot show that any one column is needed beside the others."
+    verb = "is" if n_needed == 1 else "are each"
+    text = f"{n_needed:,} of the {n_kept:,} kept columns {verb} shown to be needed. The other "
+    if n_kept - n_needed == 1:
+        return f"{text}one is less sure."
+    text += f"{n_kept - n_needed:,} are less sure"
+    together = amount(summary.unproven_loss, summary)
+    return f"{text}, though together they add about {together}." if together else f"{text}."
 
 
-def answer(summary: Summary) -> str:
-    sentences = [headline(summary), first_check(summary), figures(summary)]
-    return " ".join(filter(None, [*sentences, *what_does_better(summary)]))
+def _first_check(summary: Summary) -> str:
+    found = checks(summary)
+    if not found:
+        return "Nothing stands out in the columns or the target."
+    said = [
+        f"{title.lower()}{f' in {listing(names, 3)}' if names else ''}" for title, names, _ in found
+    ]
+    return "; ".join(said[:2]) + (f"; and {len(said) - 2} more." if len(said) > 2 else ".")
 
 
-def meaning(summary: Summary) -> str:
-    """What the figures are, and how far to trust them."""
+def _meaning(summary: Summary) -> str:
+    scale = Scale.of(summary.scoring)
+    plain = f"It is {scale.name}; {'lower' if scale.is_loss else 'higher'} is better."
+    return f"{_MEANINGS.get(summary.scoring, plain)} The model is {summary.model_name}."
+
+
+def _test(summary: Summary) -> str:
     fewest, most = min(summary.fold_sizes), max(summary.fold_sizes)
     sizes = counted(most, "column") if fewest == most else f"{fewest:,} to {most:,} columns"
     return (
-        f"The model is {summary.model_name}. "
-        "The score is that of the way of choosing, and not of this one list: each of "
-        f"{counted(len(summary.fold_sizes), 'fold')} chose its own list without its held-out rows, "
-        f"and kept {sizes}. The folds: {summary.settings['folds'].partition('; inside')[0]}."
+        "Parts of the rows, called folds, were hidden in turn: "
+        f"{summary.settings['folds'].partition('; inside')[0]}. Each time the columns were chosen "
+        f"afresh, which kept {sizes}, and scored on the hidden rows."
     )
 
 
-def steadiness(share: float) -> str:
-    if share == 1:
-        return "in every fold's list"
-    if share >= NEARLY_EVERY - 1e-9:
-        return f"in nearly every fold's list ({share:.0%})"
-    if share == 0:
-        return "could be swapped: in no fold's list"
-    return f"could be swapped: in only {share:.0%} of the folds' lists"
-
-
 def checks(summary: Summary) -> list[Check]:
-    columns = [
+    """The gravest first."""
+    leaks = Check(
+        "Possible leaks",
+        summary.leaks,
+        "Each alone nearly decides the target. If it is not known at the time of predicting, "
+        "drop it and run the report again: the scores here rest on it.",
+    )
+    others = [
         Check(
-            "Possible leaks",
-            summary.leaks,
-            "Each alone nearly decides the target. If it is not known at the time of predicting, "
-            "drop it and run the report again: the scores here rest on it.",
-        ),
-        Check(
-            "Likely identifiers, left out",
-            summary.identifiers,
-            "They differ in most rows. That can score high and predict nothing.",
+            "Nearly the whole score",
+            summary.dominant,
+            "This one column gives it. Is it known before the outcome? If not, drop it and run "
+            "the report again.",
         ),
         Check(
             "Informative missing values",
@@ -171,18 +197,30 @@ def checks(summary: Summary) -> list[Check]:
             "Which rows are filled in says much about the target. Check that this will hold for "
             "new rows too.",
         ),
+        Check(
+            "Likely identifiers",
+            summary.identifiers,
+            "They differ in most rows. That can score high and predict nothing, so they were left "
+            "out.",
+        ),
+        Check(
+            "No values, or only one",
+            summary.flat,
+            "Such a column can say nothing. If that is a surprise, check how the table was read.",
+        ),
     ]
-    return [*map(Check._make, summary.suspects), *(check for check in columns if check.names)]
+    suspects = map(Check._make, summary.suspects)
+    return [*[leaks] * bool(leaks.names), *suspects, *(check for check in others if check.names)]
 
 
-def shorter_lists(summary: Summary) -> list[tuple[int, str, str]]:
-    """Some numbers of columns up to the kept one: k, the curve's score, and what that costs."""
+def shorter_lists(summary: Summary) -> list[tuple[int, str]]:
+    """Some numbers of columns below the kept one, with what each would cost."""
     curve, n_kept = summary.curves[summary.ranker], int(summary.kept.sum())
     places = np.flatnonzero(curve["k"] <= n_kept)
     if len(places) > 6:
         places = places[np.unique(np.geomspace(1, len(places), 6).round().astype(int)) - 1]
     scores = curve["scores"][places]
     return [
-        (int(k), figure(score, summary), difference(scores[-1] - score, summary))
-        for k, score in zip(curve["k"][places], scores, strict=True)
+        (int(k), amount(scores[-1] - score, summary) or "too little to measure")
+        for k, score in zip(curve["k"][places[:-1]], scores[:-1], strict=True)
     ]
