@@ -199,7 +199,7 @@ def _fewest(data: Input, arguments: Namespace) -> Kept:
     return selector.get_ranking(), selector.n_features_, selector.ranker_, how
 
 
-def _tell_score(selector: Any, count: int, data: Input, cv: int | None) -> None:
+def _tell_score(selector: Any, count: int, data: Input, cv: Any) -> None:
     """The written list's own score, or if that is lower, the curve's.
 
     The curve is that of each fold's own list, which may be a better one. But the written list was

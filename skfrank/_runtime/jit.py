@@ -62,7 +62,8 @@ def summing_helper(function: F) -> F:
 
 def as_kernel_array(array: Any, dtype: Any) -> np.ndarray:
     """A writable C-contiguous array: any other kind would compile a kernel once more."""
-    return np.require(np.asarray(array), dtype, ["C", "W", "A"])
+    array = np.asarray(array, dtype, order="C")
+    return np.asarray(array if array.flags.behaved else array.copy())
 
 
 class _CompileNotice(event.Listener):

@@ -146,6 +146,12 @@ class Metric:
         except (AttributeError, LookupError, TypeError, ValueError) as error:
             if not self.is_made:
                 return None
+            if isinstance(error, AttributeError) and self.classes is not None:
+                raise ValueError(
+                    f"{option('scoring', self.name)} needs probabilities, which {name_of(model)} "
+                    "does not give. Use a model that does, such as 'blend' or 'logistic', or a "
+                    "scoring such as 'balanced_accuracy'."
+                ) from error
             if self.classes is None:
                 target, others = "a numeric target", "'r2' or 'neg_mean_absolute_error'"
             else:

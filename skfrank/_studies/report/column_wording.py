@@ -47,7 +47,7 @@ def _kept(summary: Summary, at: int) -> dict[str, Any]:
 def _size(what: str, least: str, at_least: str, most: str, at_most: str) -> str:
     if least == most:
         return ""
-    return f"The {what} goes from {least} (at {at_least}) to {most} (at {at_most})."
+    return f"On average, the {what} goes from {least} (at {at_least}) to {most} (at {at_most})."
 
 
 def _standing(summary: Summary, at: int) -> str:
@@ -55,17 +55,20 @@ def _standing(summary: Summary, at: int) -> str:
         return ""
     if summary.needed[at] <= NEEDED:
         return "Needed."
-    return "Needed as a pair." if summary.twins[at] else "Less sure."
+    return "Needed as a pair." if summary.twins[at] else "Not shown to be needed."
 
 
 def _loss(summary: Summary, at: int) -> str:
     loss, least, most = summary.losses[at], summary.least_losses[at], summary.most_losses[at]
     size = amount(loss, summary)
+    if summary.names[at] in summary.flat:
+        return ""
     if math.isnan(least):
         return size and f"Without it the score is {size} worse."
     if size or least > 0:
         ends = f"from {bound(least, summary)} to {bound(most, summary)}"
-        return f"Without it the score is {size or 'a little'} worse ({ends})."
+        doubt = "" if least > 0 else ", which could be luck"
+        return f"Without it the score is {size or 'a little'} worse ({ends}){doubt}."
     limit = amount(most, summary)
     return f"What it adds is too small to measure here{limit and f' (at most {limit})'}."
 

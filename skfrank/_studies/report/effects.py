@@ -21,6 +21,8 @@ def describe_effect(
     line, least, most = _extremes(profile)
     means, bins = profile.means[line], profile.bins
     size = means[most] - means[least]
+    if len(means) == 1:
+        return "it never varies"
     if size <= (SLIGHT_IN_PAIR if is_paired else SLIGHT) * profile.spreads[line]:
         return "up or down, depending on another column" if is_paired else "a slight effect"
 

@@ -28,6 +28,7 @@ RELATED = 0.05  # the q-value up to which a column counts as related
 SMALLEST = 1e-4  # q-value that is worth more permutations
 FORMULA_ROWS = 50  # with fewer, no formula's tail is trusted
 PERMUTED_ROWS = 20_000_000  # rows x permutations, which take about a second
+CHECKED_ROWS = 4_000_000  # the same, where they only sharpen the cautious formula
 FEWEST_PERMUTATIONS = 500
 WEIGHTED_COST = 20  # of a permutation with weights, against one without
 DEPENDENT = 3.0  # standard errors of serial correlation, from which rows are not independent
@@ -111,7 +112,9 @@ def _permute(data: Dataset, pvalues: np.ndarray, tally: Tally, has_formula: bool
     n_rows, n_columns = data.table.n_rows, data.table.n_columns
     cost = n_rows * (1 if data.weights is None else WEIGHTED_COST)
     # Without a formula to go further, one column alone must be able to reach a q-value of 0.02.
-    most = max(PERMUTED_ROWS // cost, FEWEST_PERMUTATIONS if has_formula else 50 * n_columns)
+    most = max(PERMUTED_ROWS // cost, 50 * n_columns)
+    if has_formula:
+        most = max(CHECKED_ROWS // cost, FEWEST_PERMUTATIONS)
     formula = pvalues.copy()
     is_bound = np.zeros(n_columns, bool)
     is_bound[tally.going] = True

@@ -8,7 +8,6 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
-from scipy import special
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
@@ -59,8 +58,7 @@ class Responses:
         predicted = self._predict([{place: donors[place] for place in each} for each in swaps])
         strengths = _joint_shares(predicted, pairs)
         if not self._data.is_numeric:  # effects that add up as odds do not as probabilities
-            log_odds = special.logit(np.clip(predicted, 0.001, 0.999))
-            strengths = np.minimum(strengths, _joint_shares(log_odds, pairs))
+            strengths = np.minimum(strengths, _joint_shares(_log_odds(predicted), pairs))
         for at in np.argsort(strengths, kind="stable"):
             if strengths[at] > 0:
                 partners[pairs[at]] = pairs[at, ::-1]
@@ -105,6 +103,14 @@ class Responses:
         if hasattr(self._model, "decision_function"):
             return np.reshape(self._model.decision_function(X), (X.shape[0], -1))
         return np.asarray(self._model.predict(X))[:, None] == self._model.classes_
+
+
+def _log_odds(shares: np.ndarray) -> np.ndarray:
+    if len(shares) == 1:
+        shares = np.concatenate([shares, 1 - shares])
+    # A forest's 0 only says that no tree voted for the class.
+    logs = np.log(np.maximum(shares, 0.001 if shares.min() <= 0 else 1e-300))
+    return np.asarray(logs - logs.mean(axis=0))
 
 
 def _joint_shares(predicted: np.ndarray, pairs: np.ndarray) -> np.ndarray:

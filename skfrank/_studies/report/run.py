@@ -146,6 +146,11 @@ def _rule(selector: SelectFewest, choice: Choice) -> str:
 
 def _add_suspects(summary: Summary, data: Dataset, oddities: list[Oddity]) -> None:
     names = data.table.names
+    if not data.is_numeric and data.classes.n_classes > data.table.n_rows / 2:
+        text = (
+            f"It has {data.classes.n_classes:,} in {data.table.n_rows:,} rows, too many to learn."
+        )
+        summary.suspects.append(("Labels that mostly differ in the target", [], text))
     for title, column, text in oddities[:MOST_SUSPECTS]:
         if column is None:
             summary.suspects.append((f"{title} in the target", [], text))
