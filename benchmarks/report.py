@@ -1,4 +1,4 @@
-"""`SelectFewest` and the report beside RFECV: python benchmarks/report.py PROSTATE_GE.mat
+"""`SelectFewest` and the report beside RFECV: python benchmarks/report.py SUITE_DIR
 
 Each report runs in a process of its own, whose peak memory is then the report's.
 """
@@ -17,7 +17,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_selection import RFECV
 
 from skfrank import SelectFewest, TableEncoder, feature_report
-from skfrank.datasets import load_credit
+from skfrank.datasets import load_credit, read_table
 
 
 def write_report(X, y):
@@ -34,23 +34,24 @@ def measure_report(X, y):
 
 def measure_peer(X, y):
     codes = TableEncoder("ordinal").fit_transform(X)
-    search = RFECV(RandomForestClassifier(100, random_state=0), step=0.1, scoring="roc_auc")
+    search = RFECV(RandomForestClassifier(100, random_state=0), step=0.1, scoring="roc_auc_ovr")
     return once(lambda: search.fit(codes, y))[1]
 
 
-def three_tables(prostate):
-    genes = loadmat(prostate)
+def tables_of(suite):
+    genes = loadmat(suite / "classes" / "Prostate-GE.mat")
     return {
         "credit": load_credit(),
         "Prostate-GE": (genes["X"], genes["Y"].ravel()),
-        "10,000 x 50": make_classification(10_000, 50, n_informative=10, random_state=0),
+        "waveform": read_table(suite / "classes" / "waveform5000.arff.gz"),
+        "10,000 x 20": make_classification(10_000, 20, n_informative=10, random_state=0),
     }
 
 
-def beside_rfecv(prostate):
+def beside_rfecv(suite):
     ours = "`SelectFewest`, s", "ratio", "report, s", "ratio"
     print_header("table", "`RFECV`, s", *ours, "report's peak MB")
-    for name, table in three_tables(prostate).items():
+    for name, table in tables_of(suite).items():
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
             *times, megabytes = process.submit(measure_report, *table).result()
         theirs = measure_peer(*table)
@@ -60,4 +61,4 @@ def beside_rfecv(prostate):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", UserWarning)
-    beside_rfecv(sys.argv[1])
+    beside_rfecv(Path(sys.argv[1]))

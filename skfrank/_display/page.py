@@ -88,5 +88,5 @@ def _draw(ax: Any, curves: Curves) -> None:
             plots.line(ax, k, scores, name).set(linewidth=1.0, alpha=0.75, markersize=3)
     if curves.all_columns is not None:
         plots.all_columns_line(ax, sign * curves.all_columns)
-    ax.set(xlabel="number of columns", ylabel=plots.literal(curves.scale.label))
+    ax.set(xlabel="number of columns", ylabel=plots.literal(curves.scale.labelled("score ({})")))
     ax.spines[["top", "right"]].set_visible(False)

@@ -75,15 +75,17 @@ def test_it_refers_to_no_other_file(report, tmp_path):
 
 def test_the_answer_comes_first_and_the_file_is_always_the_same(report, tmp_path):
     html = written(report, tmp_path)
-    answer = f"This way of choosing scores {report.score:.2f} on held-out rows (roc_auc; 95%"
+    answer = f"had no part in the choice, the list scores {report.score:.2f}."
     assert re.findall("<h2>(.*)</h2>", html) == [
         "What to check first",
         "The kept columns",
         "What a shorter list would cost",
         "Every other column",
+        "The small print",
         "How it was found",
     ]
-    assert html.index(answer) < html.index("<h2>")
+    first_screen = html.partition("<body>")[2].partition("<h2>")[0]
+    assert answer in first_screen and not re.search("[pq]-value|standard error|AURC", first_screen)
     assert written(report, tmp_path) == html
 
 

@@ -31,6 +31,7 @@ from skfrank import (
     rank_features,
     with_encoder,
 )
+from skfrank._studies.report.result import summary_of
 from skfrank.datasets import load_glass2
 
 pytestmark = pytest.mark.filterwarnings("ignore:Nothing beats chance")
@@ -127,7 +128,7 @@ def test_no_report_of_noise_beats_chance(kind):
 @pytest.mark.filterwarnings("ignore:Pooled leave-one-out")
 def test_a_report_by_leave_one_out_takes_copies_as_one():
     report = feature_report(*noise("tripled"), "nb", ranker="f_test", cv=None, max_features=1)
-    assert "each of 80 folds" in " ".join(str(report).split()) and report.score < 0.7
+    assert len(summary_of(report).fold_sizes) == 80 and report.score < 0.7
 
 
 @pytest.mark.parametrize("kind", ["walks", "dated walks"])

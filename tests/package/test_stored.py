@@ -120,13 +120,14 @@ def test_estimators_from_format_3_on(number):
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 @pytest.mark.parametrize(
-    ("number", "method"), [(3, "decision_function"), (4, "predict_proba"), (5, "predict_proba")]
+    ("number", "method"), [(3, "decision_function"), *((n, "predict_proba") for n in (4, 5, 6))]
 )
 def test_a_report_from_format_3_on(number, method, tmp_path):
     stored = pickle.loads((STORED / f"report-{number}.pickle").read_bytes())
     report, kept, score, outputs, interval, effects = stored
     assert (report.kept, report.score, report.interval) == (kept, score, interval)
     assert report.columns["effect"].tolist() == effects
+    assert report.columns["needed"].notna().any() == (number >= 6)
     assert_allclose(getattr(report.model, method)(mixed_frame()[0]), outputs, atol=1e-9)
     report.to_html(tmp_path / "page.html")
     assert repr(report)[:20] in (tmp_path / "page.html").read_text("utf-8")

@@ -81,8 +81,9 @@ def test_its_code_rebuilds_the_model(planted):
     names = {"X": X, "y": y}
     exec("\n".join(summary_of(report).code), names)
     assert_allclose(names["model"].predict_proba(X), report.model.predict_proba(X))
-    assert names["columns"] == report.kept
-    assert names["short_model"].predict_proba(X[report.kept]).shape == (1000, 2)
+    assert set(names["columns"]) == set(report.kept)
+    short = names["short_model"].predict_proba(X[names["columns"]])
+    assert_allclose(short, report.model.predict_proba(X))
 
 
 @pytest.mark.parametrize(("n_classes", "scoring"), [(2, "roc_auc"), (3, "roc_auc_ovr")])
@@ -92,8 +93,8 @@ def test_its_score_is_that_of_cross_validating_its_model(n_classes, scoring):
     folds = StratifiedKFold(3, shuffle=True, random_state=3)
     scores = cross_val_score(clone(report.model), X, y, cv=folds, scoring=scoring)
     assert report.score == pytest.approx(scores.mean())
-    assert report.std_error == pytest.approx(scores.std(ddof=1) / 3**0.5)
-    half = stats.t.ppf(0.975, 2) * scores.std(ddof=1) * np.sqrt(1 / 3 + 1 / 2)
+    assert report.std_error == pytest.approx(scores.std(ddof=1) * np.sqrt(1 / 3 + 1 / 2))
+    half = stats.t.ppf(0.975, 2) * report.std_error
     assert_allclose(report.interval, np.clip([report.score - half, report.score + half], 0, 1))
     whole = cross_val_score(clone(report.model[-1]), X, y, cv=folds, scoring=scoring)
     assert report.all_columns_score == pytest.approx(whole.mean())
@@ -150,7 +151,7 @@ def test_a_loss_is_shown_as_a_loss():
     X, _ = signal()
     report = quick(X, 100 * X.c2, scoring="neg_mean_absolute_error")
     assert report.chance_score < report.score < 0
-    assert not re.search(r"-\d", repr(report)) and report.interval[1] <= 0
+    assert not re.search(r"-\d", repr(report).partition("The score:")[0]) and report.interval[1] <= 0
 
 
 def test_nothing_that_chooses_sees_an_outer_folds_held_out_rows():
@@ -196,12 +197,12 @@ def test_held_out_labels_cannot_sway_their_own_folds_choice(monkeypatch):
 def test_on_noise_it_says_so():
     X = np.random.default_rng(0).normal(size=(100, 300))
     report = quick(X, np.arange(100) % 2, cv=5, min_features=5)
-    assert report.score - 0.5 > 3 * report.std_error  # its five folds agree by luck
+    assert report.score - 0.5 > 2 * report.std_error  # its five folds agree by luck
     assert summary_of(report).verdict == "not confirmed"  # and one q-value is 0.05 by luck
     assert repr(quick(X[:, :10], np.arange(100) // 50)).startswith("Nothing beats chance")
 
 
-def test_boosting_shows_what_a_linear_model_missed():
+def test_the_blend_shows_what_a_linear_model_missed():
     X, _ = signal(n_rows=600)
     report = quick(X, X.c2 * X.c3 > 0, "ridge", max_features=1)
     text = " ".join(repr(report).split())
@@ -209,12 +210,11 @@ def test_boosting_shows_what_a_linear_model_missed():
     assert "The choice has missed something" in text
 
 
-def test_on_a_wide_table_boosting_still_sees_every_column():
+def test_on_a_wide_table_the_second_opinion_still_sees_every_column():
     X, _ = signal(n_rows=240, n_columns=1100)
-    report = quick(X, X.c1099.abs() > 0.7, max_features=2, cv=2)
-    found = summary_of(report)
-    assert found.boosting_all[0] > 0.9 > report.all_columns_score
-    assert found.settings["boosting"].startswith("GradientBoostingClassifier")
+    report = quick(X, X.c1099.abs() > 0.7, "ridge", max_features=2)
+    assert summary_of(report).second_all[0] > 0.9 > report.all_columns_score
+    assert "The choice has missed something" in " ".join(repr(report).split())
 
 
 def test_groups_stay_whole():

@@ -100,14 +100,17 @@ def test_a_stray_cell_is_named_first():
 @pytest.mark.parametrize(("kept", "whole", "is_told"), [(0.85, 0.91, True), (0.990, 0.994, False)])
 def test_only_a_lead_that_matters_is_part_of_the_answer(kept, whole, is_told, monkeypatch):
     scores = [Estimate(each, 0.001, each + np.arange(-2, 3) / 1000) for each in (kept, whole)]
-    monkeypatch.setattr(judging, "score_booster", lambda *_: scores)
-    report = quick(X.drop(columns="b"), 2 * X.c.to_numpy()[::-1] < S)
+    monkeypatch.setattr(judging, "second_opinion", lambda *_: scores)
+    report = quick(X.drop(columns="b"), 2 * X.c.to_numpy()[::-1] < S, "ridge")
     assert ("kept ones, by 0.06 (0.91 against 0.85)" in answer(report)) == is_told
     assert ("The choice has missed" in answer(report)) == is_told
 
 
 def test_it_says_when_all_columns_do_better():
-    assert "All columns do clearly better" in answer(quick(X, S, max_features=1))
+    report = quick(X, S, max_features=1)
+    cost = round(report.all_columns_score, 2) - round(report.score, 2)
+    assert f"choosing costs {cost:.2f}, and that is more than luck" in answer(report)
+    assert "max_features=1 cuts the list short" in " ".join(repr(report).split())
 
 
 # Time
@@ -209,7 +212,10 @@ def test_losses_stand_ins_and_reasons():
     assert columns["loss_without"]["a"] == pytest.approx(score("a", "b") - score("b"))
     assert columns["stand_in"][["a", "b", "c"]].tolist() == ["twin", "", ""]
     assert np.isnan(columns["loss_without"]["c"])
-    assert found.reasons.tolist() == ["", "", "adds too little", "unrelated", "covered by a"]
+    assert found.reasons.tolist() == ["", "", "adds", "unrelated", "covered"]
+    assert found.gains[2] == pytest.approx(score("a", "b", "c") - score("a", "b"))
+    assert found.covers == {"twin": ["a"]}
+    assert found.uncovered_gains[4] == pytest.approx(score("b", "twin") - score("b"))
     by_blend = quick(table, y, ranker="forward", tolerance=0.06).columns
     assert by_blend["loss_without"]["a"] == pytest.approx(columns["loss_without"]["a"], abs=0.02)
     assert by_blend["stand_in"].equals(columns["stand_in"])
@@ -226,8 +232,8 @@ def test_effects_in_words():
     assert report.columns["effect"].to_dict() == {
         "a": "higher values: higher price",
         "b": "higher values: lower price",
-        "c": "lowest price in the middle",
-        "d": "little effect by itself",
+        "c": "price is high at both ends",
+        "d": "a slight effect",
         "kind": "highest price at 'u'; lowest price at 'w'",
         "blank": "missing: higher price",
         "day": "later dates: higher price",
@@ -235,7 +241,8 @@ def test_effects_in_words():
     rows = summary_of(report).pictures["kind"]["rows"]
     by_kind = y.groupby(table.kind)
     assert [row[:2] for row in rows] == [list(each) for each in by_kind.size().items()]
-    assert [float(row[2]) for row in rows] == pytest.approx(by_kind.mean().tolist(), abs=0.06)
+    means = [report.model.predict(table.assign(kind=kind)).mean() for kind in "uvw"]
+    assert [float(row[2]) for row in rows] == pytest.approx(means, abs=0.06)
 
 
 @pytest.mark.parametrize(
@@ -276,10 +283,10 @@ def test_a_clean_table_gets_no_warning(table):
 # Short runs of the simulations in benchmarks/report_truth.py
 
 
-@pytest.mark.slow
-def test_the_interval_holds_the_true_score(truth):
-    settings = [(each, (100, 5), seed) for each in truth["STRENGTHS"] for seed in range(3)]
-    assert sum(truth["interval_holds"](*each) for each in settings) >= 10
+def test_the_interval_holds_the_true_score_and_no_noise_is_needed(truth):
+    runs = pd.DataFrame([truth["on_planted"](design, 0) for design in truth["DESIGNS"]])
+    assert runs["interval holds"].sum() >= len(runs) - 1 and runs["verdict agrees"].all()
+    assert runs["false share"].max() == 0 and runs["power"].mean() > 0.6
 
 
 @pytest.mark.slow

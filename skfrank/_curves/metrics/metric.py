@@ -21,6 +21,7 @@ from skfrank._runtime.sklearn_internals import ScorerParts, scorer_parts
 from skfrank._table import ClassTarget, Dataset, frames
 
 METHODS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
+LARGEST_TARGET = 1e150
 
 Responses = Mapping[str, np.ndarray]  # method -> what it returned for some rows
 
@@ -84,6 +85,11 @@ class Metric:
         # Stored estimators hold "accuracy" as their default, whatever their target.
         if scoring is None or (isinstance(scoring, str) and scoring == "accuracy"):
             scoring = data.target.default_scoring
+        if data.is_numeric and (largest := np.abs(data.target.as_numbers).max()) > LARGEST_TARGET:
+            raise ValueError(
+                f"The target reaches {largest:.2g}, which is too large to be squared for a score "
+                "or its error. Divide it by a constant, or take its logarithm."
+            )
         self.scoring = scoring
         self._methods_read: dict[tuple[str, ...], list[str] | None] = {}  # by those on offer
         self.classes = data.target.sorted_classes

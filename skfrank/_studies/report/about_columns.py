@@ -51,9 +51,10 @@ def about_columns(
     dropped = dropped[~findings.is_flat[dropped]]
     found = find_reasons(refits, kept, dropped, shows_link, findings.likeness)
     is_covered = np.array([len(each) > 0 for each in found.covers])
+    is_untried = np.isnan(found.gains)
     reasons = np.select(
-        [findings.is_flat, is_covered, found.is_unrelated, np.isnan(found.gains)],
-        ["never varies", "covered", "unrelated", "not tried"],
+        [findings.is_flat, is_covered, found.is_unrelated, found.gains_clearly, is_untried],
+        ["never varies", "covered", "unrelated", "adds", "not tried"],
         "tried",
     )
     reasons[kept] = ""

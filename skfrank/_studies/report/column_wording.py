@@ -38,16 +38,14 @@ def _kept(summary: Summary, at: int) -> dict[str, Any]:
         "partner": partner and f"It acts together with {listing([partner])}.",
         "is_needed": summary.needed[at] <= NEEDED,
         "standing": _standing(summary, at),
-        "loss": " ".join(filter(None, [_loss(summary, at), _stand_in(summary, at)])),
+        "loss": _as_a_pair(summary, at) or f"{_loss(summary, at)} {_stand_in(summary, at)}".strip(),
         "needed": probability(summary.needed[at]),
         "by_itself": _by_itself(summary, at),
     }
 
 
-def _size(what: str, least: str, at_least: str, most: str, at_most: str) -> str:
-    if least == most:
-        return ""
-    return f"On average, the {what} goes from {least} (at {at_least}) to {most} (at {at_most})."
+def _size(what: str, least: str, most: str) -> str:
+    return "" if least == most else f"On average it moves the {what} between {least} and {most}."
 
 
 def _standing(summary: Summary, at: int) -> str:
@@ -65,24 +63,27 @@ def _loss(summary: Summary, at: int) -> str:
         return ""
     if math.isnan(least):
         return size and f"Without it the score is {size} worse."
-    if size or least > 0:
-        ends = f"from {bound(least, summary)} to {bound(most, summary)}"
-        doubt = "" if least > 0 else ", which could be luck"
-        return f"Without it the score is {size or 'a little'} worse ({ends}){doubt}."
+    if least > 0:
+        ends = f"{bound(least, summary)} and {bound(most, summary)}"
+        return f"Without it the score is {size or 'a little'} worse (likely between {ends})."
     limit = amount(most, summary)
-    return f"What it adds is too small to measure here{limit and f' (at most {limit})'}."
+    at_most = f" (likely at most {limit})" if limit else ""
+    if size:
+        return f"Without it the score is {size} worse{at_most}, which could be luck."
+    return f"What it adds is too small to measure here{at_most}."
 
 
 def _stand_in(summary: Summary, at: int) -> str:
-    if twin := summary.twins[at]:
-        size = amount(summary.pair_losses[at], summary) or "a little"
-        return (
-            f"It and {listing([twin])} stand in for each other: neither is shown to be needed "
-            f"alone, but without both the score is {size} worse."
-        )
-    if stand_in := summary.stand_ins[at]:
-        return f"In its place, {listing([stand_in])} would win back at least half of that."
-    return ""
+    stand_in = summary.stand_ins[at]
+    return stand_in and f"In its place, {listing([stand_in])} would win back at least half of that."
+
+
+def _as_a_pair(summary: Summary, at: int) -> str:
+    twin, size = summary.twins[at], amount(summary.pair_losses[at], summary) or "a little"
+    return twin and (
+        f"It and {listing([twin])} stand in for each other: neither is shown to be needed alone, "
+        f"but without both the score is {size} worse."
+    )
 
 
 def _by_itself(summary: Summary, at: int) -> str:
@@ -107,8 +108,10 @@ def _dropped(summary: Summary, at: int) -> dict[str, Any]:
             f"covered by {listing(covers)}: it would add {bound(uncovered, summary)} without "
             f"{them}, but adds {gain or 'nothing'} now"
         )
+    elif reason == "adds":
+        reason = f"would add {gain or 'a little'}"
     elif reason == "tried":
-        reason = f"would add {gain}" if gain else "would add nothing"
+        reason = f"would add {gain}, which could be luck" if gain else "would add nothing"
     elif reason == "not tried":
         reason = "ranks too low to be tried; the cost at the top includes it"
     elif reason == "unrelated" and not math.isnan(summary.required_score):

@@ -12,7 +12,7 @@ SLIGHT = 0.05  # of the predictions' standard deviation, under which no shape is
 SLIGHT_IN_PAIR = 0.4
 MOSTLY = 0.85  # of the differences between the bins, that a rise or a fall must explain
 NOTABLE = 0.25  # of the whole effect, for a part of it to be put in words
-FEW_ROWS, SMALL_SHARE = 10, 0.02  # a bin under both is not named as the highest or the lowest
+FEW_ROWS, SMALL_SHARE = 10, 0.02  # a bin under both is not put in words
 
 
 def describe_effect(
@@ -46,17 +46,21 @@ def describe_effect(
         if (shape := _shape(ordered / size, counts)) not in shapes:
             return extremes
         parts.append(shapes[shape])
-    if len(means) > bins.n_ordered:
+    if len(means) > bins.n_ordered and _are_sizeable(profile.counts)[-1]:
         step = means[-1] - np.average(ordered, weights=counts)
         if abs(step) >= NOTABLE * size:
             parts.append(f"{MISSING}: {more if step > 0 else less}")
     return "; ".join(parts) or extremes
 
 
+def _are_sizeable(counts: np.ndarray) -> np.ndarray:
+    return np.asarray(counts >= min(FEW_ROWS, SMALL_SHARE * counts.sum()))
+
+
 def _extremes(profile: Profile) -> tuple[int, int, int]:
     """The outcome that changes most, and its lowest and highest bins."""
     counts = profile.counts
-    named = np.flatnonzero(counts >= min(FEW_ROWS, SMALL_SHARE * counts.sum()))
+    named = np.flatnonzero(_are_sizeable(counts))
     named = named if len(named) > 1 else np.arange(len(counts))
     line = int(np.ptp(profile.means[:, named], axis=1).argmax())
     means = profile.means[line, named]
@@ -96,7 +100,7 @@ def picture_of(profile: Profile, outcomes: Outcomes, target: str) -> dict[str, A
         "heading": what,
         "classes": [],
         "mark": float(mark),
-        "size": [what, texts[least], labels[least], texts[most], labels[most]],
+        "size": [what, texts[least], texts[most]],
     }
     if len(names) > 1:
         starts = np.cumsum(profile.means, axis=0) - profile.means

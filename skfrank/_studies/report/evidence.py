@@ -16,6 +16,7 @@ from skfrank._studies.report.refits import Change, Refits
 NEEDED = 0.1  # the adjusted p-value up to which a column counts as needed
 CLEAR = 0.01  # the p-value up to which any other change counts as more than luck
 WINS_BACK = 0.5  # of the loss, to be a stand-in
+MOST_PAIRS = 20  # that are tried
 TOGETHER = 1.5  # times their own two losses, that two columns which stand in for each other lose
 
 
@@ -79,7 +80,7 @@ def weigh_evidence(
 
     twins, pair_losses = np.full(len(kept), -1), np.full(len(kept), np.nan)
     unproven = np.flatnonzero(~is_needed)
-    for place in unproven.tolist() if is_confirmed else []:
+    for place in unproven[:MOST_PAIRS].tolist() if is_confirmed else []:
         free = unproven[(twins[unproven] < 0) & (unproven != place)]
         candidates = [stand_ins[place], *alike.like_kept(place, among=kept[free])[:1]]
         for other in candidates:

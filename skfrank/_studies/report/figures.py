@@ -41,8 +41,8 @@ def amount(value: float, summary: Summary) -> str:
 
 
 def bound(value: float, summary: Summary) -> str:
-    """An end of a change's interval."""
-    return amount(value, summary) or ("just above 0" if value > 0 else "nothing")
+    """The same for a change that is known to be above 0."""
+    return amount(value, summary) or "just above 0"
 
 
 def probability(value: float, is_bound: bool = False) -> str:

@@ -20,7 +20,8 @@ def leak_share(data: Dataset) -> float:
 def decided_by_values(data: Dataset) -> np.ndarray:
     """bool, (columns,). The data has no weights."""
     table = data.table
-    if table.n_rows < ENOUGH_ROWS:
+    is_target_fine = not data.is_numeric and data.classes.n_classes > table.n_rows / 2
+    if table.n_rows < ENOUGH_ROWS or is_target_fine:  # any column could seem to decide it
         return np.zeros(table.n_columns, bool)
     if data.is_numeric:
         y = data.target.as_numbers

@@ -11,6 +11,7 @@ from skfrank._studies.report.refits import Refits
 N_LEADING = 10  # dropped columns that are tried, though they look unrelated
 # In all, for the user's own model and for a cheap one:
 MOST_TRIED, MOST_TRIED_CHEAPLY = 20, 100
+LONG_LIST = 30  # kept columns, from which no model is cheap
 LEFT_OVER = 0.25  # of its gain, that a covered column may keep beside those that cover it
 
 
@@ -19,6 +20,7 @@ class Reasons(NamedTuple):
 
     is_unrelated: np.ndarray
     gains: np.ndarray  # of adding it to the kept ones; NaN if that was not tried
+    gains_clearly: np.ndarray
     covers: list[np.ndarray]  # the kept columns that carry it, if any
     uncovered_gains: np.ndarray  # of adding it, once those are gone
 
@@ -28,15 +30,16 @@ def find_reasons(
 ) -> Reasons:
     """`dropped` are best first. A column `shows_link` if anything so far speaks for it."""
     is_worth_trying = shows_link[dropped] | (np.arange(len(dropped)) < N_LEADING)
-    tried = dropped[is_worth_trying][: MOST_TRIED_CHEAPLY if refits.judge.is_cheap else MOST_TRIED]
+    is_cheap = refits.judge.is_cheap and len(kept) < LONG_LIST
+    tried = dropped[is_worth_trying][: MOST_TRIED_CHEAPLY if is_cheap else MOST_TRIED]
     gains, uncovered_gains = np.full((2, len(shows_link)), np.nan)
     covers = [kept[:0]] * len(shows_link)
-    is_unrelated = ~shows_link
+    is_unrelated, gains_clearly = ~shows_link, np.zeros(len(shows_link), bool)
     for column in tried:
         gain = refits.change([kept], [np.append(kept, column)])
         gains[column] = gain.size
         if gain.pvalue <= CLEAR:
-            is_unrelated[column] = False
+            is_unrelated[column], gains_clearly[column] = False, True
         if is_unrelated[column] and not alike.is_near_a_kept(column):
             continue
         # Being alike only says where to look. A refit must show that they carry what it says.
@@ -48,4 +51,4 @@ def find_reasons(
                 covers[column], uncovered_gains[column] = likeliest[:count], uncovered.size
                 is_unrelated[column] = False
                 break
-    return Reasons(is_unrelated, gains, covers, uncovered_gains)
+    return Reasons(is_unrelated, gains, gains_clearly, covers, uncovered_gains)

@@ -29,7 +29,7 @@ def describe_settings(
     if selector.time is False:
         folds += ", as you asked"
     elif folds.endswith("shuffled folds"):  # any other description gives its own reason
-        folds += ", since the rows show no copies and no order in time"
+        folds += ", since no sign was found that rows repeat or depend on each other"
     folds += f"; inside each, {inside}"
     settings = {
         "table": f"{counted(data.table.n_rows, 'row')}, {counted(data.table.n_columns, 'column')}",

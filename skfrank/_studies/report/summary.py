@@ -35,8 +35,8 @@ class Summary:
     pictures: dict[str, dict[str, Any]]  # by name, from `picture_of`
 
     # For the dropped ones. See `Reasons`.
-    # "left out", "never varies", "covered", "unrelated", "tried" or "not tried"; "" if it is kept.
-    # A report from before format 6 has a phrase of its own.
+    # "left out", "never varies", "covered", "unrelated", "adds" (clearly), "tried" or "not tried";
+    # "" if it is kept. A report from before format 6 has a phrase of its own.
     reasons: np.ndarray
     gains: np.ndarray
     covers: dict[str, list[str]]

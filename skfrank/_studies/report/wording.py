@@ -163,7 +163,10 @@ def _first_check(summary: Summary) -> str:
 def _meaning(summary: Summary) -> str:
     scale = Scale.of(summary.scoring)
     plain = f"It is {scale.name}; {'lower' if scale.is_loss else 'higher'} is better."
-    return f"{_MEANINGS.get(summary.scoring, plain)} The model is {summary.model_name}."
+    return (
+        f"{_MEANINGS.get(summary.scoring, plain)} The model is {summary.model_name!r}, and the "
+        f"target is {summary.settings['target']}."
+    )
 
 
 def _test(summary: Summary) -> str:
