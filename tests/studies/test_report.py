@@ -213,7 +213,7 @@ def test_the_blend_shows_what_a_linear_model_missed():
 def test_on_a_wide_table_the_second_opinion_still_sees_every_column():
     X, _ = signal(n_rows=240, n_columns=1100)
     report = quick(X, X.c1099.abs() > 0.7, "ridge", max_features=2)
-    assert summary_of(report).second_all[0] > 0.9 > report.all_columns_score
+    assert summary_of(report).second_all[0] > report.all_columns_score + 0.2
     assert "The choice has missed something" in " ".join(repr(report).split())
 
 
