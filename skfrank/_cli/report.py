@@ -65,8 +65,8 @@ def _print(found: Report, form: str) -> None:
                 "beats_chance": wording.beats_chance(summary),
                 "verdict": summary.verdict,
                 "folds": summary.settings["folds"],
-                "blend_score": summary.second_kept[0],
-                "blend_all_columns_score": summary.second_all[0],
+                "boosting_score": summary.second_kept[0],
+                "boosting_all_columns_score": summary.second_all[0],
                 "columns": columns,
             }
         )

@@ -151,7 +151,9 @@ def test_a_loss_is_shown_as_a_loss():
     X, _ = signal()
     report = quick(X, 100 * X.c2, scoring="neg_mean_absolute_error")
     assert report.chance_score < report.score < 0
-    assert not re.search(r"-\d", repr(report).partition("The score:")[0]) and report.interval[1] <= 0
+    assert (
+        not re.search(r"-\d", repr(report).partition("The score:")[0]) and report.interval[1] <= 0
+    )
 
 
 def test_nothing_that_chooses_sees_an_outer_folds_held_out_rows():
@@ -202,7 +204,7 @@ def test_on_noise_it_says_so():
     assert repr(quick(X[:, :10], np.arange(100) // 50)).startswith("Nothing beats chance")
 
 
-def test_the_blend_shows_what_a_linear_model_missed():
+def test_boosting_shows_what_a_linear_model_missed():
     X, _ = signal(n_rows=600)
     report = quick(X, X.c2 * X.c3 > 0, "ridge", max_features=1)
     text = " ".join(repr(report).split())
@@ -210,11 +212,19 @@ def test_the_blend_shows_what_a_linear_model_missed():
     assert "The choice has missed something" in text
 
 
-def test_on_a_wide_table_the_second_opinion_still_sees_every_column():
+def test_on_a_wide_table_boosting_still_sees_every_column():
     X, _ = signal(n_rows=240, n_columns=1100)
-    report = quick(X, X.c1099.abs() > 0.7, "ridge", max_features=2)
-    assert summary_of(report).second_all[0] > report.all_columns_score + 0.2
-    assert "The choice has missed something" in " ".join(repr(report).split())
+    report = quick(X, X.c1099.abs() > 0.7, max_features=2, cv=2)
+    found = summary_of(report)
+    assert found.second_all[0] > 0.9 > report.all_columns_score
+    assert found.settings["boosting"].startswith("GradientBoostingClassifier")
+
+
+@pytest.mark.parametrize("n_columns", [400, 1100])
+def test_a_column_that_the_ranker_misses_is_not_nothing(n_columns):
+    X, _ = signal(n_rows=240, n_columns=n_columns)
+    report = quick(X, X.iloc[:, -1].abs() > 0.7, max_features=2)
+    assert "there is something to find" in " ".join(repr(report).split())
 
 
 def test_groups_stay_whole():

@@ -100,7 +100,7 @@ def test_a_stray_cell_is_named_first():
 @pytest.mark.parametrize(("kept", "whole", "is_told"), [(0.85, 0.91, True), (0.990, 0.994, False)])
 def test_only_a_lead_that_matters_is_part_of_the_answer(kept, whole, is_told, monkeypatch):
     scores = [Estimate(each, 0.001, each + np.arange(-2, 3) / 1000) for each in (kept, whole)]
-    monkeypatch.setattr(judging, "second_opinion", lambda *_: scores)
+    monkeypatch.setattr(judging, "score_booster", lambda *_: scores)
     report = quick(X.drop(columns="b"), 2 * X.c.to_numpy()[::-1] < S, "ridge")
     assert ("kept ones, by 0.06 (0.91 against 0.85)" in answer(report)) == is_told
     assert ("The choice has missed" in answer(report)) == is_told

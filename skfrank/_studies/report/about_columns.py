@@ -109,10 +109,8 @@ def about_columns(
 def _gives_whole_score(refits: Refits, judged: Judged, column: int) -> bool:
     judge = judged.judge
     best, chance = np.fmax(judged.score.score, judge.all_columns.score), judge.chance.score
-    is_a_choice = judge.setup.data.table.n_columns > 1
-    return is_a_choice and refits.score([np.array([column])]) - chance >= NEARLY_ALL * (
-        best - chance
-    )
+    alone = refits.score([np.array([column])])
+    return judge.setup.data.table.n_columns > 1 and alone - chance >= NEARLY_ALL * (best - chance)
 
 
 def about_effects(

@@ -5,19 +5,18 @@ from typing import Any
 import numpy as np
 
 from skfrank._curves.judge import Estimate
-from skfrank._models.coercion import name_of
 from skfrank._studies.report import judging
 from skfrank._studies.report.judging import Judged
 from skfrank._studies.report.qvalues import RELATED
 
 
-def about_scores(judged: Judged, qvalues: np.ndarray) -> dict[str, Any]:
+def about_scores(booster: Any, judged: Judged, qvalues: np.ndarray) -> dict[str, Any]:
     judge, score = judged.judge, judged.score
     required = np.sort(judge.setup.request.always_keep)
     all_columns = judge.all_columns
-    # Any other model gets a second opinion from the blend, on the kept columns and on all.
-    has_second = name_of(judge.model) != "blend"
-    kept, whole = judging.second_opinion(judged) if has_second else (Estimate(), Estimate())
+    kept, whole = Estimate(), Estimate()  # the booster's, on the kept columns and on all
+    if booster is not None:
+        kept, whole = judging.score_booster(booster, judged)
 
     def is_better(other: Estimate, than: Estimate) -> bool:
         return judging.is_clearly_better(other, than, judged, judging.OTHER_MODEL_WORTH)
@@ -25,7 +24,7 @@ def about_scores(judged: Judged, qvalues: np.ndarray) -> dict[str, Any]:
     are_more_better = judging.is_clearly_better(
         all_columns, score, judged, judging.MORE_COLUMNS_WORTH
     )
-    # Where more columns alone explain the blend's lead, that has been said.
+    # Where more columns alone explain the booster's lead, that has been said.
     adds = is_better(whole, all_columns) if are_more_better else whole.score > score.score
     better = {
         "all columns": are_more_better,
@@ -64,7 +63,7 @@ def about_scores(judged: Judged, qvalues: np.ndarray) -> dict[str, Any]:
         "all_columns": with_error(all_columns),
         "required_score": judge.score([required]).score if len(required) else np.nan,
         "chance": judge.chance.score,
-        "second_model": "blend" if has_second else "",
+        "second_model": "" if booster is None else "boosting",
         "second_kept": with_error(kept),
         "second_all": with_error(whole),
         "better": [name for name in better if better[name] and can_compare],

@@ -1,27 +1,31 @@
 """The report's scores, all on the same outer folds, and the verdict that they allow."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
-from sklearn import metrics
+from sklearn import ensemble, metrics
+from threadpoolctl import threadpool_limits
 
 from skfrank._base import muted
-from skfrank._curves.blend_judge import make_judge
 from skfrank._curves.chance import LUCK, guesser_spread
 from skfrank._curves.judge import Estimate, Judge
 from skfrank._curves.setup import CurveSetup
 from skfrank._engine import Method, Problem, choose
 from skfrank._folds import Fold, Folds
+from skfrank._models.encoder import with_encoder
 from skfrank._ranking.candidates import FOLD_SAMPLE, sample_rows
 from skfrank._runtime.progress import Progress, run_tasks
+from skfrank._table import Dataset
 
 LIKELY, SURE = 0.8, 0.95
 SURER = 0.99  # for the other scores on the page, each of which is one more try
 # The share of its lead over chance by which a score must be better, to be worth a sentence:
 MORE_COLUMNS_WORTH, OTHER_MODEL_WORTH = 0.05, 0.1
 FEW_UNITS = 30  # rows or groups, under which finding nothing says little
+N_TREES, RATE, N_LEAVES = 40, 0.25, 12  # of the second opinion
+WIDE, COLUMNS_PER_SPLIT = 500, 200
 _SHARES = {
     metrics.accuracy_score, metrics.average_precision_score, metrics.balanced_accuracy_score,
     metrics.f1_score, metrics.jaccard_score, metrics.precision_score, metrics.recall_score,
@@ -134,12 +138,28 @@ def with_fewer_training_rows(setup: CurveSetup) -> CurveSetup:
     return replace(setup, judged_folds=Folds(folds.tests, trains))
 
 
-def second_opinion(judged: Judged) -> tuple[Estimate, Estimate]:
-    """The blend's scores, on each fold's kept columns and on all."""
-    setup = with_fewer_training_rows(judged.judge.setup)
-    try:
-        judge = make_judge("blend", setup)
-    except ValueError:  # the user's scorer need not suit it
-        return Estimate(), Estimate()
-    every = [np.arange(setup.data.table.n_columns)]
-    return judge.score_if_possible(judged.lists), judge.score_if_possible(every)
+def second_opinion(model_name: str, data: Dataset) -> Any:
+    """A small booster, or None if the model's own trees would find as much.
+
+    On a wide table the blend's trees see too few of the columns, and the booster with histograms
+    would spend its time binning.
+    """
+    if model_name == "boosting" or (model_name == "blend" and data.table.n_columns <= WIDE):
+        return None
+    job = "Regressor" if data.is_numeric else "Classifier"
+    common = {"learning_rate": RATE, "min_samples_leaf": min(max(data.table.n_rows // 30, 2), 20)}
+    if data.table.n_columns > WIDE:
+        kind = getattr(ensemble, f"GradientBoosting{job}")
+        return with_encoder(kind(n_estimators=N_TREES, max_features=COLUMNS_PER_SPLIT, **common))
+    kind = getattr(ensemble, f"HistGradientBoosting{job}")
+    return with_encoder(
+        kind(max_iter=N_TREES, max_leaf_nodes=N_LEAVES, max_bins=63, early_stopping=False, **common)
+    )
+
+
+def score_booster(booster: Any, judged: Judged) -> tuple[Estimate, Estimate]:
+    """On each fold's kept columns, and on all."""
+    judge = Judge(booster, with_fewer_training_rows(judged.judge.setup))
+    every = [np.arange(judge.setup.data.table.n_columns)]
+    with threadpool_limits(1, "openmp"):  # on tables of this size, threads cost more than they save
+        return judge.score_if_possible(judged.lists), judge.score_if_possible(every)

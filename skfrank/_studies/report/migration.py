@@ -18,7 +18,7 @@ def migrated(fields: dict[str, Any], version: int) -> dict[str, Any]:
 
 
 def _with_no_evidence(old: dict[str, Any]) -> dict[str, Any]:
-    """Before format 6 no column was tested beside the others, and boosting was the second model."""
+    """Before format 6 no column was tested beside the others, and boosting always ran."""
     fields, n_columns = dict(old), len(old["names"])
     for name in [
         "least_losses",

@@ -21,7 +21,7 @@ _OPTIONS = (
 
 
 def describe_settings(
-    selector: SelectFewest, setup: CurveSetup, data: Dataset, target: Any
+    selector: SelectFewest, setup: CurveSetup, data: Dataset, target: Any, boosting: Any
 ) -> dict[str, str]:
     kind = data.target.describe()
     inside = f"{selector.cv or N_FOLDS} folds" if is_count(selector.cv) else describe(selector.cv)
@@ -40,6 +40,7 @@ def describe_settings(
         "ranker": "forward, f_test or tree_gain"
         if selector.ranker is None
         else describe(selector.ranker),
+        "boosting": "" if boosting is None else describe(boosting["model"]),
         "score": setup.metric.name,
         "folds": folds,
         "most columns": "" if selector.max_features is None else str(selector.max_features),

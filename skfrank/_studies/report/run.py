@@ -56,7 +56,8 @@ def run_report(selector: SelectFewest, problem: Problem, judge: Judge, y: Any) -
         qvalues = find_qvalues(
             in_time(setup.data, setup.folds), setup.seed, setup.n_jobs, setup.request
         )
-        scores = about_scores(judged, qvalues.values)
+        booster = judging.second_opinion(name_of(selector.estimator), setup.data)
+        scores = about_scores(booster, judged, qvalues.values)
         progress.step()
         columns = about_columns(problem, choice, judged, qvalues, scores["verdict"])
         name = "target" if target is None else str(target)
@@ -73,7 +74,7 @@ def run_report(selector: SelectFewest, problem: Problem, judge: Judge, y: Any) -
         rule=_rule(selector, choice),
         curves=_curves(choice),
         curve_all_columns=choice.curve.all_columns_score,
-        settings=describe_settings(selector, setup, problem.data, target),
+        settings=describe_settings(selector, setup, problem.data, target, booster),
         code=rebuilding_code(model["selector"], problem.data, fit_arguments),
     )
     _add_suspects(summary, setup.data, oddities)

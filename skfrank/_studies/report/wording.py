@@ -102,7 +102,8 @@ def _second_opinion(summary: Summary) -> str:
         first, second = figure(score[0], summary), figure(other[0], summary)
         return f"by {lead(score[0], other[0], summary) or 'a little'} ({first} against {second})"
 
-    second, advice = f"the {summary.second_model} model", "Try the default model, the blend."
+    second = summary.second_model
+    advice = f"Try {second if summary.model_name == 'blend' else 'the blend'} as the model."
     if "second on all" in summary.better:
         return (
             f"The choice has missed something, perhaps columns that act together: {second} does "
