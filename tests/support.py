@@ -3,6 +3,8 @@
 import json
 import os
 import runpy
+import sys
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -27,6 +29,14 @@ PAPER_DATA = [
     "ionosphere", "iris", "kr-vs-kp", "lymph", "segment", "sonar", "vehicle", "vowel", "zoo",
 ]  # fmt: skip
 WEKA_DATA = [*PAPER_DATA, "vote", "hepatitis", "colic", "autos"]
+
+
+@contextmanager
+def benchmark_script(name):
+    """Its names. Meanwhile it can import the other scripts beside it."""
+    sys.path.insert(0, str(ROOT / "benchmarks"))
+    yield runpy.run_path(ROOT / "benchmarks" / name)
+    sys.path.pop(0)
 
 
 def required(path):

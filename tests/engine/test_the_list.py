@@ -1,7 +1,5 @@
 """With no option, the kept list holds the score: on the kinds of table that could defeat it."""
 
-import runpy
-import sys
 import warnings
 
 import numpy as np
@@ -11,7 +9,7 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import get_scorer
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.svm import LinearSVC
-from support import ROOT
+from support import benchmark_script
 
 from skfrank import DataWarning, FilteredLearner, SelectFewest, feature_report, rank_features
 from skfrank._curves.metrics.default import roc_auc_ovr
@@ -36,9 +34,8 @@ def score_of(selector):
 
 @pytest.fixture(scope="module")
 def planted():
-    sys.path.insert(0, str(ROOT / "benchmarks"))
-    yield runpy.run_path(ROOT / "benchmarks" / "fewest_planted.py")
-    sys.path.pop(0)
+    with benchmark_script("fewest_planted.py") as names:
+        yield names
 
 
 # Curves and pairs

@@ -1,7 +1,5 @@
 """Tests that adjust for covariates or compare pairs, against least squares and SciPy."""
 
-import runpy
-import sys
 from functools import partial
 
 import numpy as np
@@ -9,7 +7,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse, stats
-from support import ROOT, linear_table, mixed_frame
+from support import benchmark_script, linear_table, mixed_frame
 
 from skfrank import AURCScorer, SelectByFDR, f_test, feature_report, rank_features
 from skfrank._scores.anova.adjusted import ResidualTest
@@ -109,9 +107,8 @@ def test_permuting_is_freedman_and_lanes(y):
 
 @pytest.fixture(scope="module")
 def studies():
-    sys.path.insert(0, str(ROOT / "benchmarks"))
-    yield runpy.run_path(ROOT / "benchmarks" / "studies.py")
-    sys.path.pop(0)
+    with benchmark_script("studies.py") as names:
+        yield names
 
 
 def test_markers_that_follow_a_batch():

@@ -1,7 +1,5 @@
 """What a sceptical reader asks of the report: its verdict, its reasons and its odd cases."""
 
-import runpy
-import sys
 import warnings
 
 import numpy as np
@@ -12,7 +10,7 @@ from sklearn import datasets
 from sklearn.base import clone
 from sklearn.dummy import DummyRegressor
 from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit, cross_val_score
-from support import ROOT, linear_table
+from support import benchmark_script, linear_table
 
 from skfrank import FilteredLearner, SelectBestN, f_test, feature_report
 from skfrank._curves.judge import Estimate
@@ -42,9 +40,8 @@ def answer(report):
 
 @pytest.fixture(scope="module")
 def truth():
-    sys.path.insert(0, str(ROOT / "benchmarks"))
-    yield runpy.run_path(ROOT / "benchmarks" / "report_truth.py")
-    sys.path.pop(0)
+    with benchmark_script("report_truth.py") as names:
+        yield names
 
 
 @pytest.mark.slow

@@ -17,11 +17,15 @@ def leak_share(data: Dataset) -> float:
     return VARIANCE_SHARE if data.is_numeric else ENTROPY_SHARE
 
 
+def labels_mostly_differ(data: Dataset) -> bool:
+    """Then any column could seem to decide the target."""
+    return not data.is_numeric and data.classes.n_classes > data.table.n_rows / 2
+
+
 def decided_by_values(data: Dataset) -> np.ndarray:
     """bool, (columns,). The data has no weights."""
     table = data.table
-    is_target_fine = not data.is_numeric and data.classes.n_classes > table.n_rows / 2
-    if table.n_rows < ENOUGH_ROWS or is_target_fine:  # any column could seem to decide it
+    if table.n_rows < ENOUGH_ROWS or labels_mostly_differ(data):
         return np.zeros(table.n_columns, bool)
     if data.is_numeric:
         y = data.target.as_numbers

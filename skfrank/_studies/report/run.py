@@ -25,6 +25,7 @@ from skfrank._selection import FilteredLearner, SelectFewest
 from skfrank._studies.report import judging
 from skfrank._studies.report.about_columns import about_columns, about_effects
 from skfrank._studies.report.about_scores import about_scores
+from skfrank._studies.report.leaks import labels_mostly_differ
 from skfrank._studies.report.qvalues import find_qvalues
 from skfrank._studies.report.recipe import describe_settings, rebuilding_code
 from skfrank._studies.report.result import Report
@@ -147,7 +148,7 @@ def _rule(selector: SelectFewest, choice: Choice) -> str:
 
 def _add_suspects(summary: Summary, data: Dataset, oddities: list[Oddity]) -> None:
     names = data.table.names
-    if not data.is_numeric and data.classes.n_classes > data.table.n_rows / 2:
+    if labels_mostly_differ(data):
         text = (
             f"It has {data.classes.n_classes:,} in {data.table.n_rows:,} rows, too many to learn."
         )

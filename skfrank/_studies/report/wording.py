@@ -214,7 +214,8 @@ def checks(summary: Summary) -> list[Check]:
         ),
     ]
     suspects = map(Check._make, summary.suspects)
-    return [*[leaks] * bool(leaks.names), *suspects, *(check for check in others if check.names)]
+    first = [leaks] if leaks.names else []
+    return [*first, *suspects, *(check for check in others if check.names)]
 
 
 def shorter_lists(summary: Summary) -> list[tuple[int, str]]:
