@@ -24,7 +24,7 @@ from skfrank._base.notices import (
 from skfrank._base.options import on_command_line, option, spelled_as_flags, suggestion
 from skfrank._base.stored import VersionedPickle, is_ours, public
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 # Scores, distances and log-posteriors this close, relatively, differ only by rounding.
 NOISE = 1e-10

@@ -9,7 +9,7 @@ from typing import Any, SupportsIndex, TypeVar
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-FORMAT = 6  # pickles of format 1 do not state one
+FORMAT = 7  # pickles of format 1 do not state one
 
 
 def public(function: F) -> F:

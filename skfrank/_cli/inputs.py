@@ -103,6 +103,10 @@ def _prepare(
 
     groups = named("groups", getattr(arguments, "groups", None))
     weights = named("sample_weight", arguments.weights)
+    declared = [each for each in columns if each.role == "weight" and each.name not in ignored]
+    if weights is None and declared:
+        weights = declared[0]
+        reading.note(f"its rows' weights are used. To do without, pass --ignore {weights.name}.")
     time = named("time", getattr(arguments, "time", None))
     left_out = ignored | {column.name for column in (groups, weights, time) if column is not None}
     for column in columns:

@@ -3,7 +3,6 @@
 import json
 import math
 import sys
-from collections.abc import Iterable
 from typing import Any
 from unicodedata import combining, east_asian_width
 
@@ -13,19 +12,22 @@ from skfrank._ranking import Ranking
 
 
 def print_json(item: Any) -> None:
-    print(json.dumps(_finite(item), indent=2, ensure_ascii=False))
+    # JSON escapes some control characters only along with all that is not ASCII.
+    print(json.dumps(_finite(item), indent=2, ensure_ascii=sys.stdout.isatty()))
 
 
 def print_records(records: list[dict[str, Any]], form: str) -> None:
     if form == "json":
         print_json(records)
     else:
-        rows = [_blanked(record.values()) for record in records]
-        write_csv([list(records[0]), *rows], sys.stdout)
+        rows = [list(records[0]), *(record.values() for record in records)]
+        write_csv((map(_as_cell, row) for row in rows), sys.stdout)
 
 
-def _blanked(cells: Iterable[Any]) -> list[Any]:
-    return ["" if isinstance(cell, float) and math.isnan(cell) else cell for cell in cells]
+def _as_cell(value: Any) -> Any:
+    if isinstance(value, str) and sys.stdout.isatty():
+        return printable(value)
+    return "" if isinstance(value, float) and math.isnan(value) else value
 
 
 def _finite(item: Any) -> Any:

@@ -67,6 +67,7 @@ class Choice:
     caution: str  # why not to rely on it, as a sentence for the user; or ""
     cost_of_limit: str  # the same, if `max_features` costs more than the allowed drop
     beats_chance: bool  # False if the list was cut short because nothing does
+    time: str | bool | None  # the column in which the folds went forward; True for the rows' order
 
     @property
     def curve(self) -> RankingCurve:

@@ -90,6 +90,7 @@ def choose(problem: Problem, method: Method) -> Choice:
         caution=count.caution,
         cost_of_limit=count.cost_of_limit,
         beats_chance=count.beats_chance,
+        time=None if judge.setup.judged.time is None else data.time_name or True,
     )
 
 

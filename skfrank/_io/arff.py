@@ -13,8 +13,8 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
-from skfrank._base import listing, suggest
-from skfrank._io.columns import Column, Values, as_text
+from skfrank._base import listing, on_command_line, option, suggest
+from skfrank._io.columns import Column, Values, as_text, rename_repeats
 from skfrank._io.dates import as_dates, doubtful_century, spell_date
 from skfrank._io.grid import Cells, Grid, distinct
 from skfrank._io.numbers import INFINITY, PLAIN, are_plain, as_floats
@@ -54,8 +54,7 @@ def is_arff(text: str) -> bool:
 
 
 def read_arff(text: str, reading: Reading) -> list[Column]:
-    reading.note_unused("ARFF", "header", "delimiter", "decimal", "date_order", "missing")
-    reading.note_unused("ARFF", "sheet", "transpose")
+    reading.note_unused("ARFF", but=["encoding"])
     lines = _without_comments(text, reading)
     data = _Data(_read_attributes(lines, reading), reading)
     if text.count(",") > reading.max_cells:  # refuse at once, not after that many cells
@@ -63,8 +62,18 @@ def read_arff(text: str, reading: Reading) -> list[Column]:
         reading.check_cells(rows * len(data.attributes))
     for number, line in lines:
         data.add(number, line)
-    data.finish()
-    return [Column(a.name, partial(data.parse, p)) for p, a in enumerate(data.attributes)]
+    if not data.weights:
+        raise reading.error("there are attributes, but no rows below @data.")
+    columns = [Column(a.name, partial(data.parse, p)) for p, a in enumerate(data.attributes)]
+    if set(data.weights) != {1}:
+        if not on_command_line():  # which uses them
+            raise reading.error(
+                "its rows have weights in braces, which X and y cannot hold. Make them an "
+                f"attribute, and pass that as {option('sample_weight')}."
+            )
+        columns.append(Column("weight", lambda: Values(np.array(data.weights)), "weight"))
+        rename_repeats(columns, reading)
+    return columns
 
 
 def _without_comments(text: str, reading: Reading) -> Iterator[tuple[int, str]]:
@@ -164,13 +173,16 @@ class _Data:
         self._lines = array("q")
         self._dense, self._dense_rows = Grid(len(attributes), reading, ","), array("q")
         self._sparse: dict[int, tuple[array[int], bytearray]] = {}  # a column's rows and tokens
-        self._weighted: int | None = None
+        self.weights = array("d")
 
     def add(self, number: int, line: str) -> None:
-        if line.endswith("}") and (weight := _WEIGHT.search(line, 1)):
-            if weight[1].strip() not in ("1", "1.0"):
-                self._weighted = self._weighted or number
-            line = line[: weight.start()].rstrip().removesuffix(",").rstrip()
+        weight = "1"
+        if line.endswith("}") and (found := _WEIGHT.search(line, 1)):
+            weight = found[1].strip()
+            line = line[: found.start()].rstrip().removesuffix(",").rstrip()
+        if not PLAIN.fullmatch(weight):
+            raise self._reading.error(f"the row's weight, {shown(weight)}, is no number.", number)
+        self.weights.append(float(weight))
         if line.startswith("{"):
             self._add_sparse(number, line)
         else:
@@ -216,12 +228,6 @@ class _Data:
             self._reading.check_length(len(token[0]), number)
             rows.append(row)
             tokens += token[0].encode() + b"\0"
-
-    def finish(self) -> None:
-        if not self._lines:
-            raise self._reading.error("there are attributes, but no rows below @data.")
-        if self._weighted:
-            self._reading.note("rows have weights, which are not used.", self._weighted)
 
     @cached_property
     def _numbers(self) -> dict[int, np.ndarray]:

@@ -57,7 +57,7 @@ class Column:
 
     name: str
     parse: Callable[[], Values]
-    role: str = "feature"  # or "class", or "meta": in the file, but not to be ranked
+    role: str = "feature"  # or "class", "weight", or "meta": in the file, but not to be ranked
     parse_labels: Callable[[], Values] | None = None  # where cells need not parse to be labels
     parse_numbers: Callable[[], Values] | None = None  # where the file's way of writing counts
     cells: Callable[[], list[str]] | None = None  # as they stand, in a file of text or a sheet

@@ -14,7 +14,7 @@ from skfrank._base import option
 from skfrank._io.columns import Column
 from skfrank._io.grid import Block, Row
 from skfrank._io.layout import read_rows
-from skfrank._io.options import Reading
+from skfrank._io.options import OF_CELLS, Reading
 from skfrank._io.source import lines_of
 
 # The comma comes last, because it also stands inside the numbers and texts of other dialects.
@@ -22,10 +22,11 @@ _DELIMITERS = "\t;|,"
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _BLOCK = 250_000  # characters
 _QUOTED = re.compile(r'"[^"]*"')
+_ALIGNED = re.compile(r"(?<!\S)[-+\d.?]+ {2,}[-+\d.?]+(?!\S)")  # two numbers in a row
 
 
 def read_delimited(text: str, reading: Reading, suffix: str) -> list[Column]:
-    reading.note_unused("a text file", "sheet")
+    reading.note_unused("a text file", but=[*OF_CELLS, "delimiter", "encoding"])
     if text[:100].lstrip().lower().startswith(("<!doctype", "<html", "<?xml", '{"', "[{", "{\n")):
         raise reading.error("this is a web page, XML or JSON. Export the table as CSV.")
     hint = _EXCEL_HINT.match(text)
@@ -63,7 +64,7 @@ def _sample(text: str, skip: int) -> list[str]:
 def _dialect(sample: list[str], delimiter: str) -> dict[str, Any]:
     dialect = {"delimiter": delimiter, "skipinitialspace": True}
     # Weka's CSV has single quotes, which must not be mistaken for apostrophes.
-    text, edge = "".join(sample), re.escape(delimiter) + r"\r\n"
+    text, edge = "".join(sample), r"\s" if delimiter == " " else re.escape(delimiter) + r"\r\n"
     opened = len(re.findall(rf"(?<![^{edge}])'", text))
     if opened and delimiter not in "'\\" and not re.search(rf'(?<![^{edge}])"', text):
         closed = re.findall(rf"(?<![^{edge}])'(?:[^'\\\r\n]|\\.)*'(?![^{edge}])", text)
@@ -88,7 +89,10 @@ def _find_delimiter(sample: list[str]) -> str:
 
     shares = {delimiter: agreement(delimiter) for delimiter in _DELIMITERS}
     best = max(shares, key=shares.__getitem__)
-    if shares[best] < 0.5 and agreement(" ") > 0.8:
+    # A tab may only set a name apart from numbers that spaces align, as in UCI's auto-mpg.
+    n_aligned = sum(bool(_ALIGNED.search(_QUOTED.sub("", line))) for line in sample)
+    is_padding = best == "\t" and 2 * n_aligned > len(sample)
+    if (shares[best] < 0.5 or is_padding) and agreement(" ") > 0.8:
         return " "
     return best if shares[best] else ","
 

@@ -20,7 +20,8 @@ from skfrank._table.spelled_numbers import FEWEST_NUMBERS, MOST_WORDS
 
 MISSING_WORDS = frozenset({
     "", "?", "NA", "N/A", "n/a", "NaN", "nan", "NaT", "NULL", "null", "<NA>", "\\N",
-    "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!",
+    "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!",
+    "#FIELD!", "#BLOCKED!", "#CONNECT!", "#BUSY!", "#UNKNOWN!", "#PYTHON!", "#GETTING_DATA",
 })  # fmt: skip
 # Among words these could be categories, but among numbers or dates they can only be missing values.
 NO_NUMBER = MISSING_WORDS | {"-", "--", "\u2013", "\u2014", ".", "~", "na", "n.a.", "NAN"}

@@ -8,7 +8,7 @@ from math import isclose
 from typing import Any
 from unicodedata import normalize
 
-from skfrank._base import counted, option
+from skfrank._base import counted, on_command_line, option
 from skfrank._io import orange
 from skfrank._io.columns import Column, rename_repeats
 from skfrank._io.grid import Block, Cells, Grid, Row
@@ -254,10 +254,9 @@ def _columns(
                 while name in taken:
                     name += "_"
                 names[position] = name
-        elif role == "weight":
+        elif role == "weight" and not on_command_line():  # which uses them
             reading.note(f"the row weights in column {shown(names[position])} are not used.")
-            role = "meta"
-        leading = leading and role == "meta"
+        leading = leading and role in ("meta", "weight")
         labels = partial(interpreter.categories, position, categories)
         if kind == "discrete":
             parse = labels = partial(labels, also_missing=ORANGE_MISSING)

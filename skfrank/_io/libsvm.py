@@ -30,8 +30,7 @@ def is_libsvm(text: str) -> bool:
 def read_libsvm(text: str, reading: Reading) -> list[Column]:
     from sklearn.datasets import load_svmlight_file
 
-    reading.note_unused("libsvm", "header", "decimal", "date_order", "missing")
-    reading.note_unused("libsvm", "sheet", "transpose")
+    reading.note_unused("libsvm", but=["encoding"])
     reading.check_cells(text.count(":"))
     for number, line in enumerate(lines_of(text), 1):
         if len(line) > reading.max_cell_length:

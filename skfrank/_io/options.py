@@ -11,6 +11,7 @@ from skfrank._base import DataWarning, check_choice, check_count, option, warn
 MAX_BYTES = 1_000_000_000
 MAX_CELLS = 100_000_000
 MAX_CELL_LENGTH = 1_000_000
+OF_CELLS = "header", "decimal", "date_order", "missing", "transpose"  # in text or a sheet
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
@@ -101,10 +102,10 @@ class Reading:
             reason = str(error).strip().partition("\n")[0][:100]
             raise self.error(f"{problem} ({reason}). {advice}") from None
 
-    def note_unused(self, kind: str, *names: str) -> None:
+    def note_unused(self, kind: str, but: list[str]) -> None:
         """Say so if the user set an option that means nothing for this kind of file."""
-        for name in names:
-            if getattr(self, name) != getattr(Reading, name):
+        for name in (*OF_CELLS, "delimiter", "encoding", "sheet"):
+            if name not in but and getattr(self, name) != getattr(Reading, name):
                 self.note(f"{option(name)} does not apply to {kind}, and is ignored.")
 
     def check_bytes(self, count: int) -> None:

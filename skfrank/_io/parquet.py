@@ -11,8 +11,7 @@ from skfrank._io.options import Reading, shown
 
 
 def read_parquet(data: bytes, reading: Reading) -> list[Column]:
-    reading.note_unused("Parquet", "header", "delimiter", "decimal", "date_order", "missing")
-    reading.note_unused("Parquet", "encoding", "sheet", "transpose")
+    reading.note_unused("Parquet", but=[])
     arrow = import_optional("pyarrow", "files", "Reading Parquet")
     with reading.opening("the Parquet data is damaged", "Get it again."):
         table = _read_within_limits(data, arrow, reading)

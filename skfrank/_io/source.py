@@ -59,13 +59,13 @@ def encoding_of(data: bytes) -> str:
     """A form of UTF, or Windows-1252."""
     import chardet
 
-    text = data.rstrip(b"\0\x1a")  # padding, and the ^Z with which DOS ends a file
+    text = data.replace(b"\x1a", b" ")  # DOS ends a file with ^Z, for which chardet says binary
     found = chardet.detect(text, include_encodings=_ENCODINGS, max_bytes=len(data) or 1)
     return codecs.lookup(found["encoding"] or "utf-8").name
 
 
 def decode(data: bytes, reading: Reading) -> str:
-    """The text, without a byte-order mark and without NULs, which only ever pad."""
+    """The text, without a byte-order mark or the ^Z with which DOS ends a file."""
     encoding = reading.encoding or encoding_of(data)
     advice = f"name the encoding, as in {option('encoding', 'cp1250')}."
     try:
@@ -80,13 +80,16 @@ def decode(data: bytes, reading: Reading) -> str:
             f"this is {problem} text. Save it as UTF-8, or {advice}", line
         ) from None
     _check_is_text(text[:2000], reading)
+    if (nul := text.find("\0")) >= 0:
+        line = text.count("\n", 0, nul) + 1
+        raise reading.error(f"it holds a NUL, which is no text. Remove each, or {advice}", line)
     is_assumed = encoding == "cp1252" and not reading.encoding and not text.isascii()
     if is_assumed and (odd := _NOT_ASCII.search(text)):
         example = shown(text[max(0, odd.start() - 10) : odd.start() + 10])
         problem = f"this is not UTF-8, so it is read as Windows-1252: {example}."
         line = text.count("\n", 0, odd.start()) + 1
         reading.note(f"{problem} If that looks wrong, {advice}", line)
-    return text.replace("\0", "").lstrip("\ufeff").rstrip("\x1a")
+    return text.lstrip("\ufeff").rstrip("\x1a")
 
 
 def _check_is_text(start: str, reading: Reading) -> None:

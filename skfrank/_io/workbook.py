@@ -1,4 +1,4 @@
-"""Workbooks: xlsx through openpyxl, and xls and ods through python-calamine."""
+"""Workbooks: xlsx through openpyxl, and xls, ods and strict xlsx through python-calamine."""
 
 import datetime
 import io
@@ -15,13 +15,11 @@ from skfrank._io.columns import Column
 from skfrank._io.grid import Row
 from skfrank._io.layout import read_rows
 from skfrank._io.numbers import written
-from skfrank._io.options import Reading
+from skfrank._io.options import OF_CELLS, Reading
 
 ZIP, COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # how xlsx and ods begin, and xls
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384  # of a sheet
 _ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f]|005F)_")  # of a control character, or of "_"
-_ERRORS = {"#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A", "#SPILL!", "#CALC!"}
-_FORMULA_ROWS = 200  # in which formulas without a result are sought
 
 
 class Book(NamedTuple):
@@ -30,7 +28,7 @@ class Book(NamedTuple):
 
 
 def read_workbook(data: bytes, reading: Reading) -> list[Column]:
-    reading.note_unused("a workbook", "delimiter", "encoding")
+    reading.note_unused("a workbook", but=[*OF_CELLS, "sheet"])
     reading.line = "row"
     if data.startswith(ZIP):
         problem = "this is not a workbook that can be read"
@@ -52,19 +50,21 @@ def read_workbook(data: bytes, reading: Reading) -> list[Column]:
 def _open(data: bytes, reading: Reading) -> Book:
     if data.startswith(ZIP):
         check_archive(archive := zipfile.ZipFile(io.BytesIO(data)), reading)
-        if {"content.xml", "xl/workbook.bin"}.isdisjoint(archive.namelist()):  # ods, or xlsb
-            return _open_xlsx(data, reading)
+        # openpyxl finds no sheet in strict xlsx, and cannot open ods or xlsb.
+        is_calamines = {"content.xml", "xl/workbook.bin"}.intersection(archive.namelist())
+        if not is_calamines and (book := _open_xlsx(data, reading)).is_visible:
+            return book
     calamine = import_optional("python_calamine", "files", "Reading a workbook")
-    book = calamine.load_workbook(io.BytesIO(data))
+    workbook = calamine.load_workbook(io.BytesIO(data))
 
     def values(title: str) -> Iterator[list[Any]]:
         # Only the cells are read. Merged ranges would cost time, and ods does not offer them.
-        sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+        sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
         if sheet.start is not None:
             margin = [""] * sheet.start[1]  # the empty columns on the left
             yield from (margin + values for values in sheet.iter_rows())
 
-    sheets = [each for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet]
+    sheets = [s for s in workbook.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
     return Book(
         {each.name: each.visible == calamine.SheetVisibleEnum.Visible for each in sheets}, values
     )
@@ -74,48 +74,40 @@ def _open_xlsx(data: bytes, reading: Reading) -> Book:
     openpyxl = import_optional("openpyxl", "files", "Reading a workbook")
     load = partial(openpyxl.load_workbook, read_only=True, keep_links=False)
     book = load(io.BytesIO(data), data_only=True)
-    if _has_bare_formulas(book, lambda: load(io.BytesIO(data))):
-        reading.note(
-            "it has formulas that were never calculated, which read as missing values. "
-            "Open it in a spreadsheet and save it."
-        )
 
     def values(title: str) -> Iterator[list[Any]]:
-        for row in _first_rows(book[title], MOST_ROWS, values_only=True):
-            yield ["" if value is None else _plain(value) for value in row]
+        blanks: set[str] = set()  # cells that are stored, but with no value
+        for row in _cells_of(book[title]):
+            blanks.update(cell.coordinate for cell in row if _is_blank(cell))
+            yield list(map(_plain, row))
+        # Only a second reading shows formulas.
+        rows = _cells_of(load(io.BytesIO(data))[title]) if blanks else ()
+        if any(cell.data_type == "f" and cell.coordinate in blanks for row in rows for cell in row):
+            reading.note(
+                "it has formulas that were never calculated, which read as missing values. "
+                "Open it in a spreadsheet and save it."
+            )
 
     return Book({sheet.title: sheet.sheet_state == "visible" for sheet in book.worksheets}, values)
 
 
-def _first_rows(sheet: Any, count: int, values_only: bool = False) -> Iterator[Any]:
+def _cells_of(sheet: Any) -> Iterator[Any]:
     sheet.reset_dimensions()  # some programs state a wrong size
-    return islice(sheet.iter_rows(values_only=values_only), count)
+    return islice(sheet.iter_rows(), MOST_ROWS)
 
 
-def _plain(value: Any) -> Any:
+def _is_blank(cell: Any) -> bool:
+    return cell.value is None and cell.data_type == "n" and hasattr(cell, "coordinate")
+
+
+def _plain(cell: Any) -> Any:
     """As calamine gives it: an error is empty, and a number is a float unless that loses digits."""
-    if type(value) is str:
-        if "_x" in value:
-            return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), value)
-        return "" if value in _ERRORS else value
+    value = cell.value
+    if value is None or cell.data_type == "e":
+        return ""
+    if type(value) is str and "_x" in value:
+        return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), value)
     return float(value) if type(value) is int and abs(value) < 2**53 else value
-
-
-def _has_bare_formulas(book: Any, load_formulas: Callable[[], Any]) -> bool:
-    """Such a cell is stored, but with no value. Only then is the workbook opened again."""
-    blanks = {
-        (sheet.title, cell.coordinate)
-        for sheet in book.worksheets
-        for row in _first_rows(sheet, _FORMULA_ROWS)
-        for cell in row
-        if cell.value is None and cell.data_type == "n" and hasattr(cell, "coordinate")
-    }
-    return bool(blanks) and any(
-        cell.data_type == "f" and (sheet.title, cell.coordinate) in blanks
-        for sheet in load_formulas().worksheets
-        for row in _first_rows(sheet, _FORMULA_ROWS)
-        for cell in row
-    )
 
 
 def _choose_sheet(book: Book, reading: Reading) -> str:

@@ -1,8 +1,7 @@
 """`AdaptedModel`: another library's model, fitted as its user meant on whatever columns come."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -15,7 +14,7 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from skfrank._base import VersionedPickle
+from skfrank._base import VersionedPickle, listing
 from skfrank._models.base import accuracy_of, with_target_type
 from skfrank._models.boosters import (
     Library,
@@ -25,8 +24,9 @@ from skfrank._models.boosters import (
     with_params,
 )
 from skfrank._models.column_params import NoColumnsError, as_positions, map_inner, parts_of
+from skfrank._models.estimators import is_a
 from skfrank._models.metadata import fit_metadata, passing
-from skfrank._models.validation_rows import validation_rows
+from skfrank._models.validation_rows import HELD_SHARE, validation_rows
 from skfrank._table import Table, encode_like, encode_table, frames, per_row
 from skfrank._table.targets import are_plain
 
@@ -37,6 +37,8 @@ def adapted(model: Any) -> Any:
     """The same model, with each of the boosting libraries' in it behind an `AdaptedModel`."""
     if isinstance(model, AdaptedModel) and library_of(model.estimator):
         return model
+    if is_a(model, "LGBMModel") and not library_of(model) and not model.__sklearn_is_fitted__():
+        raise ValueError(f"Use LGBMClassifier or LGBMRegressor in place of {type(model).__name__}.")
     return AdaptedModel(model) if library_of(model) else map_inner(model, adapted)
 
 
@@ -80,7 +82,9 @@ class AdaptedModel(VersionedPickle, BaseEstimator):
     __metadata_request__fit: ClassVar[dict[str, Any]] = {"sample_weight": True, "groups": True}
     __metadata_request__score: ClassVar[dict[str, Any]] = {"sample_weight": True}
 
-    _narrow: Callable[[Any], Any] | None = None  # set only inside `narrowed_by`
+    # Set only while a `FilteredLearner` is fitted, and called once its selector has been.
+    narrow: Callable[[Any], Any] | None = None  # gives the estimator for the kept columns
+    find_times: Callable[[], np.ndarray | None] | None = None  # gives `row_times`
 
     def __init__(self, estimator: Any) -> None:
         self.estimator = estimator
@@ -131,14 +135,8 @@ class AdaptedModel(VersionedPickle, BaseEstimator):
         inner = self.estimator
         return is_boosting_regressor(inner) if library_of(inner) else bool(is_regressor(inner))
 
-    @contextmanager
-    def narrowed_by(self, narrow: Callable[[Any], Any]) -> Iterator[None]:
-        """Inside, `fit` takes `narrow(estimator)`: a selector before it is fitted by then."""
-        self._narrow = narrow
-        try:
-            yield
-        finally:
-            del self._narrow
+    def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
+        return {"_origins": {}} | state if "_times" in state else state
 
     def fit(
         self,
@@ -153,8 +151,10 @@ class AdaptedModel(VersionedPickle, BaseEstimator):
         """`groups` and `row_times` say how to set rows aside for early stopping."""
         y, has_columns = per_row.as_series(y, "y").to_numpy(), not frames.has_no_columns(X)
         weights, self._labels = per_row.read_weights(sample_weight, len(y)), None
+        if row_times is None and self.find_times is not None:
+            row_times = self.find_times()
         try:
-            model = self.estimator if self._narrow is None else self._narrow(self.estimator)
+            model = self.estimator if self.narrow is None else self.narrow(self.estimator)
         except NoColumnsError:
             model, has_columns = self.estimator, False
         library = library_of(model)
@@ -193,27 +193,21 @@ class AdaptedModel(VersionedPickle, BaseEstimator):
         validate_data(self, X, skip_check_array=True)
         names = frames.column_names(X)
         params = params_of(with_params(model, as_positions(model, np.arange(len(names)), names)))
-        declared = library.declared_categories(params)
-        table = encode_table(X, declared, warn_of_names=False)
-        self._categories, self._times = table.categories, table.times
-        # True and false are numbers to these libraries, so that a constraint can hold for them.
-        self._native = [
-            column
-            for column, labels in table.categories.items()
-            if column in declared or not all(isinstance(each, bool | np.bool_) for each in labels)
-        ]
+        table = self._learn_table(X, library, params)
         # CatBoost refuses a table or a target in which nothing varies.
-        if (y == y[0]).all() or (not table.is_sparse and table.flatness().all()):
+        is_flat = np.zeros(len(names)) if table.is_sparse else table.flatness()
+        if (y == y[0]).all() or np.delete(is_flat, library.columns_in("ignored", params)).all():
             self._guess(y, weights)
             return
-        params = library.for_fit(params, self._native, vars(self).get("classes_"))
+        stops_early, share = library.stops_early(params), params.get("eval_fraction", HELD_SHARE)
+        params = library.for_fit(params, self._native, vars(self).get("classes_", ()))
         if get_active_backend()[0].nesting_level:  # one of several workers
             params = {name: params[name] for name in params if name not in library.thread_names}
             params[library.thread_names[0]] = 1
         model, X = type(model)(**params), self._native_table(table)
-        if library.stops_early(params) and not {"eval_set", "eval_X"} & arguments.keys():
+        if stops_early and not {"eval_set", "eval_X"} & arguments.keys():
             seed = next((params[name] for name in library.seed_names if name in params), 0)
-            train, held = validation_rows(y, not self._is_regressor(), *order, seed)
+            train, held = validation_rows(y, not self._is_regressor(), *order, seed, share)
             own = (None, None) if weights is None else (weights[train], weights[held])
             validation = library.validating_on(model, frames.take_rows(X, held), y[held], own[1])
             arguments = validation | arguments
@@ -224,6 +218,39 @@ class AdaptedModel(VersionedPickle, BaseEstimator):
         model.fit(X, y, **arguments)
         self.estimator_ = model
 
+    def _learn_table(self, X: Any, library: Library, params: dict[str, Any]) -> Table:
+        """Encode X, and settle which of its columns the library gets as categories."""
+        declared = library.columns_in("categories", params)
+        table = encode_table(X, declared, warn_of_names=False)
+        self._categories, self._times = table.categories, table.times
+        # Seconds since 1970 are too large for float32, in which a whole minute would be one value.
+        self._origins = {
+            column: float(np.fmin.reduce(table.values[column]))
+            for column, kind in table.times.items()
+            if kind == "dates"
+        }
+        constrained = library.columns_in("order", params)
+        ordered = [
+            at for at in frames.ordered_columns(X) if library.reads_order or at in constrained
+        ]
+        self._native = []
+        for column, labels in table.categories.items():
+            is_bool = all(isinstance(each, bool | np.bool_) for each in labels)
+            if column in declared or not (is_bool or column in ordered):
+                self._native.append(column)
+        # LightGBM would end the interpreter.
+        if unordered := sorted(set(constrained) & set(self._native)):
+            raise ValueError(
+                f"monotone_constraints names {listing(table.names[unordered])}, whose categories "
+                "have no order. Make it an ordered Categorical, or give it the constraint 0."
+            )
+        if table.is_sparse and declared:
+            raise ValueError(
+                f"The model declares {listing(table.names[declared])} as categories, which a "
+                "sparse X cannot hold. Pass X.toarray(), or declare none."
+            )
+        return table
+
     def _native_table(self, table: Table) -> Any:
         if table.is_sparse:
             return sparse.csr_matrix(table.values.T)
@@ -232,6 +259,10 @@ class AdaptedModel(VersionedPickle, BaseEstimator):
         if any(map(_NO_WORD.search, names)):  # they refuse or rewrite others
             names = [f"x{place}_{_NO_WORD.sub('_', name)}" for place, name in enumerate(names)]
         frame = pd.DataFrame(table.values.T, columns=names)
+        for column in self._categories:  # as a number, a category that is new is a missing value
+            frame.isetitem(column, np.where(table.values[column] < 0, np.nan, table.values[column]))
+        for column, origin in self._origins.items():
+            frame.isetitem(column, table.values[column] - origin)
         for column in self._native:
             codes = np.nan_to_num(table.values[column], nan=-1).astype(np.int64)
             frame.isetitem(column, library.category_column(codes, self._categories[column]))
@@ -249,7 +280,10 @@ class AdaptedModel(VersionedPickle, BaseEstimator):
                 X = sparse.csr_matrix(X, dtype=np.float64)
             else:
                 X = self._native_table(encode_like(X, self._categories, self._times, name))
-        return np.asarray(getattr(self.estimator_, method)(X))
+        answer = np.asarray(getattr(self.estimator_, method)(X))
+        if library_of(self.estimator_) and method == "predict_proba":  # as CatBoost's class_names
+            return answer[:, np.argsort(self.estimator_.classes_)]
+        return answer
 
     def predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self)

@@ -9,8 +9,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
+from sklearn.utils import compute_class_weight
 
+from skfrank._models import column_settings
 from skfrank._models.estimators import parameters_of
+
+Params = dict[str, Any]
 
 
 class Library:
@@ -19,27 +23,32 @@ class Library:
     seed_names: tuple[str, ...] = ("random_state", "seed")
     thread_names: tuple[str, ...]  # the first is set, and its aliases are dropped
     stopping_names: tuple[str, ...]
-    category_names: tuple[str, ...]  # that declare columns as categories
-    quiet_arguments: ClassVar[dict[str, Any]] = {}  # of `fit`
+    settings: dict[str, column_settings.Setting]
+    quiet_arguments: ClassVar[Params] = {}  # of `fit`
+    reads_order = False  # whether an ordered category is a number to it
 
-    def stops_early(self, params: dict[str, Any]) -> bool:
+    def stops_early(self, params: Params) -> bool:
         return any(params.get(name, 0) > 0 for name in self.stopping_names)
 
-    def declared_categories(self, params: dict[str, Any]) -> list[int]:
-        """Positions, from parameters that `column_params` has put in those terms."""
-        return [column for name in self.category_names for column in params.get(name, ())]
+    def columns_in(self, form: str, params: Params) -> list[int]:
+        """Those that the settings of one form speak of, once `as_positions` has made them lists."""
+        found: list[int] = []
+        for name in params.keys() & self.settings.keys():
+            if self.settings[name].form == form and params[name] is not None:
+                found += np.flatnonzero(params[name]).tolist() if form == "order" else params[name]
+        if form == "categories":  # XGBoost's way to declare them
+            found += [at for at, kind in enumerate(params.get("feature_types", ())) if kind == "c"]
+        return found
 
     def category_column(self, codes: np.ndarray, labels: np.ndarray) -> Any:
         """`codes` are places in `labels`, and -1 for a missing or unknown value."""
         return pd.Categorical.from_codes(codes, np.arange(max(len(labels), 1)))
 
-    def for_fit(
-        self, params: dict[str, Any], categories: list[int], classes: Any
-    ) -> dict[str, Any]:
+    def for_fit(self, params: Params, categories: list[int], classes: Any) -> Params:
         """The parameters that make it silent, and tell it of the table."""
         raise NotImplementedError
 
-    def validating_on(self, model: Any, X: Any, y: Any, weights: Any) -> dict[str, Any]:
+    def validating_on(self, model: Any, X: Any, y: Any, weights: Any) -> Params:
         """The arguments of `fit` that have early stopping judged on these rows."""
         raise NotImplementedError
 
@@ -51,7 +60,7 @@ class Library:
         return getattr(model, "feature_names_in_", None)
 
 
-def _without(params: dict[str, Any], *names: str) -> dict[str, Any]:
+def _without(params: Params, *names: str) -> Params:
     return {name: value for name, value in params.items() if name not in names}
 
 
@@ -59,29 +68,22 @@ class LightGBM(Library):
     seed_names = "random_state", "seed", "random_seed"
     thread_names = "n_jobs", "num_threads", "num_thread", "nthread", "nthreads"
     stopping_names = (
-        "early_stopping_round",
-        "early_stopping_rounds",
-        "early_stopping",
-        "n_iter_no_change",
-    )
-    category_names = (
-        "categorical_feature",
-        "categorical_features",
-        "cat_feature",
-        "categorical_column",
-        "cat_column",
-    )
+        "early_stopping_round", "early_stopping_rounds", "early_stopping", "n_iter_no_change",
+    )  # fmt: skip
+    settings, reads_order = column_settings.LIGHTGBM, True
 
-    def for_fit(
-        self, params: dict[str, Any], categories: list[int], classes: Any
-    ) -> dict[str, Any]:
+    def for_fit(self, params: Params, categories: list[int], classes: Any) -> Params:
         if isinstance(weights := params.get("class_weight"), dict):
-            params["class_weight"] = {
-                code: weights.get(label, 1) for code, label in enumerate(classes)
-            }
-        return _without(params, "verbosity", *self.category_names) | {"verbose": -1}
+            weights = compute_class_weight(weights, classes=classes, y=classes)
+            params["class_weight"] = dict(enumerate(weights))
+        if params.keys() & {"num_class", "num_classes"} and len(classes):
+            is_binary = len(classes) == 2 and params.get("objective") in (None, "binary")
+            params = _without(params, "num_classes")  # a fold may lack a class
+            params["num_class"] = 1 if is_binary else len(classes)
+        declaring = [name for name, each in self.settings.items() if each.form == "categories"]
+        return _without(params, "verbosity", *declaring) | {"verbose": -1}
 
-    def validating_on(self, model: Any, X: Any, y: Any, weights: Any) -> dict[str, Any]:
+    def validating_on(self, model: Any, X: Any, y: Any, weights: Any) -> Params:
         arguments = {} if weights is None else {"eval_sample_weight": [weights]}
         if "eval_X" in parameters_of(model.fit):  # from 4.7, which warns of `eval_set`
             return arguments | {"eval_X": X, "eval_y": y}
@@ -102,19 +104,14 @@ class LightGBM(Library):
 class XGBoost(Library):
     thread_names = "n_jobs", "nthread"
     stopping_names = ("early_stopping_rounds",)
-    category_names = ()
+    settings = column_settings.XGBOOST
     quiet_arguments: ClassVar = {"verbose": False}
 
-    def stops_early(self, params: dict[str, Any]) -> bool:
+    def stops_early(self, params: Params) -> bool:
         callbacks = [type(each).__name__ for each in params.get("callbacks", ())]
         return super().stops_early(params) or "EarlyStopping" in callbacks
 
-    def declared_categories(self, params: dict[str, Any]) -> list[int]:
-        return [place for place, kind in enumerate(params.get("feature_types", ())) if kind == "c"]
-
-    def for_fit(
-        self, params: dict[str, Any], categories: list[int], classes: Any
-    ) -> dict[str, Any]:
+    def for_fit(self, params: Params, categories: list[int], classes: Any) -> Params:
         params = _without(params, "feature_types") | {"verbosity": 0}
         if categories:
             params["enable_categorical"] = True
@@ -122,17 +119,20 @@ class XGBoost(Library):
             params["monotone_constraints"] = tuple(params["monotone_constraints"])
         if "interaction_constraints" in params:  # a list would be read as names
             params["interaction_constraints"] = str(params["interaction_constraints"])
-        if classes is not None and str(params.get("objective")).startswith("multi:"):
+        if len(classes) and str(params.get("objective")).startswith("multi:"):
             params |= {"num_class": len(classes), "objective": "multi:softprob"}
         return params
 
-    def validating_on(self, model: Any, X: Any, y: Any, weights: Any) -> dict[str, Any]:
+    def validating_on(self, model: Any, X: Any, y: Any, weights: Any) -> Params:
         arguments = {} if weights is None else {"sample_weight_eval_set": [weights]}
         return arguments | {"eval_set": [(X, y)]}
 
     def importances(self, model: Any) -> np.ndarray:
         """Its default is the mean gain of a split, so that one lucky split can lead."""
-        if model.importance_type is None and model.booster != "gblinear":
+        if model.booster == "gblinear":  # its own have signs
+            weights = model.get_booster().get_score(importance_type="weight").values()
+            return np.array([np.abs(each).sum() for each in weights])
+        if model.importance_type is None:
             model = copy.copy(model)
             model.importance_type = "total_gain"
         return np.asarray(model.feature_importances_, np.float64)
@@ -141,10 +141,10 @@ class XGBoost(Library):
 class CatBoost(Library):
     seed_names = "random_state", "random_seed"
     thread_names = ("thread_count",)
-    stopping_names = "early_stopping_rounds", "od_wait", "od_pval"
-    category_names = ("cat_features",)
+    stopping_names = "early_stopping_rounds", "od_wait", "od_pval", "eval_fraction"
+    settings = column_settings.CATBOOST
 
-    def stops_early(self, params: dict[str, Any]) -> bool:
+    def stops_early(self, params: Params) -> bool:
         keeps_best = params.get("use_best_model") is True
         return super().stops_early(params) or "od_type" in params or keeps_best
 
@@ -152,22 +152,28 @@ class CatBoost(Library):
         """It takes only text and whole numbers as categories, and no missing value."""
         return np.array([*map(str, labels), "nan"], object)[codes]
 
-    def for_fit(
-        self, params: dict[str, Any], categories: list[int], classes: Any
-    ) -> dict[str, Any]:
-        weights, names = params.get("class_weights"), params.get("class_names")
-        params = _without(
-            params, "verbose", "silent", "metric_period", "class_names", "cat_features"
-        )
-        if weights is not None and classes is not None:
+    def for_fit(self, params: Params, categories: list[int], classes: Any) -> Params:
+        params = _without(params, "verbose", "silent", "metric_period", "cat_features")
+        params = _without(params, "eval_fraction", "classes_count")
+        labels, weights = list(classes), params.get("class_weights")
+        if "class_names" in params or weights is not None:
+            # The order of the names says which class is positive, and whose weight is whose.
+            names = params.get("class_names", weights if isinstance(weights, dict) else labels)
+            if weights is not None and len(weights) != len(names):
+                raise ValueError("class_weights does not fit the classes. Give class_names too.")
+            if unknown := [str(label) for label in labels if label not in names]:
+                raise ValueError(f"class_names or class_weights lacks {unknown[0]!r}. Add it.")
+            present = [name for name in names if name in labels]  # a fold may lack one
+            params["class_names"] = list(map(labels.index, present))
+        if weights is not None:
             if not isinstance(weights, dict):
-                weights = dict(zip(classes if names is None else names, weights, strict=False))
-            params["class_weights"] = [weights.get(label, 1.0) for label in classes]
+                weights = dict(zip(names, weights, strict=True))
+            params["class_weights"] = [weights[name] for name in present]
         if categories:
             params["cat_features"] = categories
         return params | {"logging_level": "Silent", "allow_writing_files": False}
 
-    def validating_on(self, model: Any, X: Any, y: Any, weights: Any) -> dict[str, Any]:
+    def validating_on(self, model: Any, X: Any, y: Any, weights: Any) -> Params:
         pool = sys.modules["catboost"].Pool  # the user's model has imported it
         categories = model.get_params().get("cat_features")
         return {"eval_set": pool(X, y, weight=weights, cat_features=categories)}
@@ -202,7 +208,11 @@ def is_boosting_regressor(model: Any) -> bool:
     return kind is not None and kind.__name__.endswith("Regressor")
 
 
-def params_of(model: Any) -> dict[str, Any]:
+def is_linear_booster(model: Any) -> bool:
+    return library_of(model) is not None and getattr(model, "booster", None) == "gblinear"
+
+
+def params_of(model: Any) -> Params:
     """A copy of those that are set."""
     return {
         name: copy.deepcopy(value)
@@ -211,7 +221,7 @@ def params_of(model: Any) -> dict[str, Any]:
     }
 
 
-def with_params(model: Any, changes: dict[str, Any]) -> Any:
+def with_params(model: Any, changes: Params) -> Any:
     """An unfitted copy, where None unsets a parameter. `clone` fails on CatBoost's lists."""
     params = params_of(model) | changes
     return type(model)(**{name: value for name, value in params.items() if value is not None})

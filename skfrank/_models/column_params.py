@@ -12,25 +12,11 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
 from skfrank._base import counted
-from skfrank._models.boosters import LightGBM, library_of, with_params
+from skfrank._models.boosters import library_of, params_of, with_params
+from skfrank._models.column_settings import SCIKIT_LEARN, Setting
 from skfrank._models.estimators import is_a, is_sampler, is_selector
 from skfrank._table import frames
 
-# A value for each column, with what a column gets if a dict does not name it.
-_FOR_EACH: dict[str, Any] = {
-    **dict.fromkeys(["monotonic_cst", "monotone_constraints", "monotone_constraint", "mc"], 0),
-    **dict.fromkeys(["feature_weights", "feature_contri", "feature_contrib", "feature_penalty"], 1),
-    **dict.fromkeys(["cegb_penalty_feature_lazy", "cegb_penalty_feature_coupled"], 0),
-    **dict.fromkeys(["first_feature_use_penalties", "per_object_feature_penalties"], 0),
-    "max_bin_by_feature": 255,
-    "feature_types": "q",
-}
-_LISTS = {*LightGBM.category_names, "cat_features", "ignored_features"}
-_GROUPS = {"interaction_cst", "interaction_constraints"}
-_CANNOT_FOLLOW = {
-    "forcedsplits_filename", "forcedbins_filename", "per_float_feature_quantization",
-    "input_borders", "text_features", "embedding_features",
-}  # fmt: skip
 _WORDS = "auto", "from_dtype", "pairwise", "no_interactions", ""  # which name no column
 # Beside the boosting libraries' models, those that have such parameters.
 _KINDS = "BaseHistGradientBoosting", "BaseDecisionTree", "BaseForest", "TableEncoder"
@@ -71,15 +57,21 @@ def _own_column_params(model: Any) -> dict[str, Any]:
     if is_a(model, "ColumnTransformer"):
         lists = [columns for _, _, columns in model.transformers if not callable(columns)]
         return {"transformers": model.transformers} if lists else {}
-    if not (library_of(model) or is_a(model, *_KINDS)):
-        return {}
+    settings = _settings_of(model)
     return {
         name: value
-        for name, value in model.get_params(deep=False).items()
-        if (name in _FOR_EACH or name in _LISTS | _GROUPS | _CANNOT_FOLLOW)
+        for name, value in (model.get_params(deep=False) if settings else {}).items()
+        if name in settings
         and value is not None
+        and value is not False
         and not (isinstance(value, str) and value in _WORDS)
     }
+
+
+def _settings_of(model: Any) -> dict[str, Setting]:
+    if library := library_of(model):
+        return library.settings
+    return SCIKIT_LEARN if is_a(model, *_KINDS) else {}
 
 
 def parts_of(model: Any) -> list[Any]:
@@ -103,11 +95,8 @@ def narrowed(model: Any, columns: np.ndarray, names: np.ndarray) -> Any:
     """A model that was set up for a table with these `names`, for only `columns`, in that order."""
     if isinstance(model, Pipeline):
         return _narrowed_pipeline(model, columns, names)
-    own = _own_column_params(model)
-    if is_a(model, "ColumnTransformer"):
-        return _with(model, {"transformers": _transformers(model, columns, names)} if own else {})
-    if stuck := sorted(own.keys() & _CANNOT_FOLLOW):
-        raise _refusal(stuck[0], type(model).__name__)
+    if is_a(model, "ColumnTransformer") and _own_column_params(model):
+        return _with(model, {"transformers": _transformers(model, columns, names)})
     model = _with(model, as_positions(model, columns, names))
     return map_inner(model, lambda inner: narrowed(inner, columns, names))
 
@@ -146,44 +135,62 @@ def _keeps_columns(step: Any) -> bool:
 
 
 def as_positions(model: Any, columns: np.ndarray, names: np.ndarray) -> dict[str, Any]:
-    """A model's own parameters that can follow, as plain lists that speak of `columns`."""
+    """A model's own parameters that name columns, as plain lists that speak of `columns`."""
     found: dict[str, Any] = {}
     for name, value in _own_column_params(model).items():
-        value = _parsed(value) if isinstance(value, str) and name not in _CANNOT_FOLLOW else value
-        if name in _FOR_EACH:
-            found[name] = _for_each(name, value, names, columns)
-        elif name in _LISTS:
-            is_scikit_learns = name == "categorical_features" and not library_of(model)
-            empty = "from_dtype" if is_scikit_learns else None
-            found[name] = _moved(name, value, names, columns) or empty
-        elif name in _GROUPS:
+        form, default = _settings_of(model)[name]
+        if form == "refused":
+            raise ValueError(
+                f"The parameter {name} of {type(model).__name__} {default}. Leave it out."
+            )
+        value = _parsed(name, value) if isinstance(value, str) else value
+        if form in ("each", "order"):
+            found[name] = _for_each(name, value, default, names, columns)
+        elif form == "groups":
             value = value if all(map(np.iterable, value)) else [value]
             groups = [_moved(name, group, names, columns) for group in value]
             found[name] = [group for group in groups if group] or None
+        else:
+            empty = None if library_of(model) else "from_dtype"
+            found[name] = _moved(name, value, names, columns) or empty
     return found
 
 
-def _parsed(text: str) -> Any:
+def ignored_columns(model: Any, names: np.ndarray) -> list[int]:
+    """Those that CatBoost, alone or at the end of a Pipeline, is told never to read."""
+    if "ignored_features" not in column_params(model):
+        return []
+    last = parts_of(narrowed(model, np.arange(len(names)), names))[-1]
+    return list(params_of(last).get("ignored_features", ()))
+
+
+def _parsed(parameter: str, text: str) -> Any:
     """The libraries' spellings: "(1,0,-1)", "[0,1],[2]", "a:1,3:-1" and "name:a,b"."""
     if text.startswith("name:"):
         return text.removeprefix("name:").split(",")
-    if ":" in text:
-        pairs = (item.rpartition(":") for item in text.strip("()").split(","))
-        return {int(key) if key.isdigit() else key: literal_eval(value) for key, _, value in pairs}
-    return literal_eval(f"[{text}]" if text[0].isdigit() or text[0] == "-" else text)
+    try:
+        if ":" in text:
+            pairs = (item.rpartition(":") for item in text.strip("()").split(","))
+            return {int(key) if key.isdigit() else key: literal_eval(end) for key, _, end in pairs}
+        return literal_eval(f"[{text}]" if text[0].isdigit() or text[0] == "-" else text)
+    except (SyntaxError, ValueError):
+        raise ValueError(f"{parameter}={text!r} cannot be read. Give it as a list.") from None
 
 
-def _for_each(parameter: str, value: Any, names: np.ndarray, columns: np.ndarray) -> list[Any]:
+def _for_each(
+    parameter: str, value: Any, default: Any, names: np.ndarray, columns: np.ndarray
+) -> list[Any]:
     if isinstance(value, Mapping):
         places = frames.find_columns(list(value), names, parameter).tolist()
         given = dict(zip(places, value.values(), strict=True))
-        return [given.get(column, _FOR_EACH[parameter]) for column in columns.tolist()]
+        return [given.get(column, default) for column in columns.tolist()]
+    value = np.atleast_1d(value)
     if len(value) != len(names):
         raise ValueError(
             f"{parameter} has {counted(len(value), 'value')}, but X has "
             f"{counted(len(names), 'column')}. Give one for each column of the whole table."
         )
-    return list(np.asarray(value)[columns].tolist())
+    return list(value[columns].tolist())
 
 
 def _moved(parameter: str, value: Any, names: np.ndarray, columns: np.ndarray) -> list[int]:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from skfrank._models.adapted import has_booster
+from skfrank._models.boosters import is_linear_booster
 from skfrank._models.estimators import is_a, is_selector
 from skfrank._ranking.coefficients import standard_deviations
 from skfrank._ranking.third_party import last_step
@@ -21,6 +22,8 @@ GLANCE = 1000  # rows
 
 
 def is_linear(estimator: Any) -> bool:
+    if has_booster(estimator):
+        return is_linear_booster(getattr(estimator, "estimator", None))
     return is_a(estimator, *_LINEAR) or getattr(estimator, "kernel", None) == "linear"
 
 
@@ -46,6 +49,7 @@ def would_be_unfair(estimator: Any, data: Dataset) -> bool:
     model = last_step(estimator)
     if (
         is_selector(model)
+        or is_linear(model)
         or data.table.is_sparse
         or not (is_a(model, *_TREES) or has_booster(model))
     ):

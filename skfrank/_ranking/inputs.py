@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from skfrank._models.coercion import table_reader
+from skfrank._models.column_params import ignored_columns
 from skfrank._ranking.adapters import NamedRanker
 from skfrank._ranking.hints import target_hint
 from skfrank._ranking.protocol import Ranker
@@ -57,7 +58,12 @@ def encode_for(
     )
     if data.weights is not None and per_row.are_survey_weights(data.weights):
         data = replace(data, weights=per_row.with_mean_of_one(data.weights))
-    request = WHOLE_RANKING.adding(data.table.names, always_keep)
+    names = data.table.names
+    request = WHOLE_RANKING.adding(names, always_keep)
+    # An order of the user's own says which columns count.
+    if models and not any(origin_of(each).is_fixed for each in _members(rankers)):
+        ignored = set.intersection(*(set(ignored_columns(each, names)) for each in models))
+        request = request.adding(names, leave_out=sorted(ignored - set(request.always_keep)))
     if is_wary:
         request = request.wary_of(data.table)
     warn_of_input(rankers, data, request)

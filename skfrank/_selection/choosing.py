@@ -14,7 +14,7 @@ from skfrank._ranking.candidates import as_candidates
 from skfrank._ranking.provenance import origin_of
 from skfrank._scores.request import RankRequest
 from skfrank._selection.base import Cut, RankingSelector
-from skfrank._table import Dataset
+from skfrank._table import Dataset, encode_table, frames
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -55,6 +55,21 @@ class ChoosingSelector(RankingSelector):
         return self._as_cut(choose(Problem(data, request), self._method(ranker)))
 
     def _as_cut(self, choice: Choice) -> Cut:
-        found = {"ranker_": choice.ranker, "curve_": choice.curve, "curves_": dict(choice.curves)}
+        found: dict[str, Any] = {
+            "ranker_": choice.ranker,
+            "curve_": choice.curve,
+            "curves_": dict(choice.curves),
+        }
+        found["_time"] = choice.time
         caution = choice.cost_of_limit or choice.caution
         return Cut(choice.ranking, np.array(choice.columns), found, caution)
+
+    def __skfrank_times__(self, X: Any) -> np.ndarray | None:
+        """For the rows that it was fitted on, the time in which its folds went forward, if any."""
+        X = frames.as_container(X)
+        if self._time is None:
+            return None
+        if self._time is True:
+            return np.arange(X.shape[0])
+        column = frames.find_columns([self._time], frames.column_names(X), "time")
+        return np.asarray(encode_table(frames.take_columns(X, column)).dense("time").values[0])

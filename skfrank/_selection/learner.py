@@ -15,13 +15,14 @@ from skfrank._models.adapted import AdaptedModel, adapted, has_booster
 from skfrank._models.base import TableModel, allowing_no_columns, with_target_type
 from skfrank._models.by_name import ModelByName, step_for
 from skfrank._models.coercion import predicts_numbers
-from skfrank._models.column_params import column_params, narrowed
+from skfrank._models.column_params import column_params, narrowed, parts_of
 from skfrank._models.estimators import tell_target_type
 from skfrank._models.names import MODELS
 from skfrank._ranking import as_ranker
 from skfrank._ranking.hints import target_hint
 from skfrank._ranking.protocol import declared_target_type, selector_parts
 from skfrank._ranking.third_party import thawed
+from skfrank._selection.choosing import ChoosingSelector
 from skfrank._selection.thresholds import SelectAboveThreshold
 from skfrank._table import frames, per_row
 from skfrank._table.target_type import guess_target_type
@@ -71,7 +72,12 @@ class FilteredPipeline(Pipeline):
                 y = per_row.as_classes(y) if target_type == "classes" else y
             if isinstance(model, AdaptedModel) and column_params(model):
                 names = frames.column_names(frames.as_container(X))
-                undoing.enter_context(model.narrowed_by(partial(self._for_kept_columns, names)))
+                model.narrow = partial(self._for_kept_columns, names)
+                undoing.callback(delattr, model, "narrow")
+            for part in parts_of(model) if len(before) == 1 else ():
+                if isinstance(part, AdaptedModel) and isinstance(before[0], ChoosingSelector):
+                    part.find_times = lambda: self.steps[0][1].__skfrank_times__(X)
+                    undoing.callback(delattr, part, "find_times")
             super().fit(X, y, **params)
         return self
 

@@ -35,6 +35,11 @@ class Source:
             return self.given
         return frames.mark_categorical(self.given, self.marked, frames.column_names(self.given))
 
+    @cached_property
+    def ordered(self) -> set[str]:
+        """The names of the categories that declare an order."""
+        return set(frames.column_names(self.given)[frames.ordered_columns(self.given)])
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
@@ -201,7 +206,8 @@ class Dataset:
         frame = pd.DataFrame(table.values.T, columns=list(table.names))
         for position, categories in table.categories.items():
             codes = np.nan_to_num(table.values[position], nan=-1).astype(np.int64)
-            frame.isetitem(position, pd.Categorical.from_codes(codes, list(categories)))
+            is_ordered = table.names[position] in self.source.ordered
+            frame.isetitem(position, pd.Categorical.from_codes(codes, list(categories), is_ordered))
         y = pd.Series(target.labels)
         if isinstance(target, ClassTarget):
             y = pd.Series(pd.Categorical(target.labels, categories=target.declared))

@@ -296,3 +296,11 @@ def spell_categories(X: Any) -> Any:
                 column = column.astype(object).astype("category")
             X.isetitem(position, column.cat.rename_categories(str))
     return X
+
+
+def ordered_columns(X: Any) -> list[int]:
+    """The positions of the categories that declare an order: pandas' ordered ones, and enums."""
+    if isinstance(X, pd.DataFrame):
+        return [at for at, dtype in enumerate(X.dtypes) if getattr(dtype, "ordered", False)]
+    dtypes = nw.from_native(X, eager_only=True).schema.values() if is_frame(X) else ()
+    return [at for at, dtype in enumerate(dtypes) if dtype == nw.Enum]

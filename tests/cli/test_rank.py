@@ -96,3 +96,28 @@ def test_names_stay_text(run):
     guarded = run("rank t.csv --format csv")
     assert "1,'=1+1," in guarded.out and "leading apostrophe" in guarded.err
     assert "Did you mean 'cv=10'" in run("rank t.csv --target cv=1", status=1).err
+
+
+@pytest.mark.parametrize("form", ["csv", "json"])
+def test_a_name_cannot_steer_the_terminal(run, tmp_path, monkeypatch, form):
+    rows = "".join(f"{row % 2},{row % 3},{'ab'[row % 2]}\n" for row in range(12))
+    (tmp_path / "t.csv").write_text("red\x1b[31m,blink\x9b5m,y\n" + rows, "utf-8")
+    assert "\x9b" in run(f"rank t.csv --format {form}").out  # a file gets the names as they are
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    shown = run(f"rank t.csv --format {form}").out
+    assert "[31m" in shown and not {"\x1b", "\x9b"} & set(shown)
+
+
+def test_a_files_own_weights_are_used(run, tmp_path):
+    rows = [(row % 5, row % 3, "ab"[row % 2], 1 + row % 4) for row in range(40)]
+    head = "@relation r\n@attribute p real\n@attribute q real\n@attribute y {a,b}\n@data\n"
+    (tmp_path / "t.arff").write_text(
+        head + "".join("{},{},{},{{{}}}\n".format(*row) for row in rows)
+    )
+    (tmp_path / "t.csv").write_text(
+        "p,q,y,w\n" + "".join("{},{},{},{}\n".format(*row) for row in rows)
+    )
+    weighted = run("rank t.arff --ranker f_test")
+    assert weighted.out == run("rank t.csv --ranker f_test --weights w --target y").out
+    assert "--ignore weight" in weighted.err
+    assert weighted.out != run("rank t.arff --ranker f_test --ignore weight").out

@@ -44,9 +44,12 @@ def test_sparse_rows_leave_out_zeros_and_first_categories(read):
     assert list(sparse[0]["b"].cat.categories) == ["x", "y z", "unused"]
 
 
-def test_weights_are_not_cells(read):
-    X, _ = read(HEAD + "1,x,no,{1}\n2,x,no, {0.5}\n{0 3}, {2}\n", notes=["line 7: rows have weig"])
-    assert X["a"].tolist() == [1, 2, 3]
+def test_weights_are_refused_unless_all_are_1(read):
+    assert read(HEAD + "1,x,no,{1}\n2,x,no, {1.0}\n{0 3}\n")[0]["a"].tolist() == [1, 2, 3]
+    with pytest.raises(ValueError, match=r"weights in braces.*sample_weight"):
+        read(HEAD + "1,x,no,{1}\n2,x,no, {0.5}\n{0 3}, {2}\n")
+    with pytest.raises(ValueError, match="line 6: the row's weight, 'x', is no number"):
+        read(HEAD + "1,x,no,{x}\n")
 
 
 @pytest.mark.parametrize(

@@ -34,8 +34,8 @@ SEEDS = {
     "orange.tab": "a\tb\tc\td\tclass\nc\td\tt\ts\tno yes\n\tweight\t\tmeta\tclass\n"
     "1\tx\t2024-01-31\tp\tno\n?\ty\t\tq\tyes\n",
     "pairs.svm": "# note\n+1 1:0.5 2:1\n-1 qid:3 2:1e3 7:-4\n1\n",
-    "dense.arff": ARFF + "1,x,'2024-01-31 10:00','it\\'s',no % c\n?,'y z',?,w,yes,{2}\n",
-    "sparse.arff": ARFF + "{0 1.5, 1 'y z', 4 yes}\n{}\n{2 '2024-01-31 10:00', 3 w}, {2}\n",
+    "dense.arff": ARFF + "1,x,'2024-01-31 10:00','it\\'s',no % c\n?,'y z',?,w,yes,{1}\n",
+    "sparse.arff": ARFF + "{0 1.5, 1 'y z', 4 yes}\n{}\n{2 '2024-01-31 10:00', 3 w}, {1}\n",
 }
 PIECES = [
     *",;\t |\n\r\"'\\%{}?#.-+()=/:\0é²٣€\ufeff\u2028\x1a\x85İ",

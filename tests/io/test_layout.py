@@ -3,6 +3,7 @@
 import csv
 import gzip
 
+import numpy as np
 import pytest
 
 from skfrank.datasets import read_table
@@ -185,3 +186,29 @@ def test_the_encoding_is_found_whatever_comes_first(read, encoding, name):
     notes = ["this is not UTF-8"] if encoding == "cp1252" else []
     X, _ = read(f"{name},class\n€5,a\n€7,b\n".encode(encoding), notes=notes)
     assert X[name].tolist() == [5, 7]
+
+
+@pytest.mark.parametrize("encoding", ["utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("word", ["ab", "да", "😀"])
+@pytest.mark.parametrize("end", ["", "\n"])
+def test_wide_encodings_with_their_mark(read, encoding, word, end):
+    X, y = read(f"\ufeffn,y\n1,{word}\n2,b{end}".encode(encoding))
+    assert (X.n.tolist(), y.tolist()) == ([1, 2], [word, "b"])
+
+
+def test_a_nul_is_refused(read):
+    with pytest.raises(ValueError, match="line 41: it holds a NUL"):
+        read("n,y\n" + "1,a\n" * 39 + "1\x002,b\n")
+
+
+def test_the_end_mark_of_dos(read):
+    assert read("n,y\n1,a\n2,b\n\x1a")[1].tolist() == ["a", "b"]
+    data = "n,y\n1,café\n2,b\n\x1a".encode("cp1252")
+    assert read(data, notes=["Windows-1252"])[1].tolist() == ["café", "b"]
+
+
+def test_aligned_numbers_then_a_tab_and_a_quoted_name(read):
+    text = """18.0   8   307.0\t"chevy 'cuda' 340"\n15.0   8   ?    \t"buick, old"\n"""
+    X, y = read(text, "auto-mpg.data", notes=["looks like data"])
+    np.testing.assert_array_equal(X, [[18, 8, 307], [15, 8, np.nan]])
+    assert y.tolist() == ["chevy 'cuda' 340", "buick, old"]

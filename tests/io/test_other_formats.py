@@ -36,8 +36,10 @@ def test_value_labels(read, tmp_path, write):
     X, y = read(data, notes=['pass numeric=["age"]'])
     assert X["age"].tolist() == ["30", "refused", "41"]
     assert (list(y.cat.categories), y.cat.codes.tolist()) == (["low", "high"], [1, 0, 1])
-    X, _ = read(data, numeric=["age"], notes=["1 missing value in place of what is no number"])
-    np.testing.assert_array_equal(X["age"], [30, np.nan, 41])
+    assert read(data, numeric=["age"])[0]["age"].tolist() == [30, 99, 41]
+    np.testing.assert_array_equal(
+        read(data, numeric=["age"], missing=[99])[0].age, [30, np.nan, 41]
+    )
 
 
 @pytest.mark.parametrize("kind", SAVERS)

@@ -148,3 +148,46 @@ TEXT = "".join(f"{age},{y}\n" for age, y in ROWS)
 )
 def test_a_footnote_in_the_very_next_row(read, content):
     assert read(content, notes=["end above 'see notes'"])[0].age.tolist() == [20, 21, 22, 23, 24]
+
+
+DAY, MOMENT = pd.Timestamp("2014-10-04"), pd.Timestamp("2014-10-04 10:30:15")
+SPSS_DAY, SAS_MOMENT = 13_631_760_000, 20_000 * 86_400 + 37_815
+LONG = pd.Timedelta(hours=30)
+
+
+@pytest.mark.parametrize(
+    ("kind", "shown_as", "count", "expected"),
+    [
+        *(("sav", form, 108_000, LONG) for form in ("TIME8", "DTIME11", "MTIME8")),
+        *(("sav", form, SPSS_DAY, DAY) for form in ("MOYR8", "QYR8", "WKYR10", "EDATE10")),
+        ("sav", "WKDAY9", 3, 3),
+        *(("xpt 8", form, 108_000, LONG) for form in ("TIME8.", "HHMM5.", "TIME11.2")),
+        *(("xpt 8", form, 20_000, DAY) for form in ("MONYY7.", "YYQ6.", "DDMMYYS10.", "DATE9.")),
+        *(("xpt 8", form, SAS_MOMENT, MOMENT) for form in ("DTDATE9.", "E8601DT19.")),
+        ("xpt 8", "YEARFMT.", 2001, 2001),  # a user's own
+        ("xpt 8", "DATE9.", 1e30, 1e30),
+        *(("dta", form, 20_000, DAY) for form in ("%tdnn/dd/CCYY", "%-td", "%d")),
+        *(("dta", form, SAS_MOMENT * 1000, MOMENT) for form in ("%tcHH:MM", "%tC")),
+        ("dta", "%9.0g", 20_000, 20_000),
+    ],
+)
+def test_the_format_says_what_is_a_time(read, written, kind, shown_as, count, expected):
+    data = written(kind, {"at": [count, np.nan], "y": [1, 2]}, variable_format={"at": shown_as})
+    found = read(data)[0]["at"]
+    assert found[0] == pytest.approx(expected) if count == 1e30 else found[0] == expected
+    assert found.isna().tolist() == [False, True]
+
+
+@pytest.mark.parametrize("kind", ["xpt 5", "xpt 8"])
+def test_only_the_first_data_set_of_a_transport_file_is_read(read, written, kind):
+    first, second = (written(kind, {"a": [1.0, 2, n], "y": [4.0, 5, 6]}) for n in (3, 9))
+    X, y = read(first + second[240:], notes=["2 data sets, and only the first is read"])
+    assert (X.a.tolist(), y.tolist()) == ([1, 2, 3], [4, 5, 6])
+
+
+def test_a_labelled_code_is_a_number_unless_it_is_declared_missing(read, written):
+    columns = {"age": [30, 99, 41], "y": range(3)}
+    labels = {"variable_value_labels": {"age": {99: "99 or older"}}}
+    assert read(written("sav", columns, **labels), numeric=["age"])[0].age.tolist() == [30, 99, 41]
+    X, _ = read(written("sav", columns, **labels, missing_ranges={"age": [99]}), numeric=["age"])
+    assert_array_equal(X.age, [30, np.nan, 41])

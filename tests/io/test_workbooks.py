@@ -135,3 +135,22 @@ def test_tags_with_a_prefix(read):
     X, _ = read(buffer.getvalue(), notes=["never calculated"])
     assert X["born"].tolist() == [born] * 3
     assert X["n"][:2].tolist() == [1234567890123456789, 1234567890123456788]
+
+
+def strict(data):
+    usual, own = b"http://schemas.openxmlformats.org/", b"http://purl.oclc.org/ooxml/"
+    data = replaced(data, usual + b"spreadsheetml/2006/", own + b"spreadsheetml/")
+    return replaced(data, usual + b"officeDocument/2006/", own + b"officeDocument/")
+
+
+@pytest.mark.parametrize("saved_as", [bytes, strict])
+def test_strict_xlsx_and_a_newer_error_value(read, saved_as):
+    data = replaced(workbook(Data=[*ROWS, [7, "#N/A", "b"]]), b"#N/A", b"#FIELD!")
+    X, y = read(saved_as(data))
+    pd.testing.assert_frame_equal(X.join(y)[:3], FRAME)
+    assert np.isnan(X.q[3])
+
+
+def test_a_formula_without_a_result_far_down(read):
+    data = workbook(Data=[ROWS[0], *ROWS[1:] * 100, ["=1+1", 1, "b"]])
+    assert read(data, notes=["never calculated"])[0].p.isna().sum() == 1

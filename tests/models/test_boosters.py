@@ -1,16 +1,15 @@
 """LightGBM, XGBoost and CatBoost, as their users have set them up."""
 
-import os
 import pickle
 import runpy
 import subprocess
 import sys
-from importlib import import_module
 
 import numpy as np
 import pandas as pd
 import pytest
 from joblib import parallel_config
+from libraries import PREFIXES, Library
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn import config_context
@@ -32,33 +31,8 @@ from skfrank import (
 from skfrank._studies.report.result import summary_of
 
 pytestmark = [pytest.mark.boosters, pytest.mark.filterwarnings("ignore::skfrank.DataWarning")]
-PREFIXES = {"lightgbm": "LGBM", "xgboost": "XGB", "catboost": "CatBoost"}
 X, S = linear_table()
 WORDS = np.where(S > 0, "good", "bad")
-
-
-class Library:
-    def __init__(self, name):
-        # `.ci/run` installs them, and says so with this variable.
-        load = import_module if os.environ.get("SKFRANK_BOOSTERS") else pytest.importorskip
-        self.name, self.module = name, load(name)
-
-    def kind(self, job):
-        return getattr(self.module, PREFIXES[self.name] + job)
-
-    def __call__(self, job="Classifier", kind=None, **options):
-        threads = "thread_count" if self.name == "catboost" else "n_jobs"
-        options = {"n_estimators": 10, "learning_rate": 0.3, threads: 1} | options
-        return (kind or self.kind(job))(**options)
-
-    def by_hand(self, job="Regressor", **options):
-        """As a careful user would call it."""
-        own = {
-            "lightgbm": {"verbose": -1},
-            "xgboost": {"enable_categorical": True},
-            "catboost": {"verbose": False, "allow_writing_files": False},
-        }
-        return self(job, random_state=0, **own[self.name] | options)
 
 
 @pytest.fixture(params=PREFIXES)
@@ -183,25 +157,11 @@ def test_what_cannot_follow_is_named():
         SelectFewest(model).fit(X, S)
 
 
-def spy_on(library, fits):
-    """A regressor that records the rows that it trains and validates on. Column a counts them."""
-
-    class Spy(library.kind("Regressor")):
-        def fit(self, X, y, **more):
-            held = more.get("eval_X", more.get("eval_set"))
-            held = held[0][0] if isinstance(held, list) else held
-            rows = held.get_features()[:, 0] if hasattr(held, "get_features") else held.iloc[:, 0]
-            fits.append((set(X.iloc[:, 0].astype(int)), set(map(int, rows)), self.get_params()))
-            return super().fit(X, y, **more)
-
-    return library(kind=Spy, early_stopping_rounds=3, n_estimators=20)
-
-
 @pytest.mark.parametrize("cv", [KFold(3), GroupKFold(3), TimeSeriesSplit(3)], ids=str)
 def test_early_stopping_sees_no_held_out_row(library, wrap, cv):
     fits, table = [], X.assign(a=np.arange(300) + 0.5)
     groups = np.arange(300) % 30 if isinstance(cv, GroupKFold) else None
-    AURCScorer(wrap(spy_on(library, fits)), cv=cv, prefixes=[2]).curve(
+    AURCScorer(wrap(library.spy(fits)), cv=cv, prefixes=[2]).curve(
         list("ab"), table, S, groups=groups
     )
     for (trained, held, _), (train, _) in zip(fits, cv.split(table, S, groups), strict=True):
@@ -214,7 +174,7 @@ def test_early_stopping_sees_no_held_out_row(library, wrap, cv):
 
 def test_a_worker_takes_one_thread(library):
     fits, threads = [], "thread_count" if library.name == "catboost" else "n_jobs"
-    model = spy_on(library, fits).set_params(**{threads: 2})
+    model = library.spy(fits).set_params(**{threads: 2})
     with parallel_config("threading"):
         AURCScorer(model, cv=2, n_jobs=2).curve(list("ab"), X, S)
     assert {params[threads] for *_, params in fits} == {1}

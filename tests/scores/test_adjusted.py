@@ -175,3 +175,18 @@ def test_an_adjusted_test_holds_with_weights_and_with_groups(how):
 def test_refusals(options, message):
     with pytest.raises(ValueError, match=message):
         SelectByFDR(**options).fit(X, S)
+
+
+def test_columns_are_adjusted_a_few_at_a_time_with_the_same_result(monkeypatch):
+    def results(table):
+        data, rows = encode_dataset(table, S), np.random.default_rng(0).permutation(80)[None]
+        reached = ResidualTest(data, np.array([1]), None).reach(np.array([0, 2, 3]), rows)
+        return f_test(table, S, adjust_for=[1])[1], reached
+
+    expected = results(X)
+    numbers = results(X[list("abcd")])
+    monkeypatch.setattr("skfrank._scores.anova.adjusted._BATCH_CELLS", 160)
+    monkeypatch.setattr("skfrank._table.table.DENSE_LIMIT", 160)
+    for table, (pvalues, reached) in ((X, expected), (sparse.csr_array(X[list("abcd")]), numbers)):
+        assert_allclose(results(table)[0], pvalues)
+        assert_array_equal(results(table)[1], reached)

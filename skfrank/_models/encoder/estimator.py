@@ -129,9 +129,13 @@ class TableEncoder(_FloatOutput):
         """X as float64 of shape (n_samples, n_features_out), or as `set_output` says."""
         out = super().transform(X)
         if isinstance(out, pd.DataFrame):
+            ordered = frames.ordered_columns(X)
             for position, n_codes in count_codes(self._encoding).items():
                 codes = np.nan_to_num(out.iloc[:, position].to_numpy(), nan=-1).astype(np.int64)
-                out.isetitem(position, pd.Categorical.from_codes(codes, np.arange(n_codes)))
+                # The pool of rare categories has no place in their order.
+                is_ordered = position in ordered and n_codes < self.max_categories
+                column = pd.Categorical.from_codes(codes, np.arange(n_codes), is_ordered)
+                out.isetitem(position, column)
         return out
 
     def get_feature_names_out(self, input_features: Iterable[str] | None = None) -> np.ndarray:

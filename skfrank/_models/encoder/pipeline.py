@@ -9,7 +9,7 @@ from sklearn.utils import get_tags
 from skfrank._base import public
 from skfrank._base.types import Estimator
 from skfrank._models.adapted import adapted
-from skfrank._models.boosters import library_of
+from skfrank._models.boosters import is_linear_booster, library_of
 from skfrank._models.encoder.categories import MOST_CODES
 from skfrank._models.encoder.estimator import TableEncoder
 
@@ -66,7 +66,7 @@ def with_encoder(estimator: Estimator) -> Pipeline:
     _check_estimator(estimator)
     model = clone(adapted(estimator))
     inner = _innermost(model)
-    if library_of(inner):
+    if library_of(inner) and not is_linear_booster(inner):
         encoder = TableEncoder("ordinal", max_categories=MOST_CODES).set_output(transform="pandas")
         return Pipeline([("encoder", encoder), ("model", model)])
     if not _is_one_of(inner, _TREES | _TREES_BY_DEFAULT):

@@ -1,5 +1,7 @@
 """The F-test of what is left of each column and the target, without covariates or group means."""
 
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -90,13 +92,30 @@ def _orthonormal_blocks(left: np.ndarray, owners: np.ndarray) -> Blocks:
     return Blocks(np.concatenate(lines), np.concatenate(columns))
 
 
-def _parts(
+def _remover(
     data: Dataset, covariates: np.ndarray, groups: np.ndarray | None, weights: np.ndarray
-) -> tuple[Remover, Blocks]:
-    table = data.table.dense(option("adjust_for"))
-    lines, owners = column_blocks(table, weights, covariates, groups)
-    remover = Remover(lines[np.isin(owners, covariates)], groups, weights)
-    return remover, _orthonormal_blocks(remover(lines), owners)
+) -> Remover:
+    table = data.table.take_columns(covariates).dense(option("adjust_for"))
+    lines, _ = column_blocks(table, weights, np.arange(len(covariates)), groups)
+    return Remover(lines, groups, weights)
+
+
+def _what_is_left(
+    data: Dataset,
+    covariates: np.ndarray,
+    groups: np.ndarray | None,
+    weights: np.ndarray,
+    columns: np.ndarray,
+) -> Iterator[Blocks]:
+    """Of these columns, a few at a time, so that a sparse table is never dense as a whole."""
+    remover = _remover(data, covariates, groups, weights)
+    step = max(1, _BATCH_CELLS // len(weights))
+    for first in range(0, len(columns), step):
+        some = columns[first : first + step]
+        table = data.table.take_columns(some).dense(option("adjust_for"))
+        own = np.flatnonzero(np.isin(some, covariates))
+        lines, owners = column_blocks(table, weights, own, groups)
+        yield _orthonormal_blocks(remover(lines), some[owners])
 
 
 def fit_adjusted(
@@ -104,10 +123,13 @@ def fit_adjusted(
 ) -> tuple[Fit, float, int]:
     """Also the rows and the target's width that an F-test without covariates would have."""
     response, n_columns = read_response(data), data.table.n_columns
-    remover, (lines, owners) = _parts(data, covariates, groups, response.weights)
+    given = covariates, groups, response.weights
+    remover = _remover(data, *given)
     target = orthonormal(remover(target_block(response)))
-    widths = np.bincount(owners, minlength=n_columns).astype(np.float64)
-    explained = np.bincount(owners, ((lines @ target.T) ** 2).sum(axis=1), n_columns)
+    widths, explained = np.zeros((2, n_columns))
+    for lines, owners in _what_is_left(data, *given, np.arange(n_columns)):
+        widths += np.bincount(owners, minlength=n_columns)
+        explained += np.bincount(owners, ((lines @ target.T) ** 2).sum(axis=1), n_columns)
     fit = Fit(widths, explained, np.maximum(np.minimum(widths, len(target)) - explained, 0))
     return fit, response.weights.sum() - remover.n_removed + 1, len(target)
 
@@ -120,20 +142,30 @@ class ResidualTest:
 
     def __init__(self, data: Dataset, covariates: np.ndarray, groups: np.ndarray | None) -> None:
         response, ones = read_response(data), np.ones(data.table.n_rows)
-        self._remover, self._blocks = _parts(data, covariates, groups, ones)
-        weighted = self._remover
-        if data.weights is not None:
-            part = data.take_columns(np.append(covariates, 0))
-            weighted, _ = _parts(part, np.arange(len(covariates)), groups, response.weights)
+        self._remover = _remover(data, covariates, groups, ones)
+        self._left = partial(_what_is_left, data, covariates, groups, ones)
+        weighted = _remover(data, covariates, groups, response.weights)
         self._residuals = orthonormal(weighted(target_block(response))) * np.sqrt(response.weights)
-        self.can_test = np.bincount(self._blocks.owners, minlength=data.table.n_columns) > 0
-        self.can_test &= len(self._residuals) > 0
+        every = np.arange(data.table.n_columns)
+        # `reach` is asked many times, so the lines are kept, unless they would outweigh the table.
+        self._blocks = None if data.table.is_sparse else list(self._left(every))
+        owners = np.concatenate([each.owners for each in self._blocks or self._left(every)])
+        self.can_test = np.isin(every, owners) & (len(self._residuals) > 0)
 
     def reach(self, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """bool, (permutations, columns): as in `_scores.permuted`. The columns rise."""
-        is_used = np.isin(self._blocks.owners, columns)
-        lines = self._blocks.lines[is_used]
-        places = columns.searchsorted(self._blocks.owners[is_used])
+        reached = np.ones((len(rows), len(columns)), bool)
+        for lines, owners in self._blocks or self._left(columns):
+            is_used = np.isin(owners, columns)
+            if is_used.any():
+                some = np.unique(owners[is_used])
+                found = self._reach(Blocks(lines[is_used], owners[is_used]), some, rows)
+                reached[:, columns.searchsorted(some)] = found
+        return reached
+
+    def _reach(self, blocks: Blocks, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        lines = blocks.lines
+        places = columns.searchsorted(blocks.owners)
         summing = sparse.csr_array(
             (np.ones(len(lines)), (places, np.arange(len(lines)))), (len(columns), len(lines))
         )

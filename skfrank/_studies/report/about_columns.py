@@ -71,7 +71,10 @@ def about_columns(
     def named(columns: np.ndarray) -> np.ndarray:
         return spread(np.where(columns >= 0, names[columns], ""), "", usable[kept])
 
-    notes = spread(["; ".join(each) for each in findings.notes], "likely an identifier: left out")
+    notes = spread(["; ".join(each) for each in findings.notes], "ignored by the model: left out")
+    identifiers = np.setdiff1d(problem.request.identifiers, usable)
+    identifiers = identifiers[whole.table.names[identifiers] != whole.time_name]
+    notes[identifiers] = "likely an identifier: left out"
     is_time = whole.table.names == whole.time_name
     is_time[usable] = False  # it may have to stay
     notes[is_time] = "the time: no feature"
@@ -99,6 +102,7 @@ def about_columns(
             names[at]: names[found.covers[at]].tolist() for at in np.flatnonzero(is_covered)
         },
         "uncovered_gains": spread(found.uncovered_gains, np.nan),
+        "identifiers": whole.table.names[identifiers].tolist(),
         "leaks": names[findings.leaks].tolist(),
         "dominant": [names[dominant]] if is_dominant and not findings.leaks[dominant] else [],
         "telling_gaps": names[findings.telling_gaps].tolist(),

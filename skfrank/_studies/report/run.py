@@ -69,7 +69,6 @@ def run_report(selector: SelectFewest, problem: Problem, judge: Judge, y: Any) -
         **columns,
         **effects,
         suspects=[],
-        identifiers=list(map(str, selector.leave_out or [])),
         model_name=name_of(selector.estimator),
         ranker=choice.ranker,
         rule=_rule(selector, choice),
