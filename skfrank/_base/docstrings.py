@@ -21,6 +21,9 @@ SHARED = {
         Rows of one group never stand on both sides of a fold.""",
     "always_keep": """always_keep : list of names or positions, optional
         Columns that rank first, in this order, and are never dropped.""",
+    "column_groups": """column_groups : dict or function, optional
+        Columns that stay or go together: a list for each group's name, or a function from a
+        column's name to its group's. Others stand alone. A number of features counts groups.""",
     "categorical_features": """categorical_features : "from_dtype", or names, positions or a mask
         Columns to treat as categorical beside text, category and bool ones.""",
     "n_jobs": """n_jobs : int, optional
@@ -38,6 +41,12 @@ SHARED = {
     max_features : int, optional
         The most columns to keep, unless `always_keep` holds more. If that costs more than the
         allowed drop, it says how much.
+    {column_groups}
+    prices : dict, optional
+        What a group, or a column that stands alone, costs. Others are free. The cheapest set that
+        holds the score is kept.
+    budget : float, optional
+        The most to pay. The best set within it is kept.
     scoring : str or callable, optional
         By default R² for numbers, and for classes ROC AUC, of each class against the rest.
     {time}""",
@@ -53,12 +62,12 @@ SHARED = {
 
 
 def documented(**parts: str) -> Callable[[T], T]:
-    """Fill each `{name}` in a docstring from `parts`, which may hold such names too, or SHARED."""
+    """Fill each `{name}` in a docstring from `parts` or SHARED, which may hold such names too."""
 
     def fill(item: T) -> T:
         if item.__doc__:
             text = inspect.cleandoc(item.__doc__)
-            for name, part in [*parts.items(), *SHARED.items()]:
+            for name, part in [*parts.items(), *SHARED.items(), *SHARED.items()]:
                 text = text.replace(f"{{{name}}}", part.replace("\n    ", "\n"))
             item.__doc__ = text
         return item

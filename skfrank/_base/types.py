@@ -87,3 +87,5 @@ Bins: TypeAlias = Literal["mdl"] | int
 Seed: TypeAlias = int | RandomState | None
 MemoryLike: TypeAlias = str | os.PathLike[str] | Memory | None
 PerDataSet: TypeAlias = T | Mapping[Any, T]
+ColumnGroups: TypeAlias = Mapping[Any, Columns] | Callable[[str], Any]
+Prices: TypeAlias = Mapping[Any, float]

@@ -64,6 +64,12 @@ def _add_common(parser: argparse.ArgumentParser, command: str) -> None:
     add("--keep", **columns, help="features that rank first, and are never dropped")
     add("--categorical", **columns, help="numbers or dates that are really categories")
     add("--ignore", **columns, help="columns to leave out, such as identifiers")
+    if command != "compare":
+        add(
+            "--column-groups",
+            metavar="FILE",
+            help="a table of column, group and, if wanted, price; a group stays or goes whole",
+        )
 
     add = parser.add_argument_group("running").add_argument
     formats = ["table", "csv", "json", *(["latex"] if command == "compare" else [])]
@@ -114,6 +120,12 @@ def _add_allowance(add: Callable[..., Any]) -> None:
         type=number_where("a number of 0 or more", lambda drop: 0 <= drop < math.inf),
         metavar="DROP",
         help="the same in the metric's own units",
+    )
+    add(
+        "--budget",
+        type=number_where("a number of 0 or more", lambda budget: 0 <= budget < math.inf),
+        metavar="PRICE",
+        help="the most to pay, by the prices in --column-groups",
     )
 
 

@@ -13,6 +13,7 @@ from skfrank._base import counted, listing, suggest
 from skfrank._base.types import TargetType
 from skfrank._cli import console
 from skfrank._cli.arguments import SAMPLES
+from skfrank._cli.prices import Groups, read_groups
 from skfrank._cli.reading_flags import READER_OPTIONS
 from skfrank._cli.target import describe_target, settle_target_type
 from skfrank._io.columns import Column, Values
@@ -42,6 +43,8 @@ class Input:
     ignored: list[str]  # by a flag
     categorical: list[str]  # the columns that a flag made so
     n_unlabelled: int
+    sources: Groups  # of columns
+    prices: dict[str, float] | None
 
     def with_time(self) -> pd.DataFrame:
         """X with the column of times, if there is one."""
@@ -138,6 +141,7 @@ def _prepare(
         cells = column.parse().take(labelled)
         _check_finite(cells, labelled, column.name, reading)
         values[column.name] = Values(cells.array)
+    sources, listed_prices = read_groups(arguments, [column.name for column in columns])
     found = Input(
         columns=columns if arguments.command == "select" else [],  # they hold the file's text
         features=values,
@@ -158,6 +162,8 @@ def _prepare(
         ignored=[column.name for column in columns if column.name in ignored],
         categorical=[name for name in [*values, target.name] if name in categorical],
         n_unlabelled=n_rows - len(labelled),
+        sources=sources,
+        prices=listed_prices,
     )
     console.tell(f"{reading.name}: {_summary(found)}")
     return found

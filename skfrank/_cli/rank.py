@@ -10,7 +10,7 @@ from skfrank._ranking import Ranking, rank_features
 
 
 def rank_input(data: Input, ranker: Any, arguments: Namespace) -> Ranking:
-    options = settings.about(data) | settings.running(arguments)
+    options = settings.about(data) | settings.running(arguments) | settings.grouped(data)
     return rank_features(data.X, data.y, ranker, sample_weight=data.weights, **options)
 
 

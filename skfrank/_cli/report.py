@@ -33,7 +33,8 @@ def report(arguments: Namespace) -> None:
         time=settings.time(arguments, data),
         groups=data.groups,
         sample_weight=data.weights,
-        **settings.given(arguments, "tolerance", "max_drop"),
+        **settings.given(arguments, "tolerance", "max_drop", "budget"),
+        **settings.grouped(data, with_prices=True),
         **settings.about(data),
         **settings.running(arguments),
     )
@@ -54,6 +55,8 @@ def _print(found: Report, form: str) -> None:
             {
                 "answer": wording.answer(summary),
                 "kept": found.kept,
+                "kept_groups": found.model["selector"].kept_groups_,
+                "price": found.model["selector"].price_,
                 "model": summary.model_name,
                 "ranker": summary.ranker,
                 "scoring": summary.scoring,

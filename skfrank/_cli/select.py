@@ -20,6 +20,7 @@ from skfrank._folds import N_FOLDS
 from skfrank._io.write import check_can_write, write_table
 from skfrank._models.names import default_model
 from skfrank._ranking import Ranking
+from skfrank._ranking.result import record_of
 from skfrank._scores.request import WHOLE_RANKING
 from skfrank._selection import (
     SelectAboveThreshold,
@@ -28,9 +29,11 @@ from skfrank._selection import (
     SelectByFDR,
     SelectFewest,
 )
+from skfrank._studies.report.figures import money
 from skfrank._table import encode_table
 
-# The ranking, how many to keep, the ranker's name, and the end of the sentence on them.
+# The ranking, how many of its features or groups to keep, the ranker's name, and the end of the
+# sentence on them.
 Kept = tuple[Ranking, int, str, str]
 
 
@@ -42,10 +45,14 @@ def select(arguments: Namespace) -> None:
     count, n_features = arguments.n_features, len(data.features)
     if not isinstance(count, int) or count < n_features:  # otherwise every feature was asked for
         data = _without_identifiers(data)
+    if data.sources and choose not in (_fewest, _by_count):
+        raise ValueError("--column-groups is for --n-features fewest, the default, or a number.")
     ranking, count, ranker, how = choose(data, arguments)
-    _write(data, ranking.names[:count], output)
+    record = record_of(ranking)
+    kept = list(record.columns[record.order[record.places < count]])
+    _write(data, kept, output)
     console.tell(
-        f"Wrote {arguments.output}: the {data.target_word} and {count:,} of "
+        f"Wrote {arguments.output}: the {data.target_word} and {len(kept):,} of "
         f"{n_features:,} features{how}"
     )
     console.note(
@@ -79,8 +86,10 @@ def _way_of_choosing(arguments: Namespace) -> Callable[[Input, Namespace], Kept]
     is_by_score = has_fdr or arguments.threshold is not None
     if count is None and not is_by_score and arguments.ranker not in SUBSET_SELECTORS:
         count = arguments.n_features = "fewest"
-    if count != "fewest" and settings.given(arguments, "tolerance", "max_drop"):
-        raise ValueError("--tolerance and --max-drop are for --n-features fewest, the default.")
+    if count != "fewest" and settings.given(arguments, "tolerance", "max_drop", "budget"):
+        raise ValueError(
+            "--budget, --tolerance and --max-drop are for --n-features fewest, the default."
+        )
     if arguments.adjust_for and not has_fdr:
         raise ValueError("--adjust-for is for a test. Add --fdr 0.05, or use --keep.")
     if is_by_score and arguments.ranker == "auto":
@@ -105,10 +114,11 @@ def _ranker(arguments: Namespace) -> dict[str, Any]:
 
 def _fitted(selector: Any, data: Input, arguments: Namespace, how: str) -> Kept:
     """For a selector that needs no model."""
-    options = settings.about(data) | settings.running(arguments)
+    options = settings.about(data) | settings.running(arguments) | settings.grouped(data)
     selector.set_params(**{name: options[name] for name in options if hasattr(selector, name)})
     selector.fit(data.X, data.y, groups=data.groups, sample_weight=data.weights)
-    return selector.get_ranking(), selector.n_features_, arguments.ranker, how
+    count = len(set(selector.ranking_[selector.get_support()]))  # a group has one rank
+    return selector.get_ranking(), count, arguments.ranker, how
 
 
 def _without_identifiers(data: Input) -> Input:
@@ -191,12 +201,15 @@ def _fewest(data: Input, arguments: Namespace) -> Kept:
         **_ranker(arguments),
         time=settings.time(arguments, data),
         **settings.given(arguments, "tolerance", "max_drop", "max_features", "scoring", "cv"),
+        **settings.given(arguments, "budget") | settings.grouped(data, with_prices=True),
         **settings.about(data) | settings.running(arguments),
     )
     selector.fit(data.with_time(), data.y, groups=data.groups, sample_weight=data.weights)
     _tell_score(selector, selector.n_features_, data, arguments.cv or N_FOLDS)
     how = f", chosen by {model}'s {Scale.of(selector.curve_.scoring).name}"
-    return selector.get_ranking(), selector.n_features_, selector.ranker_, how
+    if data.prices is not None:
+        how += f", at a price of {money(selector.price_)}"
+    return selector.get_ranking(), len(selector.kept_groups_), selector.ranker_, how
 
 
 def _tell_score(selector: Any, count: int, data: Input, cv: Any) -> None:
@@ -218,9 +231,11 @@ def _tell_score(selector: Any, count: int, data: Input, cv: Any) -> None:
         random_state=selector.random_state,
     )
     with muted():
-        kept = selector.get_ranking().top(count)
+        kept = selector.get_ranking().order[:count].tolist()
         own = scorer.curve(kept, X, data.y, groups=data.groups, sample_weight=data.weights)
-    at = curve.k.tolist().index(count)
+    # A set that was chosen by price is no point of the curve, whose top then serves as the bound.
+    k = curve.kept_k if data.sources else count
+    at = curve.scores.argmax() if k is None else curve.k.tolist().index(k)
     score, error = min((own.scores[0], own.std_errors[0]), (curve.scores[at], curve.std_errors[at]))
     metric = Scale.of(curve.scoring)
     digits = Digits.of(score, error, metric)

@@ -4,6 +4,7 @@ from argparse import Namespace
 from typing import Any
 
 from skfrank._cli.inputs import Input
+from skfrank._cli.prices import as_options
 
 
 def running(arguments: Namespace) -> dict[str, Any]:
@@ -12,6 +13,10 @@ def running(arguments: Namespace) -> dict[str, Any]:
 
 def about(data: Input) -> dict[str, Any]:
     return {"target_type": data.target_type, "always_keep": data.always_keep}
+
+
+def grouped(data: Input, with_prices: bool = False) -> dict[str, Any]:
+    return as_options(data.sources, data.prices if with_prices else None, data.X.columns)
 
 
 def time(arguments: Namespace, data: Input) -> Any:

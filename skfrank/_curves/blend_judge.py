@@ -84,8 +84,7 @@ class _FoldWork:
             weights[train] /= chances
             train = train[np.random.default_rng(self._seed).random(len(train)) < chances]
             data = replace(data, weights=weights)
-        data = replace(data, table=data.table.dense("The blend"))
-        return HeldOut(data, train, self._fold.test, self._seed)
+        return HeldOut(data.dense("The blend"), train, self._fold.test, self._seed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +101,7 @@ class BlendJudge(Judge):
     def linear(self) -> Judge | None:
         return replace(self, with_trees=False) if self.with_trees else None
 
-    def curve(self, orders: list[np.ndarray], k: np.ndarray) -> Measured:
+    def _measure(self, orders: list[np.ndarray], k: np.ndarray) -> Measured:
         task = replace(self.task, folds=self.setup.judged_folds, orders=orders, prefixes=k[-1:])
         points = []
         for count in k.tolist():
@@ -121,6 +120,8 @@ class BlendJudge(Judge):
         return _split(self._as_outputs(self._predict(task, count)), task, axis=1)
 
     def closeness(self, orders: list[np.ndarray], k: int) -> Estimate:
+        orders = [self.setup.request.first(order, k) for order in orders]
+        k = max(map(len, orders))
         task = replace(self.task, folds=self.setup.judged_folds, orders=orders)
         predicted = self._predict(replace(task, prefixes=np.array([k])), k)
         errors = squared_errors(task.data, task.folds.tested_rows, predicted)

@@ -51,12 +51,16 @@ class Judge:
     @cached_property
     def is_quick(self) -> bool:
         """Whether a whole curve costs about as much as its last point."""
+        return self._has_one_pass and not self.setup.request.has_wide_groups
+
+    @cached_property
+    def _has_one_pass(self) -> bool:
         return self.setup.has_one_pass(self.model)
 
     @property
     def is_cheap(self) -> bool:
         """Whether a set of columns costs so little that the fits need not be counted."""
-        return self.is_quick
+        return self._has_one_pass
 
     @property
     def linear(self) -> Judge | None:
@@ -64,7 +68,10 @@ class Judge:
         return None
 
     def curve(self, orders: list[np.ndarray], k: np.ndarray) -> Measured:
-        """On the first k columns of one order, or of each fold's own."""
+        """On the first k columns or groups of one order, or of each fold's own."""
+        return self.setup.along(self._measure, orders, k)
+
+    def _measure(self, orders: list[np.ndarray], k: np.ndarray) -> Measured:
         return self.setup.evaluate(self.model, orders, k)
 
     def closeness(self, orders: list[np.ndarray], k: int) -> Estimate:
@@ -79,7 +86,7 @@ class Judge:
         key = tuple(each.tobytes() for each in sets)
         if key not in self._scores:
             with muted():
-                measured = self.curve(sets, np.array([max(map(len, sets))]))
+                measured = self._measure(sets, np.array([max(map(len, sets))]))
             self._scores[key] = Estimate.at(measured, 0)
         return self._scores[key]
 

@@ -56,6 +56,8 @@ def rank_once(ranker: Ranker, data: Dataset, request: RankRequest) -> Orders:
         raise ValueError(f"{ranker.label} keeps no column, so there is no curve. Let it keep one.")
     if not np.array_equal(order, ranking.order[: len(order)]):
         ranking = replace(ranking, order=order)
+    if request.grouping is None:  # though a selector has its own, k counts columns
+        ranking = replace(ranking, groups=None)
     ranking = for_users(ranking, ranker, data)
     return Orders([order], n_always_kept, ranker.label, ranking)
 

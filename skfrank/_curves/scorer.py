@@ -9,6 +9,7 @@ from skfrank._base import VersionedPickle, check_count, check_share, documented
 from skfrank._base.types import (
     CV,
     CategoricalFeatures,
+    ColumnGroups,
     ColumnLike,
     ModelLike,
     Prefixes,
@@ -29,6 +30,7 @@ from skfrank._models.names import default_model, make_model
 from skfrank._ranking import Ranker, as_ranker
 from skfrank._ranking.adapters import EstimatorRanker
 from skfrank._ranking.inputs import encode_for
+from skfrank._scores.grouping import GroupOptions
 from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset
 from skfrank._table.dataset import ConstantTargetError
@@ -82,6 +84,7 @@ class AURCScorer(VersionedPickle, BaseEstimator):
         Threads for shortcuts and skfrank's rankers, joblib workers otherwise.
     progress : bool, default=False
         Show progress bars.
+    {column_groups}
     {target_type}
     {categorical_features}
     random_state : int, RandomState or None, default=0
@@ -118,6 +121,7 @@ class AURCScorer(VersionedPickle, BaseEstimator):
     baselines: bool | int = False
     n_jobs: int | None = None
     progress: bool = False
+    column_groups: ColumnGroups | None = None
     target_type: TargetType = "auto"
     categorical_features: CategoricalFeatures = "from_dtype"
     random_state: Seed = 0
@@ -230,6 +234,7 @@ class AURCScorer(VersionedPickle, BaseEstimator):
                 groups=groups,
                 sample_weight=weights,
                 for_folds=True,
+                grouped=GroupOptions.of(self),
                 scoring=self.scoring,
                 is_wary=bool(self.rerank),
             )

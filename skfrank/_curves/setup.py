@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -36,6 +37,8 @@ from skfrank._table import Dataset
 
 N_RANDOM = 10  # random rankings under baselines=True
 MOST_DENSE_CELLS = 2_000_000  # that a sparse table is made into, only for a line to compare with
+
+Measure = Callable[[list[np.ndarray], np.ndarray], Measured]  # from orders and values of k
 
 
 def check_rerank(rerank: Any) -> Rerank:
@@ -89,7 +92,7 @@ class CurveSetup:
         """Check the user's settings, and deal the folds. `running` are the fields with defaults."""
         check_choice("engine", running.get("engine", "auto"), ["auto", "sklearn"])
         count_threads(running.get("n_jobs"))
-        prefixes = check_prefixes(prefixes, data.table.n_columns)
+        prefixes = check_prefixes(prefixes, request.count(np.arange(data.table.n_columns)))
         is_the_papers = rerank is False and cv is None and time is None
         if not is_the_papers:
             data, request = examine_rows(data, request, time, cv)
@@ -114,9 +117,14 @@ class CurveSetup:
     def on_folds(self, which: slice) -> CurveSetup:
         return replace(self, folds=self.folds[which], judged_folds=self.judged_folds[which])
 
+    @property
+    def n_ranked(self) -> int:
+        """The table's columns, or its groups of them."""
+        return self.request.count(np.arange(self.data.table.n_columns))
+
     def _end(self) -> int:
         """The largest k of any curve."""
-        listed = self.prefixes[-1] if isinstance(self.prefixes, list) else self.data.table.n_columns
+        listed = self.prefixes[-1] if isinstance(self.prefixes, list) else self.n_ranked
         return int(min(listed, self.last_k or listed))
 
     def advice(self) -> list[str]:
@@ -139,11 +147,11 @@ class CurveSetup:
     def rank_depth(self, ranker: Ranker, rerank: Rerank = False) -> int | None:
         """How far down a ranking a curve can see, where that spares work; otherwise None."""
         if not can_stop_early(ranker):
-            is_cut_short = self._end() < self.data.table.n_columns
+            is_cut_short = self._end() < self.n_ranked
             return self._end() if is_cut_short and rerank and self.folds.leave_one_out else None
         if ranker.model is not None:
             return 0  # only those that its selector keeps, which the selector knows
-        return self._end() if self._end() < self.data.table.n_columns else None
+        return self._end() if self._end() < self.n_ranked else None
 
     def orders(self, ranker: Ranker, rerank: Rerank) -> Orders:
         given = self.with_copies or self.data
@@ -249,11 +257,22 @@ class CurveSetup:
     def trace(self, model: Any, found: Orders, delta: float = 1.0) -> RankingCurve:
         """The curve, as yet without its `ranking`."""
         prefixes = self.prefixes_of(found)
-        measured = self.evaluate(model, found.orders, prefixes)
+        measured = self.along(partial(self.evaluate, model), found.orders, prefixes)
         return self.curve(model, found, prefixes, measured, delta)
 
+    def along(self, measure: Measure, orders: list[np.ndarray], k: np.ndarray) -> Measured:
+        """A curve in which k counts groups. To `measure`, it counts columns."""
+        if not self.request.has_wide_groups:
+            return measure(orders, k)
+        sets = [[self.request.first(order, count) for order in orders] for count in k.tolist()]
+        widths = np.array([max(map(len, each)) for each in sets])
+        if len(orders) == 1:
+            return measure(orders, widths)
+        return Measured.joined([measure(each, widths[[at]]) for at, each in enumerate(sets)])
+
     def prefixes_of(self, found: Orders) -> np.ndarray:
-        longest, first = max(map(len, found.orders)), max(1, found.n_always_kept)
+        longest = max(map(self.request.count, found.orders))
+        first = max(1, self.request.count(found.orders[0][: found.n_always_kept]))
         return list_prefixes(self.prefixes, first, max(first, min(longest, self._end())))
 
     def curve(
@@ -265,8 +284,8 @@ class CurveSetup:
         delta: float = 1.0,
     ) -> RankingCurve:
         scores, errors, _ = measured
-        n_in_use = self.data.table.n_columns - len(self.request.leave_out)
-        is_whole = prefixes[-1] == min(map(len, found.orders)) == n_in_use
+        n_in_use = self.request.count(self.request.columns_in_use(self.data.table.n_columns))
+        is_whole = prefixes[-1] == min(map(self.request.count, found.orders)) == n_in_use
         return RankingCurve(
             prefixes,
             scores,
@@ -291,7 +310,12 @@ class CurveSetup:
         with track_progress([1] * count, "The baselines", advice, self.progress) as progress:
             for _ in range(count):
                 order = self.request.lead(random.permutation(self.request.optional(every)))
-                curves.append(quiet.evaluate(model, [order], prefixes)[0])
+                if grouping := self.request.grouping:  # or a large group would tend to come first
+                    groups = random.permutation(len(grouping.names))
+                    groups = grouping.groups_of(self.request.lead(grouping.columns_of(groups)))
+                    order = grouping.columns_of(groups)
+                    order = order[np.isin(order, every)]
+                curves.append(quiet.along(partial(quiet.evaluate, model), [order], prefixes)[0])
                 progress.step()
         if not self.can_afford_all_columns(model):
             return np.array(curves), None

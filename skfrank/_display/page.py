@@ -6,6 +6,8 @@ from importlib import resources
 from io import BytesIO
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from skfrank._base import import_optional
 from skfrank._display import plots
 from skfrank._display.scales import Scale
@@ -15,12 +17,19 @@ FOLDED_ROWS = 500  # in each folded part
 WIDE, NARROW = (8.4, 3.3), (3.9, 3.4)  # inches, for a desktop and for a phone
 
 
+class Prices(NamedTuple):
+    tried: np.ndarray  # (sets, 2): the price and the score. The kept set is the first.
+    budget: float | None
+    are_given: bool  # or else the price is the number of groups
+
+
 class Curves(NamedTuple):
     by_ranker: dict[str, dict[str, Any]]  # k, scores and std_errors
     chosen: str
     k: int
     all_columns: float | None
     scale: Scale
+    prices: Prices | None  # if so, they are drawn in place of the curves
 
 
 def check_installed() -> None:
@@ -39,7 +48,7 @@ def render(curves: Curves, dropped: list[dict[str, Any]], **facts: Any) -> str:
     folder = resources.files(__package__).joinpath("templates")
     n_open = len(dropped) if len(dropped) < 1.5 * OPEN_ROWS else OPEN_ROWS  # a few need no click
     own = curves._replace(by_ranker={curves.chosen: curves.by_ranker[curves.chosen]})
-    has_several = len(curves.by_ranker) > 1
+    has_several = len(curves.by_ranker) > 1 and curves.prices is None
     firsts = range(n_open, len(dropped), FOLDED_ROWS)
     html = environment.from_string(folder.joinpath("report.html").read_text("utf-8")).render(
         style=folder.joinpath("report.css").read_text("utf-8"),
@@ -78,15 +87,24 @@ def _picture(curves: Curves, size: tuple[float, float]) -> str:
 
 def _draw(ax: Any, curves: Curves) -> None:
     sign = curves.scale.sign
+    if curves.prices is None:
+        _draw_curves(ax, curves)
+    else:
+        prices, scores = curves.prices.tried.T
+        plots.by_price(ax, prices, scores, sign, curves.prices.budget, curves.prices.are_given)
+    if curves.all_columns is not None:
+        plots.all_columns_line(ax, sign * curves.all_columns)
+    ax.set_ylabel(plots.literal(curves.scale.labelled("score ({})")))
+    ax.spines[["top", "right"]].set_visible(False)
+
+
+def _draw_curves(ax: Any, curves: Curves) -> None:
     for name, curve in curves.by_ranker.items():
-        k, scores = curve["k"], sign * curve["scores"]
+        k, scores = curve["k"], curves.scale.sign * curve["scores"]
         if name == curves.chosen:
             plots.curve(ax, k, scores, curve["std_errors"], name, curves.k, band_alpha=0.15)
             ax.lines[-1].set(linewidth=2.6, zorder=3)
             plots.label_ring(ax, curves.k, scores[k == curves.k][0])
         else:
             plots.line(ax, k, scores, name).set(linewidth=1.0, alpha=0.75, markersize=3)
-    if curves.all_columns is not None:
-        plots.all_columns_line(ax, sign * curves.all_columns)
-    ax.set(xlabel="number of columns", ylabel=plots.literal(curves.scale.labelled("score ({})")))
-    ax.spines[["top", "right"]].set_visible(False)
+    ax.set_xlabel("number of columns")

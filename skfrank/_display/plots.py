@@ -168,6 +168,25 @@ def curve(
         ax.xaxis.get_major_locator().set_params(integer=True, min_n_ticks=1)
 
 
+def by_price(
+    ax: Any, prices: np.ndarray, scores: np.ndarray, sign: int, budget: Any, is_money: bool
+) -> None:
+    """A dot for each set, a line over the best that a price buys, and a ring around the first."""
+    order = np.argsort(prices, kind="stable")
+    best = np.fmax.accumulate(scores[order])
+    _keyed(ax.scatter(prices, sign * scores, s=10, color="0.65", lw=0), "a set that was tried")
+    (steps,) = ax.step(prices[order], sign * best, where="post", color="C0", linewidth=2)
+    _keyed(steps, "the best so far")
+    ring = {"s": 150, "facecolors": "none", "edgecolors": "C3", "lw": 2, "zorder": 3}
+    _keyed(ax.scatter(prices[:1], sign * scores[:1], **ring), "the kept set")
+    if budget is not None and budget <= prices.max():
+        _keyed(ax.axvline(budget, color="C3", linestyle="--", linewidth=1), "the budget")
+    ax.grid(visible=True, alpha=0.25)
+    ax.margins(y=0.1)
+    ax.set_xlabel("price" if is_money else "number of groups")
+    ax.xaxis.get_major_locator().set_params(integer=not is_money)
+
+
 def label_ring(ax: Any, k: int, height: float) -> None:
     style = {"textcoords": "offset points", "ha": "center", "fontsize": "small"}
     backing = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1}

@@ -60,6 +60,9 @@ class Choice:
     """A set of columns, with the evidence for it. Columns are positions in the problem's table."""
 
     columns: tuple[int, ...]  # best first
+    groups: tuple[Any, ...]  # their names, or those of their groups
+    price: float
+    tried: tuple[tuple[float, float], ...]  # as in `Purchase`; none without groups
     ranking: RankingRecord  # from all rows; it starts with `columns`
     ranker: str  # the candidate that won
     curves: Mapping[str, RankingCurve]  # each candidate's

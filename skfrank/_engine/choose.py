@@ -4,7 +4,8 @@
 2. Trace each candidate ranker's curve, ranking inside each fold, and pick one ranker.
 3. Read the number of columns from its curve (`count.py`).
 4. Rank once more, on all rows, and keep that many.
-5. Prune those that the others make needless (`pruning.py`).
+5. Prune those that the others make needless (`pruning.py`). With groups of columns or prices,
+   search for the cheapest set instead (`by_price.py`).
 
 `SelectByCurve` takes the highest curve and its peak, and does not prune. `SelectFewest` must give
 the same list under another seed, so it wants a clear lead, and reads a smoothed curve.
@@ -12,6 +13,7 @@ the same list under another seed, so it wants a clear lead, and reads a smoothed
 
 from dataclasses import replace
 from types import MappingProxyType
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,12 +23,14 @@ from skfrank._curves.judge import Judge
 from skfrank._curves.metrics.default import choice_scoring
 from skfrank._curves.result import RankingCurve
 from skfrank._curves.setup import CurveSetup
+from skfrank._engine import cautions
+from skfrank._engine.by_price import buy, check_budget
 from skfrank._engine.choice import Allowance, Choice, Method
-from skfrank._engine.count import count_by_allowance, count_by_peak
+from skfrank._engine.count import SURE, Count, could_be_luck, count_by_allowance, count_by_peak
 from skfrank._engine.problem import Problem
 from skfrank._engine.pruning import prune
 from skfrank._engine.trace import Trace, set_back
-from skfrank._ranking import Ranker
+from skfrank._ranking import Ranker, RankingRecord
 from skfrank._ranking.candidates import Candidates
 from skfrank._ranking.provenance import has_seen, origin_of
 from skfrank._runtime.progress import track_progress
@@ -45,10 +49,14 @@ N_CONTESTED = 3  # values of k among those, for a model that must be fitted for 
 
 
 def choose(problem: Problem, method: Method) -> Choice:
+    grouping = problem.request.grouping
+    if grouping and grouping.are_all_alone and grouping.prices is None:  # only the names are new
+        problem = Problem(problem.data, problem.request.in_groups(None))
     rankers = _rankers_to_judge(problem, method.ranker)
     judge = _make_judge(problem.narrowed(), method)
     data, request = judge.setup.data, judge.setup.request
-    least = max(method.min_features, request.n_required)
+    least = max(method.min_features, request.count(request.always_keep))
+    check_budget(request, least)
 
     traces = {}
     with track_progress([1] * len(rankers), "Choosing the columns", judge.setup.advice()) as steps:
@@ -68,26 +76,32 @@ def choose(problem: Problem, method: Method) -> Choice:
         request = request.with_rank_depth(max(judge.setup.last_k, request.depth or 0))
     ranking = rankers[winner].rank(data, request.with_n_kept(count.k), method.memory)
 
-    leading = ranking.order[: count.k]
-    kept = prune(leading, count.rooms, least) if count.rooms else leading
-    if len(kept) < len(leading):
-        # The pruned columns step back in every order, so that the curve is that of the kept list.
-        pruned = np.setdiff1d(leading, kept)
-        ranking = ranking.reordered(set_back(ranking.order, pruned, count.k))
-        trace.set_back(pruned, count.k)
-        trace.add_points(trace.points_up_to(len(kept)))
+    if request.grouping is None:
+        kept = _prune(ranking, trace, count, least)
+    else:
+        kept = _buy(ranking, trace, count, least)
+    ranking = kept.ranking
 
     # So far, columns were positions among those in use.
     used = problem.columns_in_use
     if len(used) < problem.data.table.n_columns:
         ranking = ranking.moved_to(problem.data, used[ranking.order])
+    columns = used[kept.columns]
+    names = problem.data.table.names[columns]
+    if grouping is not None:
+        names = grouping.names[grouping.groups_of(columns)]
+        if problem.request.grouping is not None:
+            ranking = replace(ranking, groups=grouping.names[grouping.codes])
     return Choice(
-        columns=tuple(used[kept].tolist()),
+        columns=tuple(columns.tolist()),
+        groups=tuple(names),
+        price=grouping.price_of(grouping.groups_of(columns)) if grouping else 0.0,
+        tried=kept.tried,
         ranking=ranking,
         ranker=winner,
-        curves=MappingProxyType(_as_curves(traces, winner, len(kept), judge, method)),
-        fold_sets=tuple(tuple(used[order[: len(kept)]].tolist()) for order in trace.found.orders),
-        caution=count.caution,
+        curves=MappingProxyType(_as_curves(traces, winner, kept.on_curve, judge, method)),
+        fold_sets=tuple(tuple(used[each].tolist()) for each in kept.fold_sets),
+        caution=count.caution or kept.caution,
         cost_of_limit=count.cost_of_limit,
         beats_chance=count.beats_chance,
         time=None if judge.setup.judged.time is None else data.time_name or True,
@@ -132,15 +146,15 @@ def _make_judge(problem: Problem, method: Method) -> Judge:
     )
     setup.check_model(method.estimator)
     is_quick = setup.has_one_pass(method.estimator)
-    last_k = data.table.n_columns
+    last_k = setup.n_ranked
     if isinstance(method.ranker, Candidates) and not is_fewest:
         last_k = setup.prefixes[-1] if isinstance(setup.prefixes, list) else MOST_COMPARED
         if setup.prefixes is None and not is_quick:
             setup = replace(setup, prefixes="log")
     if method.max_features is not None:
         last_k = check_count("max_features", method.max_features)
-    last_k = max(last_k, request.n_required)
-    if last_k < data.table.n_columns:
+    last_k = max(last_k, request.count(request.always_keep))
+    if last_k < setup.n_ranked:
         setup = replace(setup, last_k=last_k)
     judge = make_judge(method.estimator, setup)
     return judge if judge.is_cheap else _first_repeat(judge)
@@ -207,11 +221,53 @@ def _clear_winner(traces: dict[str, Trace], judge: Judge, allowance: Allowance) 
     return _highest(winners) if winners else incumbent
 
 
+# 5. The columns that stay
+
+
+class _Kept(NamedTuple):
+    columns: np.ndarray
+    ranking: RankingRecord  # which starts with them
+    fold_sets: list[np.ndarray]
+    on_curve: int | None  # their k, if they are a point of the curve
+    tried: tuple[tuple[float, float], ...] = ()
+    caution: str = ""
+
+
+def _prune(ranking: RankingRecord, trace: Trace, count: Count, least: int) -> _Kept:
+    leading = ranking.order[: count.k]
+    kept = prune(leading, count.rooms, least) if count.rooms else leading
+    if len(kept) < len(leading):
+        # The pruned columns step back in every order, so that the curve is that of the kept list.
+        pruned = np.setdiff1d(leading, kept)
+        ranking = ranking.reordered(set_back(ranking.order, pruned, count.k))
+        trace.set_back(pruned, count.k)
+        trace.add_points(trace.points_up_to(len(kept)))
+    return _Kept(kept, ranking, [order[: len(kept)] for order in trace.found.orders], len(kept))
+
+
+def _buy(ranking: RankingRecord, trace: Trace, count: Count, least: int) -> _Kept:
+    judge, request = trace.judge, trace.judge.setup.request
+    assert request.grouping is not None
+    bought = buy(judge, ranking.order, count.k, count.rooms, least)
+    kept = request.grouping.columns_of(bought.groups)
+    fold_sets = list(map(request.grouping.columns_of, bought.fold_sets))
+    on_curve, caution = None, ""
+    if np.array_equal(kept, request.first(ranking.order, count.k)):
+        on_curve = count.k
+        if request.grouping.prices is None or not count.rooms:
+            fold_sets = [request.first(order, count.k) for order in trace.found.orders]
+    elif could_be_luck(judge, score := judge.score([np.sort(kept)]), SURE):  # under a small budget
+        caution = cautions.of_chance(judge, score.score)
+    order = np.concatenate([kept, ranking.order[~np.isin(ranking.order, kept)]])
+    ranking = replace(ranking, order=order).in_groups(request)
+    return _Kept(kept, ranking, fold_sets, on_curve, tuple(bought.tried), caution)
+
+
 # The evidence
 
 
 def _as_curves(
-    traces: dict[str, Trace], winner: str, count: int, judge: Judge, method: Method
+    traces: dict[str, Trace], winner: str, count: int | None, judge: Judge, method: Method
 ) -> dict[str, RankingCurve]:
     curves = {name: trace.as_curve(name) for name, trace in traces.items()}
     if curves[winner].all_columns_score is None and not np.isnan(judge.all_columns.score):

@@ -53,7 +53,7 @@ def count_by_allowance(trace: Trace, allowance: Allowance, least: int) -> Count:
     goal = _grow(trace, allowance)
     count = _fewest(trace, goal, least)
     score = trace.at(count)
-    if _could_be_luck(judge, score, LIKELY, LIKELY_LUCK):
+    if could_be_luck(judge, score, LIKELY, LIKELY_LUCK):
         trace.add_points(np.array([least]))
         caution = cautions.of_chance(judge, score.score, least)
         return Count(least, [], caution, _cost_of_limit(trace, count, goal), beats_chance=False)
@@ -70,7 +70,7 @@ def count_by_allowance(trace: Trace, allowance: Allowance, least: int) -> Count:
 
     rooms = [_room_at(count, *each) for each in goals]
     score, caution = trace.at(count), ""
-    if _could_be_luck(judge, score, SURE):
+    if could_be_luck(judge, score, SURE):
         caution = cautions.of_chance(judge, score.score)
     return Count(count, rooms, caution, _cost_of_limit(trace, count, goal))
 
@@ -78,12 +78,12 @@ def count_by_allowance(trace: Trace, allowance: Allowance, least: int) -> Count:
 def _cost_of_limit(trace: Trace, count: int, goal: _Goal) -> str:
     judge, score = trace.judge, trace.at(count).score
     costs_more = trace.k[-1] == judge.setup.last_k and judge.all_columns.score - score > goal.drop
-    if costs_more and not _could_be_luck(judge, judge.all_columns, SURE):
+    if costs_more and not could_be_luck(judge, judge.all_columns, SURE):
         return cautions.of_limit(judge, score, goal.drop)
     return ""
 
 
-def _could_be_luck(judge: Judge, score: Estimate, level: float, luck: float = LUCK) -> bool:
+def could_be_luck(judge: Judge, score: Estimate, level: float, luck: float = LUCK) -> bool:
     """False too where that cannot be tested."""
     can_tell = not np.isnan(judge.chance.score + score.error)
     return can_tell and not judge.beats_chance(score, level, luck)

@@ -227,6 +227,15 @@ def shuffled_folds(data: Dataset, n_folds: int, random: np.random.Generator) -> 
     return _as_pairs(data, _deal(data, n_folds, random))
 
 
+def covering_folds(data: Dataset, n_folds: int, random: np.random.Generator) -> Pairs:
+    """Folds that test every row: shuffled, or if the rows have an order, spans of it."""
+    if data.time is None and not data.follows:
+        return shuffled_folds(data, n_folds, random)
+    rows = data.weighted_rows
+    places = np.arange(len(rows)) if data.time is None else data.time[rows].argsort().argsort()
+    return _as_pairs(data, places * n_folds // len(rows))
+
+
 def _deal(data: Dataset, n_folds: int, random: np.random.Generator) -> np.ndarray:
     """The fold of each row with weight. Each gets its share of a class, or of a range of y."""
     rows = data.weighted_rows

@@ -94,11 +94,16 @@ class LightGBM(Library):
         return np.asarray(model.booster_.feature_importance("gain"), np.float64)
 
     def fitted_names(self, model: Any, known: np.ndarray) -> np.ndarray | None:
-        names = model.booster_.feature_name()
-        if names == [f"Column_{place}" for place in range(len(names))]:
-            return None
-        spelled = {name.replace(" ", "_"): name for name in known} | {name: name for name in known}
-        return np.array([spelled.get(name, name) for name in names], object)
+        return lightgbm_names(model.booster_, known)
+
+
+def lightgbm_names(booster: Any, known: np.ndarray) -> np.ndarray | None:
+    """It makes up names for an array, and writes a space as an underscore."""
+    names = booster.feature_name()
+    if names == [f"Column_{place}" for place in range(len(names))]:
+        return None
+    spelled = {name.replace(" ", "_"): name for name in known} | {name: name for name in known}
+    return np.array([spelled.get(name, name) for name in names], object)
 
 
 class XGBoost(Library):

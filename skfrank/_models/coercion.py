@@ -3,6 +3,7 @@
 from typing import Any
 
 from sklearn.base import BaseEstimator, is_classifier, is_regressor
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
@@ -21,6 +22,11 @@ from skfrank._table.target_type import Hint
 def check_model(model: Any, parameter: str = "estimator") -> None:
     if isinstance(model, str):
         check_choice(parameter, model, MODELS)
+    elif isinstance(model, FrozenEstimator):
+        raise ValueError(
+            f"{parameter} is frozen, so it cannot be fitted on fewer columns. Pass it as the "
+            "ranker, or pass an unfitted model."
+        )
     elif isinstance(model, type) or not (hasattr(model, "fit") and has_method(model, "predict")):
         raise ValueError(
             f"{parameter} must be a classifier, a regressor or a name, such as "

@@ -11,7 +11,7 @@ from sklearn.base import clone
 from skfrank._base import is_ours, listing
 from skfrank._models.adapted import adapted, has_booster, seeded
 from skfrank._models.coercion import hint_of, name_of, table_reader
-from skfrank._models.estimators import parameters_of
+from skfrank._models.estimators import is_selector, parameters_of
 from skfrank._models.metadata import refuse_weights
 from skfrank._models.names import MODELS, make_model
 from skfrank._ranking import importances, third_party
@@ -28,6 +28,7 @@ from skfrank._ranking.protocol import (
 )
 from skfrank._ranking.record import RankingRecord
 from skfrank._ranking.third_party import fit_copy
+from skfrank._scores.grouping import Grouping
 from skfrank._scores.leave_one_out.orders import held_out_orders
 from skfrank._scores.registry import RANKERS
 from skfrank._scores.request import RankRequest
@@ -79,6 +80,8 @@ class NamedRanker(Ranker):
         )
 
     def rank_held_out(self, data: Dataset, request: RankRequest) -> list[Order] | None:
+        if request.grouping is not None:
+            return None
         if self.favours_many_values and len(request.many_valued):  # each fold must test them
             return None
         last = columns_to_set_back(data, request, favours_many_values=False)
@@ -168,6 +171,23 @@ class EstimatorRanker(Ranker):
             return self.rank_and_keep(data, request)[0]
         return super()._rank_fairly(data, request)
 
+    def _rank_groups(self, data: Dataset, request: RankRequest) -> RankingRecord:
+        if self._own_parts() or self.is_fixed:
+            return self._rank_fairly(data, request)
+        return super()._rank_groups(data, request)
+
+    def score_groups(
+        self, data: Dataset, request: RankRequest, grouping: Grouping
+    ) -> RankingRecord:
+        if is_selector(third_party.last_step(self.estimator)) or not hasattr(
+            self.estimator, "predict"
+        ):
+            return super().score_groups(data, request, grouping)
+        members = grouping.members()
+        scores = permutation_scores(self._fit, data, members, self.seed)
+        firsts = data.take_columns(np.array([columns[0] for columns in members]))
+        return RankingRecord.of(scores, firsts, self.label)
+
     def _rank(self, data: Dataset, request: RankRequest) -> RankingRecord:
         if not self.is_fixed and importances.would_be_unfair(self.estimator, data):
             return self._rank_by_permuting(data)
@@ -185,6 +205,11 @@ class EstimatorRanker(Ranker):
             ranking, is_kept = selection.ranking, selection.support[selection.ranking.order]
         elif self.model is None:
             return super().rank_and_keep(data, request)
+        elif request.has_wide_groups:
+            raise ValueError(
+                f"{self.label} keeps single columns, so it cannot keep groups whole. Use "
+                "SelectBestN or SelectFewest as the selector."
+            )
         else:  # another library's selector keeps what it keeps
             fitted = self._fit(data)
             own = self._read(fitted, data)
@@ -209,7 +234,9 @@ class EstimatorRanker(Ranker):
                 f"{listing(third_party.ATTRIBUTES)}. Use a score function, a selector, or an "
                 "unfitted classifier or regressor."
             )
-        return RankingRecord.of(permutation_scores(self._fit, data, self.seed), data, self.label)
+        alone = list(np.arange(data.table.n_columns)[:, None])
+        scores = permutation_scores(self._fit, data, alone, self.seed)
+        return RankingRecord.of(scores, data, self.label)
 
     def unfitted(self) -> Ranker:
         # A frozen estimator, or one that is not scikit-learn's, stays fitted when it is cloned.
@@ -233,13 +260,21 @@ class ModelRanker(Ranker):
             MODELS[self.label].numeric is not None or not data.is_numeric
         )
 
-    def _rank(self, data: Dataset, request: RankRequest) -> RankingRecord:
-        data, params = data.without_weightless_rows(), dict(self.params)
-        if self.label == "forest":
-            params.setdefault("n_jobs", self.n_jobs)
+    def _as_estimator(self, data: Dataset) -> EstimatorRanker:
+        params = ({"n_jobs": self.n_jobs} if self.label == "forest" else {}) | self.params
         model = make_model(self.label, data.target.type, data.target.has_tiny_class, **params)
-        ranking = EstimatorRanker(model, self.seed).rank(data, request.unwary())
+        return EstimatorRanker(model, self.seed)
+
+    def _rank(self, data: Dataset, request: RankRequest) -> RankingRecord:
+        data = data.without_weightless_rows()
+        ranking = self._as_estimator(data).rank(data, request.unwary().in_groups(None))
         return replace(ranking, ranker=self.label)
+
+    def score_groups(
+        self, data: Dataset, request: RankRequest, grouping: Grouping
+    ) -> RankingRecord:
+        found = self._as_estimator(data).score_groups(data, request, grouping)
+        return replace(found, ranker=self.label)
 
     def identity(self) -> Any:
         return self.label, self.params, self.seed
@@ -258,7 +293,12 @@ class FixedRanker(Ranker):
     def _rank(self, data: Dataset, request: RankRequest) -> RankingRecord:
         if isinstance(self.given, RankingRecord):
             return self.given.applied_to(data)
-        return RankingRecord.in_order(self.given, data, self.label, "ranker")
+        listed = self.given
+        if request.grouping is not None:
+            listed = request.grouping.as_columns(listed, data.table.names)
+        return RankingRecord.in_order(listed, data, self.label, "ranker")
+
+    _rank_groups = _rank
 
     def identity(self) -> Any:
         return self.given.as_dict() if isinstance(self.given, RankingRecord) else self.given

@@ -13,6 +13,7 @@ from skfrank._ranking.adapters import NamedRanker
 from skfrank._ranking.coercion import as_ranker
 from skfrank._ranking.protocol import Ranker
 from skfrank._ranking.record import RankingRecord
+from skfrank._ranking.trained import check_not_fitted
 from skfrank._scores.anova.scores import rough_order
 from skfrank._scores.ordering import order_scores
 from skfrank._scores.request import RankRequest
@@ -27,6 +28,7 @@ FEWEST_SCREENED = 300
 
 def as_candidates(given: Any, params: Any, n_jobs: int | None, seed: Any) -> Ranker:
     """What a selector that judges rankers was given: "auto", a dict of rankers, or one ranker."""
+    check_not_fitted(given)
     if isinstance(given, Mapping) or (isinstance(given, str) and given == "auto"):
         return Candidates(given, params, n_jobs, seed)
     return as_ranker(given, params, n_jobs=n_jobs, random_state=seed).unfitted()

@@ -24,6 +24,7 @@ from skfrank._ranking.adapters import (
 from skfrank._ranking.protocol import Ranker
 from skfrank._ranking.result import Ranking, record_of
 from skfrank._ranking.third_party import thawed
+from skfrank._ranking.trained import TrainedRanker, check_not_fitted, is_trained
 from skfrank._scores.registry import RANKERS
 
 
@@ -41,9 +42,14 @@ def as_ranker(
         return _by_name(ranker, params, n_jobs, random_state)
     if isinstance(ranker, type):
         raise ValueError(f"ranker is the class {ranker.__name__}. Pass {ranker.__name__}().")
+    if is_trained(ranker):
+        if params:
+            raise ValueError(f"A trained model takes no options; got {listing(params)}. Drop them.")
+        return TrainedRanker(ranker, random_state)
     if hasattr(ranker, "fit"):
         estimator, model = _split_learner(ranker)
         if params:
+            check_not_fitted(ranker)
             estimator = clone(adapted(estimator)).set_params(**params)
         return EstimatorRanker(estimator, random_state, model)
     if callable(ranker):

@@ -11,6 +11,7 @@ from skfrank._ranking.hints import target_hint
 from skfrank._ranking.protocol import Ranker
 from skfrank._ranking.provenance import origin_of
 from skfrank._scores.cautions import warn_of_suspects
+from skfrank._scores.grouping import GroupOptions
 from skfrank._scores.request import WHOLE_RANKING, RankRequest
 from skfrank._table import Dataset, encode_dataset, per_row
 
@@ -37,6 +38,7 @@ def encode_for(
     sample_weight: Any,
     for_folds: bool,
     always_keep: Any = None,
+    grouped: GroupOptions | None = None,
     scoring: Any = None,
     is_wary: bool = True,
 ) -> tuple[Dataset, RankRequest]:
@@ -59,7 +61,7 @@ def encode_for(
     if data.weights is not None and per_row.are_survey_weights(data.weights):
         data = replace(data, weights=per_row.with_mean_of_one(data.weights))
     names = data.table.names
-    request = WHOLE_RANKING.adding(names, always_keep)
+    request = WHOLE_RANKING.in_groups(grouped and grouped.read(data)).adding(names, always_keep)
     # An order of the user's own says which columns count.
     if models and not any(origin_of(each).is_fixed for each in _members(rankers)):
         ignored = set.intersection(*(set(ignored_columns(each, names)) for each in models))

@@ -1,60 +1,81 @@
-"""Ranking by a model that has no importances: what shuffling a column costs on held-out rows."""
+"""Ranking by a model: what it costs to shuffle a column, or a group, in rows that are new to it."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.utils import check_random_state
 
 from skfrank._folds.dealing import shuffled_folds
 from skfrank._models.coercion import model_inputs
 from skfrank._runtime.progress import track_progress
-from skfrank._table import Dataset
+from skfrank._table import Dataset, frames
 
 N_FOLDS = 3
 N_SHUFFLES = 2  # of each column in each fold
+_LABEL = "Permutation importance"
 
 
-def permutation_scores(fit: Callable[[Dataset], Any], data: Dataset, seed: Any) -> np.ndarray:
-    """The mean rise in squared error, where each row is held out once. `fit` gives a model."""
-    from sklearn.inspection import permutation_importance
-
+def permutation_scores(
+    fit: Callable[[Dataset], Any], data: Dataset, groups: list[np.ndarray], seed: Any
+) -> np.ndarray:
+    """`rises_in_error`, where each row is held out once. `fit` gives a model."""
     data, random = data.without_weightless_rows().with_plain_labels(), check_random_state(seed)
-    # Groups stay whole, unless there are too few of them to fill the folds.
+    # Groups of rows stay whole, unless there are too few of them to fill the folds.
     dealt = data if data.units.max() + 1 >= N_FOLDS else replace(data, groups=None)
     folds = shuffled_folds(dealt, N_FOLDS, np.random.default_rng(random.randint(2**31 - 1)))
-    n_steps = len(folds) * (1 + N_SHUFFLES * data.table.n_columns)
     rises = []
-    with track_progress(
-        [1] * n_steps, "Permutation importance", ["a ranker such as 'forest'"]
-    ) as progress:
-
-        def score(model: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
-            progress.step()
-            return -float(
-                np.average(_squared_errors(model, X, np.asarray(y)), weights=sample_weight)
-            )
-
+    with track_progress([1] * len(folds), _LABEL, ["a ranker such as 'forest'"]) as progress:
         for train_rows, test_rows in folds:
             train, test = data.take_rows(train_rows), data.take_rows(test_rows)
-            if not (train.target.varies and len(test_rows)):
-                continue
-            model = fit(train)
-            X, y = model_inputs(model, test)
-            if test.table.is_sparse and not hasattr(X, "columns"):
-                X = test.table.dense("Permutation importance").values.T
-            found = permutation_importance(
-                model,
-                X,
-                y,
-                scoring=score,
-                n_repeats=N_SHUFFLES,
-                random_state=random,
-                sample_weight=test.weights,
-            )
-            rises.append(found.importances_mean)
-    return np.mean(rises, axis=0) if rises else np.zeros(data.table.n_columns)
+            if train.target.varies and len(test_rows):
+                model = fit(train)
+                X, y = model_inputs(model, test)
+                shuffles = [random.permutation(len(test_rows)) for _ in range(N_SHUFFLES)]
+                rises.append(rises_in_error(model, X, y, test.weights, groups, shuffles))
+            progress.step()
+    return np.mean(rises, axis=0) if rises else np.zeros(len(groups))
+
+
+def rises_in_error(
+    model: Any,
+    X: Any,
+    y: Any,
+    weights: np.ndarray | None,
+    groups: list[np.ndarray],
+    shuffles: list[np.ndarray],
+) -> np.ndarray:
+    """The mean rise in squared error, when each group's columns are shuffled as one."""
+    X, y = frames.to_pandas(X) if frames.is_frame(X) else X, np.asarray(y)
+
+    def error(table: Any) -> float:
+        return float(np.average(_squared_errors(model, table, y), weights=weights))
+
+    before, rises = error(X), np.zeros(len(groups))
+    with track_progress([1] * len(groups), _LABEL) as progress:
+        for place, columns in enumerate(groups):
+            if len(columns):
+                rises[place] = np.mean([error(_shuffled(X, columns, r)) - before for r in shuffles])
+            progress.step()
+    return rises
+
+
+def _shuffled(X: Any, columns: np.ndarray, rows: np.ndarray) -> Any:
+    if sparse.issparse(X):
+        cells = X.tocoo(copy=True)
+        is_moved = np.isin(cells.col, columns)
+        cells.row[is_moved] = np.argsort(rows)[cells.row[is_moved]]
+        return cells.tocsr()
+    if isinstance(X, np.ndarray):
+        X = X.copy()
+        X[:, columns] = X[np.ix_(rows, columns)]
+        return X
+    X = X.copy(deep=False)
+    for column in columns.tolist():
+        X.isetitem(column, X.iloc[rows, column].set_axis(X.index))
+    return X
 
 
 def _squared_errors(model: Any, X: Any, y: np.ndarray) -> np.ndarray:

@@ -14,6 +14,8 @@ from skfrank._models.metadata import request_of
 from skfrank._ranking.cache import Cache
 from skfrank._ranking.misleading import columns_to_set_back
 from skfrank._ranking.record import RankingRecord
+from skfrank._ranking.stand_ins import one_column_each
+from skfrank._scores.grouping import Grouping
 from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset
 from skfrank._table.target_type import Hint
@@ -56,7 +58,8 @@ class Ranker:
     def rank(self, data: Dataset, request: RankRequest, memory: Any = None) -> RankingRecord:
         """The ranking, led by the columns that must stay."""
         if memory is None or not self.learns_from_data:
-            return self._rank_fairly(data, request).led_by(request)
+            make = self._rank_groups if request.has_wide_groups else self._rank_fairly
+            return make(data, request).in_groups(request)
         rank = partial(self.rank, data, request)
         return Cache(memory).run(rank, data, request, "ranking", self.identity())
 
@@ -71,6 +74,27 @@ class Ranker:
         others = np.delete(np.arange(data.table.n_columns), last)
         ranking = self._rank(data.take_columns(others), request.for_columns(others))
         return ranking.moved_to(data, others[ranking.order]).with_last(last)
+
+    def _rank_groups(self, data: Dataset, request: RankRequest) -> RankingRecord:
+        """A ranking of the columns, in which each group's first stands for the whole group."""
+        last = columns_to_set_back(data, request, favours_many_values=False)
+        used = np.delete(np.arange(data.table.n_columns), last)
+        asked = request.for_columns(used)
+        assert asked.grouping is not None
+        found = self.score_groups(data.take_columns(used), asked, asked.grouping)
+        firsts = used[[columns[0] for columns in asked.grouping.members()]]
+        ranking = found.moved_to(data, firsts[found.order])
+        return replace(ranking, order=np.append(ranking.order, last), fingerprint=None)
+
+    def score_groups(
+        self, data: Dataset, request: RankRequest, grouping: Grouping
+    ) -> RankingRecord:
+        """A ranking that has an entry for each group."""
+        data, required = one_column_each(data, grouping), grouping.groups_of(request.always_keep)
+        is_alone = np.bincount(grouping.codes) == 1
+        many_valued = grouping.groups_of(request.many_valued)
+        asked = RankRequest(required, many_valued=many_valued[is_alone[many_valued]])
+        return self._rank_fairly(data, replace(asked, depth=request.depth, n_kept=request.n_kept))
 
     def rank_and_keep(self, data: Dataset, request: RankRequest) -> tuple[RankingRecord, Order]:
         """The ranking, and what a curve runs over: all of it, unless a selector keeps less."""

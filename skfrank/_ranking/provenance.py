@@ -22,6 +22,7 @@ from skfrank._ranking.coercion import as_ranker
 from skfrank._ranking.protocol import Ranker, selector_parts
 from skfrank._ranking.record import RankingRecord
 from skfrank._ranking.third_party import leading_steps
+from skfrank._ranking.trained import is_trained
 from skfrank._scores.anova.adjusted import find_covariates
 from skfrank._scores.anova.safe_pvalues import safe_pvalues
 from skfrank._scores.registry import RANKERS
@@ -120,6 +121,8 @@ def _wrapped(ranker: EstimatorRanker) -> Ranker | None:
             return None
     else:
         inner = getattr(estimator, "estimator", None)
+    if is_trained(inner):  # what wraps it reads its old importances
+        return EstimatorRanker(inner, None)
     return as_ranker(inner) if hasattr(inner, "fit") else None
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from skfrank._base import documented, public
 from skfrank._base.types import (
     CategoricalFeatures,
+    ColumnGroups,
     ColumnLike,
     Columns,
     RankerLike,
@@ -16,6 +17,7 @@ from skfrank._ranking.coercion import as_ranker
 from skfrank._ranking.inputs import encode_for
 from skfrank._ranking.provenance import for_users
 from skfrank._ranking.result import Ranking
+from skfrank._scores.grouping import GroupOptions
 
 
 @public
@@ -28,6 +30,7 @@ def rank_features(
     target_type: TargetType = "auto",
     sample_weight: ColumnLike | None = None,
     always_keep: Columns | None = None,
+    column_groups: ColumnGroups | None = None,
     categorical_features: CategoricalFeatures = "from_dtype",
     n_jobs: int | None = None,
     random_state: Seed = 0,
@@ -42,11 +45,13 @@ def rank_features(
     ranker : default="forward"
         The name of a score function, "random", "ridge", "logistic", "forest" or "boosting"; any
         `f(X, y)` that returns scores, (scores, p-values), (name, score) pairs or names in order;
-        an estimator; a `FilteredLearner`; a `Ranking`; or a fixed order of columns. A fitted
-        estimator is used as it stands.
+        an estimator; a `FilteredLearner`; a `Ranking`; or a fixed order of columns. A
+        `FrozenEstimator` or a `Booster` scores by what shuffling a column costs it on these rows,
+        which should be new to it. Any other fitted estimator gives its old importances.
     {target_type}
     {sample_weight}
     {always_keep}
+    {column_groups}
     {categorical_features}
     {n_jobs}
     {random_state}
@@ -81,5 +86,6 @@ def rank_features(
         sample_weight=sample_weight,
         for_folds=False,
         always_keep=always_keep,
+        grouped=GroupOptions(column_groups),
     )
     return Ranking(for_users(method.rank(data, request), method, data))

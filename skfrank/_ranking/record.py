@@ -8,6 +8,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import stats
 
 from skfrank._base import check_number, counted, listing, option, warn
@@ -31,6 +32,7 @@ class RankingRecord:
     pvalues: np.ndarray | None = None
     n_always_kept: int = 0  # the first of `order`, which stand there whatever their scores
     gains: np.ndarray | None = None  # a greedy pick's criterion; NaN if it was not picked
+    groups: np.ndarray | None = None  # the name of each column's, if they were ranked in groups
 
     @classmethod
     def of(cls, scores: np.ndarray, data: Dataset, ranker: str, **more: Any) -> RankingRecord:
@@ -57,6 +59,47 @@ class RankingRecord:
             return self
         n_kept = len(request.lead(self.order[: self.n_always_kept]))
         return replace(self, order=request.lead(self.order), n_always_kept=n_kept)
+
+    def in_groups(self, request: RankRequest) -> RankingRecord:
+        """As `led_by`, and each group's columns now stand with its first, and have its score."""
+        ranking, grouping = self.led_by(request), request.grouping
+        if grouping is None:
+            return ranking
+        groups = grouping.groups_of(ranking.order)
+        firsts = np.array([columns[0] for columns in grouping.members()])
+        ranked, places = np.unique(grouping.codes[ranking.order], return_index=True)
+        firsts[ranked] = ranking.order[places]
+        firsts = firsts[grouping.codes]
+        scores = ranking.scores[firsts]
+        if self.order_only and not grouping.are_all_alone:
+            scores = order_scores(groups, len(grouping.names))[grouping.codes]
+        required = grouping.groups_of(ranking.order[: ranking.n_always_kept])
+        return replace(
+            ranking,
+            order=grouping.columns_of(groups),
+            scores=scores,
+            pvalues=ranking.pvalues if grouping.are_all_alone else None,
+            gains=None if ranking.gains is None else ranking.gains[firsts],
+            n_always_kept=len(grouping.columns_of(required)),
+            groups=grouping.names[grouping.codes],
+        )
+
+    @property
+    def labels(self) -> np.ndarray:
+        """What each column is listed as: its group, or else itself."""
+        return self.columns if self.groups is None else self.groups
+
+    @property
+    def places(self) -> np.ndarray:
+        """For each column in `order`, how many groups or lone columns stand before its own."""
+        if self.groups is None:
+            return np.arange(len(self.order))
+        return np.asarray(pd.factorize(self.groups[self.order])[0])
+
+    @property
+    def leaders(self) -> np.ndarray:
+        """`order`, with only the first column of each group."""
+        return self.order[np.diff(self.places, prepend=-1) > 0]
 
     def reordered(self, order: np.ndarray) -> RankingRecord:
         """The same columns in another order. Scores that only count the places follow it."""
@@ -104,14 +147,15 @@ class RankingRecord:
         return self.order[stays]
 
     def best(self, n_features: Any) -> np.ndarray:
-        """The first columns: `n_features` is their count, or as a float their share."""
-        count = count_features(n_features, len(self.order), self.n_always_kept)
-        if count > len(self.order):
+        """The first columns or groups: `n_features` is their count, or as a float their share."""
+        n_ranked, n_required = len(self.leaders), len(set(self.places[: self.n_always_kept]))
+        count = count_features(n_features, n_ranked, n_required)
+        if count > n_ranked:
             warn(
-                f"{option('n_features', count)} is more than the {len(self.order)} ranked columns: "
-                "all are kept."
+                f"{option('n_features', count)} is more than the {n_ranked} ranked "
+                f"{'columns' if self.groups is None else 'groups'}: all are kept."
             )
-        return self.order[:count]
+        return self.order[self.places < count]
 
     def locate(self, positions: np.ndarray, names: np.ndarray, named: bool) -> np.ndarray:
         """Where some of the ranked columns stand in another table: by name if both have names."""
@@ -149,6 +193,7 @@ class RankingRecord:
             named=data.named,
             order=order,
             fingerprint=fingerprint,
+            groups=None,
         )
 
 

@@ -18,7 +18,9 @@ class Ranking(VersionedPickle):
     """Columns from best to worst. Made by `rank_features` and by a selector's `get_ranking`.
 
     Iterating gives (name, score) pairs. Scores that differ only by rounding are equal, and the
-    earlier column then comes first. A `Ranking` can stand wherever a ranker can.
+    earlier column then comes first. A `Ranking` can stand wherever a ranker can. If the columns
+    were ranked in groups, it lists and counts the groups, and `order` and `select` give their
+    columns.
 
     Attributes
     ----------
@@ -71,10 +73,11 @@ class Ranking(VersionedPickle):
 
     @property
     def names(self) -> list[str]:
-        return list(self._record.columns[self.order])
+        return list(self._record.labels[self._record.leaders])
 
     def _by_name(self, values: np.ndarray, label: str) -> pd.Series:
-        return pd.Series(values[self.order], pd.Index(self.names, name="feature"), name=label)
+        index = pd.Index(self.names, name="feature")
+        return pd.Series(values[self._record.leaders], index, name=label)
 
     @property
     def scores(self) -> pd.Series:
@@ -96,10 +99,10 @@ class Ranking(VersionedPickle):
         return None if gains is None else self._by_name(gains, "gain")
 
     def __len__(self) -> int:
-        return len(self.order)
+        return len(self._record.leaders)
 
     def __iter__(self) -> Iterator[tuple[str, float]]:
-        return zip(self.names, self._record.scores[self.order].tolist(), strict=True)
+        return zip(self.names, self.scores.tolist(), strict=True)
 
     def __getitem__(self, index: int | slice) -> Any:
         return list(self)[index]
@@ -113,7 +116,7 @@ class Ranking(VersionedPickle):
 
         Those of `always_keep` are among them, whatever their scores.
         """
-        return list(self._record.columns[self._record.passing(threshold, inclusive)])
+        return list(dict.fromkeys(self._record.labels[self._record.passing(threshold, inclusive)]))
 
     def select(
         self, X: TableLike, *, n_features: int | None = None, threshold: float | None = None
@@ -131,9 +134,11 @@ class Ranking(VersionedPickle):
     def to_frame(self) -> pd.DataFrame:
         """A row for each column, best first: its `feature`, `score` and `position`, by rank.
 
-        Where there are p-values, `pvalue` and `qvalue` follow; where there are gains, `gain`.
+        Where there are p-values, `pvalue` and `qvalue` follow; where there are gains, `gain`. A
+        group's `position` is that of its first column.
         """
-        columns = {"feature": self.names, "score": self.scores.to_numpy(), "position": self.order}
+        columns = {"feature": self.names, "score": self.scores.to_numpy()}
+        columns["position"] = self._record.leaders
         for more in (self.pvalues, self.qvalues, self.gains):
             if more is not None:
                 columns[more.name] = more.to_numpy()
@@ -146,16 +151,17 @@ class Ranking(VersionedPickle):
         if record.gains is not None:
             heights, what = record.gains, "gain of each pick"
         label, most = f"{record.ranker} {what}", check_count("n_features", n_features)
-        return plots.bars(ax, self.names, heights[self.order], label, self._kept_note(), most)
+        return plots.bars(ax, self.names, heights[record.leaders], label, self._kept_note(), most)
 
     def _kept_note(self) -> str:
-        count = self._record.n_always_kept
+        count = len(set(self._record.places[: self._record.n_always_kept]))
         if count < 2:
             return "the first is always kept" if count else ""
         return f"the first {count} are always kept"
 
     def _heading(self) -> str:
-        heading = f"Ranking of {len(self):,} features by {self._record.ranker}"
+        listed = "features" if self._record.groups is None else "groups"
+        heading = f"Ranking of {len(self):,} {listed} by {self._record.ranker}"
         return "; ".join(filter(None, [heading, self._kept_note()]))
 
     def _shown(self) -> pd.DataFrame:

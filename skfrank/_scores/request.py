@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from skfrank._base import listing, option
+from skfrank._scores.grouping import Grouping
 from skfrank._table import Table, frames, suspects
 
 _LISTS = "always_keep", "leave_out", "identifiers", "many_valued"
@@ -37,6 +38,9 @@ class RankRequest:
         put the rest in any order. A selector deepens it to the number that it keeps.
     n_kept
         How many columns a selector is about to keep, if it knows.
+    grouping
+        If columns come in groups. A ranking then has each group's columns side by side, and `depth`
+        and `n_kept` count groups. A group stays whole if one of its columns must stay.
     """
 
     always_keep: np.ndarray = field(default_factory=_no_columns)
@@ -45,11 +49,30 @@ class RankRequest:
     many_valued: np.ndarray = field(default_factory=_no_columns)
     depth: int | None = None
     n_kept: int | None = None
+    grouping: Grouping | None = None
 
     @property
     def n_required(self) -> int:
         """How many columns must stay."""
         return len(self.always_keep)
+
+    @property
+    def has_wide_groups(self) -> bool:
+        """Whether any group has several columns."""
+        return self.grouping is not None and not self.grouping.are_all_alone
+
+    def count(self, columns: np.ndarray) -> int:
+        """How many groups these are, which is what k counts. Without groups, how many columns."""
+        return len(columns if self.grouping is None else self.grouping.groups_of(columns))
+
+    def first(self, order: np.ndarray, k: int) -> np.ndarray:
+        """The columns of an order's first k groups; without groups, its first k columns."""
+        if self.grouping is None:
+            return order[:k]
+        return np.asarray(order[pd.factorize(self.grouping.codes[order])[0] < k])
+
+    def in_groups(self, grouping: Grouping | None) -> RankRequest:
+        return replace(self, grouping=grouping)
 
     def adding(
         self, names: np.ndarray, always_keep: Any = None, leave_out: Any = None
@@ -57,6 +80,9 @@ class RankRequest:
         """With further columns, given as users give them, of the table that has these `names`."""
         if always_keep is None and leave_out is None:
             return self
+        if self.grouping is not None:
+            always_keep = self.grouping.as_columns(always_keep, names)
+            leave_out = self.grouping.as_columns(leave_out, names)
         kept = _joined(self.always_keep, always_keep, names, "always_keep")
         dropped = _joined(self.leave_out, leave_out, names, "leave_out")
         if len(both := np.intersect1d(kept, dropped)):
@@ -98,7 +124,7 @@ class RankRequest:
             return np.asarray(places[pd.Index(positions).get_indexer(columns[places]).argsort()])
 
         lists: dict[str, Any] = {name: moved(getattr(self, name)) for name in _LISTS}
-        return replace(self, **lists)
+        return replace(self, **lists, grouping=self.grouping and self.grouping.for_columns(columns))
 
     def columns_in_use(self, n_columns: int) -> np.ndarray:
         return np.delete(np.arange(n_columns), self.leave_out)
@@ -117,7 +143,8 @@ class RankRequest:
 
     def identity(self) -> Any:
         """All that can change a ranking, for a cache's key."""
-        return [getattr(self, name).tolist() for name in _LISTS], self.depth
+        groups = self.grouping and self.grouping.names[self.grouping.codes].tolist()
+        return [getattr(self, name).tolist() for name in _LISTS], self.depth, groups
 
 
 WHOLE_RANKING = RankRequest()

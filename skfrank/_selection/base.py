@@ -30,7 +30,9 @@ from skfrank._ranking import Ranker, Ranking, RankingRecord, as_ranker
 from skfrank._ranking.inputs import declared_categorical, encode_for, warn_of_input
 from skfrank._ranking.protocol import Order, Selection, SelectorParts
 from skfrank._ranking.provenance import for_users
+from skfrank._ranking.trained import check_not_fitted
 from skfrank._runtime.sklearn_internals import output_container
+from skfrank._scores.grouping import GroupOptions
 from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset, frames
 from skfrank._table.suspects import already_checked
@@ -92,6 +94,7 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
 
     # Asked for by default, so that with metadata routing on neither is silently left out.
     __metadata_request__fit: ClassVar[dict[str, Any]] = {"groups": True, "sample_weight": True}
+    _takes_groups: ClassVar[bool] = False  # of columns
 
     def _ranker(self) -> Ranker:
         return as_ranker(
@@ -117,8 +120,14 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
         """Say so if something other than merit chose. It is not asked in the folds of a curve."""
 
     def _own_request(self, data: Dataset, request: RankRequest) -> RankRequest:
-        """A caller's request, with the columns that this selector's parameters keep."""
-        return request.adding(data.table.names, self.always_keep)
+        """A caller's request, with this selector's own groups and the columns that must stay."""
+        if request.has_wide_groups and not self._takes_groups:
+            raise ValueError(
+                f"{type(self).__name__} keeps single columns, so it cannot keep groups whole. Use "
+                "SelectBestN or SelectFewest."
+            )
+        grouping = GroupOptions.of(self).read(data) or request.grouping
+        return request.in_groups(grouping).adding(data.table.names, self.always_keep)
 
     def _prepare(self, data: Dataset, request: RankRequest) -> Problem:
         return Problem(data, self._own_request(data, request))
@@ -147,6 +156,7 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
         self._ranking = ranking.as_dict()
         self.scores_ = ranking.scores.copy()
         self.ranking_ = ranking.ranks()
+        self.ranking_[ranking.order] = ranking.places + 1  # a group's columns share its rank
         self._support, self.n_features_ = support, int(support.sum())
         validate_data(self, data.source.given, skip_check_array=True)
         self._fitted_on_frame = frames.is_frame(data.source.given)
@@ -173,6 +183,7 @@ class RankingSelector(VersionedPickle, SelectorMixin, BaseEstimator):
     def __sklearn_clone__(self) -> Any:
         # A search clones before its workers start, so this is where an error reaches the user.
         check_groups_arrive(type(self).__name__ if self._mixes_rows() else None)
+        check_not_fitted(getattr(self, "ranker", None))
         try:
             return super().__sklearn_clone__()
         except RuntimeError:  # a CatBoost model with a list among its parameters cannot be cloned

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 
 from skfrank._base import documented, listing, suggestion, warn
-from skfrank._base.types import Bins, ColumnLike, RankerLike, Seed, TableLike
+from skfrank._base.types import Bins, ColumnGroups, ColumnLike, RankerLike, Seed, TableLike
 from skfrank._ranking import Ranker, RankingRecord, as_ranker
 from skfrank._ranking.protocol import Order
 from skfrank._ranking.record import count_features
@@ -25,15 +25,19 @@ _EXAMPLE = """Examples
 
 class _BestN(RankingSelector):
     n_features: int | float
+    _takes_groups = True
 
     def _cut(self, ranker: Ranker, data: Dataset, request: RankRequest) -> Cut:
         # Counted first too, since a bad value should not wait for the ranking.
-        count = count_features(self.n_features, data.table.n_columns, request.n_required)
+        n_ranked = request.count(np.arange(data.table.n_columns))
+        count = count_features(self.n_features, n_ranked, request.count(request.always_keep))
         ranking = ranker.rank(data, request.with_n_kept(count), self.memory)
         return Cut(ranking, ranking.best(self.n_features))
 
     def _rank_held_out(self, data: Dataset, request: RankRequest) -> tuple[list[Order], int] | None:
         ranker, request = self._ranker(), self._own_request(data, request)
+        if request.grouping is not None:
+            return None
         count = count_features(self.n_features, data.table.n_columns, request.n_required)
         if ranker.model is not None or count > data.table.n_columns:
             return None
@@ -73,6 +77,7 @@ class SelectBestN(_BestN):
     ----------
     {ranker}
     {n_features}
+    {column_groups}
     {ranker_params}
     {random_state}
     {common}
@@ -93,6 +98,7 @@ class SelectBestN(_BestN):
     ranker: RankerLike = "forward"
     n_features: int | float = 5
     _: KW_ONLY
+    column_groups: ColumnGroups | None = None
     ranker_params: dict[str, Any] | None = None
     random_state: Seed = 0
 

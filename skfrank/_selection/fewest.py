@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from skfrank._base import check_count
-from skfrank._base.types import CV, ModelLike, RankerChoice, Scoring
+from skfrank._base.types import CV, ColumnGroups, ModelLike, Prices, RankerChoice, Scoring
 from skfrank._engine import Allowance, Choice, Method, Problem
 from skfrank._folds import N_FOLDS, is_count
 from skfrank._ranking import Ranker
@@ -45,8 +45,13 @@ class SelectFewest(ChoosingSelector):
     {common}
     chosen_ : ndarray of shape (n_features_in_,)
         Each column's share of the folds that kept it, by their own rankings.
+    kept_groups_ : list
+        The names of the kept groups, and of the kept columns that stand alone, best first.
+    price_ : float
+        What they cost together.
     curve_ : RankingCurve
-        The winning ranker's, before smoothing. Pruned columns stand after the kept ones in it.
+        The winning ranker's, before smoothing. Pruned columns stand after the kept ones in it. It
+        takes no heed of prices.
     ranker_ : str
         The name of the ranker that was used.
     curves_ : dict
@@ -72,8 +77,13 @@ class SelectFewest(ChoosingSelector):
     max_drop: float | None = None
     min_features: int = 1
     max_features: int | None = None
+    column_groups: ColumnGroups | None = None
+    prices: Prices | None = None
+    budget: float | None = None
     scoring: Scoring = None
     cv: CV = None
+
+    _takes_groups = True
 
     def _ranker(self) -> Ranker:
         given = "auto" if self.ranker is None else self.ranker
@@ -91,7 +101,18 @@ class SelectFewest(ChoosingSelector):
 
     def _as_cut(self, choice: Choice) -> Cut:
         cut = super()._as_cut(choice)
-        return cut._replace(attributes={**cut.attributes, "chosen_": choice.chosen})
+        own = {
+            "chosen_": choice.chosen,
+            "kept_groups_": list(choice.groups),
+            "price_": choice.price,
+        }
+        return cut._replace(attributes={**cut.attributes, **own})
+
+    def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
+        if "_support" not in state:
+            return state
+        order, names = state["_ranking"]["order"], state["_ranking"]["columns"]
+        return state | {"kept_groups_": list(names[order[state["_support"][order]]]), "price_": 0.0}
 
     def _warn_of_input(self, ranker: Ranker, problem: Problem) -> None:
         """Also of a class that is too small for the folds."""

@@ -133,6 +133,9 @@ class Dataset:
             columns=columns if self.columns is None else self.columns[columns],
         )
 
+    def dense(self, method: str) -> Dataset:
+        return replace(self, table=self.table.dense(method))
+
     def with_time(self, column: int) -> Dataset:
         """The same data, ordered in time by one of its columns."""
         table = self.table.take_columns(np.array([column])).dense(option("time"))

@@ -6,9 +6,7 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from skfrank._base import DataWarning, listing, muted, warn
-from skfrank._curves.blend_judge import make_judge
 from skfrank._engine import Choice, Problem
-from skfrank._studies.report import judging
 from skfrank._studies.report.effects import describe_effect, picture_of
 from skfrank._studies.report.evidence import weigh_evidence
 from skfrank._studies.report.findings import look_over
@@ -24,7 +22,7 @@ NEARLY_ALL = 0.9  # of the lead over chance, for one column to give nearly the w
 
 
 def about_columns(
-    problem: Problem, choice: Choice, judged: Judged, qvalues: QValues, verdict: str
+    problem: Problem, choice: Choice, judged: Judged, refits: Refits, qvalues: QValues, verdict: str
 ) -> dict[str, Any]:
     whole, usable = problem.data, problem.columns_in_use
     setup = judged.judge.setup
@@ -40,7 +38,6 @@ def about_columns(
             DataWarning,
         )
 
-    refits = Refits(make_judge(judged.judge.model, judging.with_fewer_training_rows(setup)))
     is_confirmed = verdict in ("beats chance", "unknown")
     evidence = weigh_evidence(refits, kept, judged.lists, findings.likeness, is_confirmed)
 

@@ -12,7 +12,8 @@ from skfrank._studies.report.qvalues import RELATED
 
 def about_scores(booster: Any, judged: Judged, qvalues: np.ndarray) -> dict[str, Any]:
     judge, score = judged.judge, judged.score
-    required = np.sort(judge.setup.request.always_keep)
+    required, grouping = judge.setup.request.always_keep, judge.setup.request.grouping
+    required = np.sort(grouping.columns_of(grouping.groups_of(required)) if grouping else required)
     all_columns = judge.all_columns
     kept, whole = Estimate(), Estimate()  # the booster's, on the kept columns and on all
     if booster is not None:

@@ -6,9 +6,11 @@ from skfrank._base import documented, public, warn
 from skfrank._base.types import (
     CV,
     CategoricalFeatures,
+    ColumnGroups,
     ColumnLike,
     Columns,
     ModelLike,
+    Prices,
     RankerChoice,
     Scoring,
     Seed,
@@ -27,6 +29,8 @@ from skfrank._models.by_name import step_for
 from skfrank._models.coercion import check_model
 from skfrank._ranking.inputs import encode_for
 from skfrank._ranking.provenance import origin_of
+from skfrank._ranking.trained import check_not_fitted
+from skfrank._scores.grouping import GroupOptions
 from skfrank._selection import SelectFewest
 from skfrank._selection.sampling import draw_seeds
 from skfrank._studies.report.result import Report
@@ -50,6 +54,9 @@ def feature_report(
     always_keep: Columns | None = None,
     tolerance: float = 0.02,
     max_drop: float | None = None,
+    column_groups: ColumnGroups | None = None,
+    prices: Prices | None = None,
+    budget: float | None = None,
     time: Time = None,
     groups: ColumnLike | None = None,
     sample_weight: ColumnLike | None = None,
@@ -104,6 +111,7 @@ def feature_report(
     is_number = isinstance(random_state, Integral)
     seed = int(random_state) if is_number else draw_seeds(random_state, 1)[0]  # type: ignore[arg-type]
     estimator = adapted(estimator)
+    check_not_fitted(ranker)
     check_model(estimator)
     selector = SelectFewest(
         estimator,
@@ -139,6 +147,7 @@ def feature_report(
             sample_weight=sample_weight,
             for_folds=True,
             always_keep=always_keep,
+            grouped=GroupOptions(column_groups, prices, budget),
             scoring=scoring,
         )
     problem = prepare(data, request, time=time, cv=cv)
@@ -160,5 +169,7 @@ def feature_report(
         target_type=data.target.type,
         categorical_features=marked.tolist() or "from_dtype",
     )
+    if request.grouping is not None:
+        selector.set_params(**request.grouping.as_parameters(names))
     model = step_for(estimator) if isinstance(estimator, str) else estimator  # as in `report.model`
     return run_report(selector, problem, Judge(model, outer), y)

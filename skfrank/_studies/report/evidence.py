@@ -50,16 +50,22 @@ class Evidence(NamedTuple):
     unproven_loss: float  # without all that are not shown to be needed
 
 
+def loss_without(
+    refits: Refits, kept: np.ndarray, lists: list[np.ndarray], columns: np.ndarray
+) -> Loss:
+    final = refits.change([np.setdiff1d(kept, columns)], [kept])
+    return Loss(final, refits.change([np.setdiff1d(each, columns) for each in lists], lists))
+
+
 def weigh_evidence(
     refits: Refits, kept: np.ndarray, lists: list[np.ndarray], alike: Likeness, is_confirmed: bool
 ) -> Evidence:
     """`lists` are the folds' own. No column is needed unless the score itself `is_confirmed`."""
 
-    def loss_without(*columns: int) -> Loss:
-        final = refits.change([np.setdiff1d(kept, columns)], [kept])
-        return Loss(final, refits.change([np.setdiff1d(each, columns) for each in lists], lists))
+    def without(*columns: int) -> Loss:
+        return loss_without(refits, kept, lists, np.array(columns, np.int64))
 
-    losses = [loss_without(column) for column in kept]
+    losses = [without(column) for column in kept]
     sizes = np.array([each.size for each in losses])
 
     # Every column was tried, so every one counts in the adjustment.
@@ -86,14 +92,14 @@ def weigh_evidence(
         for other in candidates:
             if other < 0 or twins[place] >= 0:
                 continue
-            both = loss_without(kept[place], other)
+            both = without(kept[place], other)
             is_pair = np.isin(kept, [kept[place], other])
             apart = np.maximum(sizes[is_pair], 0).sum()
             if both.pvalue <= level and (other not in kept or both.size > TOGETHER * apart):
                 twins[kept == other], twins[place] = kept[place], other
                 pair_losses[is_pair] = both.size
 
-    unproven_loss = min(each.size for each in loss_without(*kept[unproven]))
+    unproven_loss = min(each.size for each in without(*kept[unproven]))
     return Evidence(sizes, intervals, needed, stand_ins, twins, pair_losses, unproven_loss)
 
 

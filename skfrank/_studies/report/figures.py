@@ -53,3 +53,8 @@ def probability(value: float, is_bound: bool = False) -> str:
         return f"<{SMALLEST_P}"
     rounded = Context(2, ROUND_CEILING).create_decimal(f"{value:.12g}")
     return f"{'≤' if is_bound else ''}{rounded.normalize():f}"
+
+
+def money(price: float) -> str:
+    """With all its digits, and in no currency."""
+    return f"{price:,.12g}"

@@ -14,7 +14,7 @@ from skfrank._studies.report.summary import Score
 def migrated(fields: dict[str, Any], version: int) -> dict[str, Any]:
     if version == 2:
         fields = _from_format_2(fields)
-    return _with_no_evidence(fields) if version < 6 else fields
+    return {"groups": None} | (_with_no_evidence(fields) if version < 6 else fields)
 
 
 def _with_no_evidence(old: dict[str, Any]) -> dict[str, Any]:

@@ -11,12 +11,14 @@ from skfrank._folds import N_FOLDS, is_count
 from skfrank._models.adapted import unset_seeds
 from skfrank._models.coercion import model_for
 from skfrank._models.estimators import has_method
+from skfrank._scores.grouping import GroupOptions
 from skfrank._selection import SelectFewest
 from skfrank._table import Dataset
 
 _OPTIONS = (
     "ranker", "tolerance", "max_drop", "min_features", "max_features", "scoring", "cv",
     "leave_out", "time", "always_keep", "target_type", "categorical_features", "random_state",
+    *GroupOptions._fields,
 )  # fmt: skip
 
 

@@ -6,6 +6,7 @@ from dataclasses import fields
 from textwrap import fill
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
@@ -14,8 +15,10 @@ from skfrank._display import page
 from skfrank._display.scales import Scale
 from skfrank._studies.report import figures, wording
 from skfrank._studies.report.column_wording import describe_columns
+from skfrank._studies.report.group_wording import describe_groups
 from skfrank._studies.report.migration import migrated
 from skfrank._studies.report.summary import Summary
+from skfrank._table.columns import as_objects
 
 
 class Report(VersionedPickle):
@@ -40,7 +43,8 @@ class Report(VersionedPickle):
         By name, best first: `kept`, `rank`, `chosen` (the selector's `chosen_`), `qvalue`, `gaps`
         (share of missing values) and `note`. A kept column also has its `effect` in a few words,
         the score's `loss_without` it, from `loss_low` to `loss_high`, the adjusted p-value that it
-        is `needed`, and the name of its `stand_in`, or "".
+        is `needed`, and the name of its `stand_in`, or "". With groups or prices there are also
+        the column's `group`, the `group_price`, and the `loss_without_group` if that is kept.
 
     Examples
     --------
@@ -99,6 +103,8 @@ class Report(VersionedPickle):
         cells |= {"effect": found.effects, "loss_without": found.losses}
         cells |= {"stand_in": found.stand_ins, "needed": found.needed}
         cells |= {"loss_low": found.least_losses, "loss_high": found.most_losses}
+        if found.groups is not None:
+            cells |= _group_cells(found.groups, len(found.names))
         return pd.DataFrame(cells, pd.Index(found.names, name="feature")).sort_values("rank")
 
     def to_html(self, path: str | os.PathLike[str]) -> None:
@@ -115,6 +121,15 @@ class Report(VersionedPickle):
             return None
 
 
+def _group_cells(groups: dict[str, Any], n_columns: int) -> dict[str, Any]:
+    names, (prices, losses) = np.full(n_columns, "", object), np.full((2, n_columns), np.nan)
+    for place, columns in enumerate(groups["columns"]):
+        names[columns] = as_objects([groups["names"][place]])
+        prices[columns] = 0.0 if groups["prices"] is None else groups["prices"][place]
+        losses[columns] = groups["changes"][place] if place < groups["n_kept"] else np.nan
+    return {"group": names, "group_price": prices, "loss_without_group": losses}
+
+
 def summary_of(report: Report) -> Summary:
     return report.__skfrank_summary__()
 
@@ -127,9 +142,14 @@ def lines_of(report: Report) -> list[str]:
         else f"{check.title}: {check.advice}"
         for check in wording.checks(found)
     ]
+    kept = [f"Kept, by {found.ranker}: {listing(report.kept, 30)}"]
+    if groups := describe_groups(found):
+        kept = [f"Kept: {listing([each['name'] for each in groups if each['is_kept']], 30)}"]
+        if dropped := [each["name"] for each in groups if not each["is_kept"]]:
+            kept.append(f"Dropped: {listing(dropped, 10)}")
     return [
         wording.headline(found),
-        f"Kept, by {found.ranker}: {listing(report.kept, 30)}",
+        *kept,
         *(f"{question}: {text}" for question, text in wording.points(found).items()),
         *checks,
     ]
@@ -151,9 +171,14 @@ def _render(report: Report, source: str = "", reading: Sequence[str] = ()) -> st
     scores = {found.model_name: (found.score, found.all_columns)}
     if found.second_model:
         scores[found.second_model] = found.second_kept, found.second_all
+    prices = None
+    if found.groups is not None:
+        is_priced = found.groups["prices"] is not None
+        prices = page.Prices(found.groups["tried"], found.groups["budget"], is_priced)
     return page.render(
-        page.Curves(found.curves, found.ranker, n_kept, found.curve_all_columns, scale),
+        page.Curves(found.curves, found.ranker, n_kept, found.curve_all_columns, scale, prices),
         kept=columns[:n_kept],
+        groups=describe_groups(found),
         dropped=columns[n_kept:],
         source=source,
         headline=wording.headline(found),
@@ -161,7 +186,7 @@ def _render(report: Report, source: str = "", reading: Sequence[str] = ()) -> st
         points=wording.points(found),
         checks=wording.checks(found),
         rule=found.rule,
-        shorter=wording.shorter_lists(found),
+        shorter=[] if prices else wording.shorter_lists(found),
         areas={name: figures.figure(curve["aurc"], found) for name, curve in found.curves.items()},
         test=found.test,
         scores={

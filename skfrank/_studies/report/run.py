@@ -24,10 +24,12 @@ from skfrank._scores.cautions import warn_of_oddities
 from skfrank._selection import FilteredLearner, SelectFewest
 from skfrank._studies.report import judging
 from skfrank._studies.report.about_columns import about_columns, about_effects
+from skfrank._studies.report.about_groups import about_groups
 from skfrank._studies.report.about_scores import about_scores
 from skfrank._studies.report.leaks import labels_mostly_differ
 from skfrank._studies.report.qvalues import find_qvalues
 from skfrank._studies.report.recipe import describe_settings, rebuilding_code
+from skfrank._studies.report.refits import Refits
 from skfrank._studies.report.result import Report
 from skfrank._studies.report.summary import Summary
 from skfrank._table import Dataset
@@ -60,7 +62,9 @@ def run_report(selector: SelectFewest, problem: Problem, judge: Judge, y: Any) -
         booster = judging.second_opinion(name_of(selector.estimator), setup.data)
         scores = about_scores(booster, judged, qvalues.values)
         progress.step()
-        columns = about_columns(problem, choice, judged, qvalues, scores["verdict"])
+        refits = Refits(make_judge(judge.model, judging.with_fewer_training_rows(setup)))
+        columns = about_columns(problem, choice, judged, refits, qvalues, scores["verdict"])
+        groups = about_groups(problem, choice, judged, refits, scores["verdict"])
         name = "target" if target is None else str(target)
         effects = about_effects(model, problem.data, choice, name, setup.seed)
         progress.step()
@@ -68,6 +72,7 @@ def run_report(selector: SelectFewest, problem: Problem, judge: Judge, y: Any) -
         **scores,
         **columns,
         **effects,
+        groups=groups,
         suspects=[],
         model_name=name_of(selector.estimator),
         ranker=choice.ranker,
@@ -139,7 +144,10 @@ def _rule(selector: SelectFewest, choice: Choice) -> str:
     allowance = f"{100 * selector.tolerance:g}% of the lead over chance"
     if selector.max_drop is not None:
         allowance = f"{selector.max_drop:g}"
-    text = f"The choice aims at the fewest that give up at most {allowance}"
+    aim = "fewest" if selector.prices is None else "cheapest"
+    text = f"The choice aims at the {aim} that give up at most {allowance}"
+    if selector.budget is not None:
+        text = "The choice aims at the best within the budget, but does not pay for a slight gain"
     if choice.curve.k[-1] == selector.max_features:
         text += f", among the {selector.max_features:,} that {option('max_features')} allows"
     return f"{text}."

@@ -42,6 +42,11 @@ class Summary:
     covers: dict[str, list[str]]
     uncovered_gains: np.ndarray
 
+    # None without groups or prices. Its `names`, `columns` and `prices` are best first, and so are
+    # `changes`: the loss without each of the `n_kept`, and the gain with each other. `is_clear`
+    # says which are more than luck. It also has `price`, `full_price`, `budget` and `Choice.tried`.
+    groups: dict[str, Any] | None
+
     # What to check first.
     suspects: list[tuple[str, list[str], str]]  # a title, the columns, and what to do
     leaks: list[str]

@@ -12,6 +12,7 @@ from skfrank._base import counted, listing
 from skfrank._display.scales import Scale
 from skfrank._studies.report.evidence import NEEDED
 from skfrank._studies.report.figures import amount, figure, lead
+from skfrank._studies.report.group_wording import saving, what_is_kept
 from skfrank._studies.report.qvalues import RELATED
 from skfrank._studies.report.summary import Score, Summary
 
@@ -41,7 +42,7 @@ def beats_chance(summary: Summary) -> bool | None:
 
 def headline(summary: Summary) -> str:
     """The verdict."""
-    kept = f"{int(summary.kept.sum()):,} of {counted(len(summary.names), 'column')}"
+    kept = what_is_kept(summary)
     if len(summary.flat) == np.count_nonzero(summary.reasons != "left out"):
         return "Nothing can be predicted: every column is empty or constant."
     if summary.verdict == "beats chance":
@@ -67,13 +68,17 @@ def headline(summary: Summary) -> str:
 
 def points(summary: Summary) -> dict[str, str]:
     """What a reader asks after the verdict, with the answers."""
-    return {
+    points = {
+        "The price": saving(summary),
         "What it costs": " ".join(filter(None, [_cost(summary), _second_opinion(summary)])),
         "How sure": " ".join(filter(None, [_range(summary), _how_many_needed(summary)])),
         "Check first": _first_check(summary),
         "The score": _meaning(summary),
         "The test": _test(summary),
     }
+    if points["The price"]:  # "costs" would now be taken for money
+        return {key.replace("What it costs", "What it loses"): points[key] for key in points}
+    return {question: text for question, text in points.items() if text}
 
 
 def answer(summary: Summary) -> str:
@@ -87,7 +92,8 @@ def _cost(summary: Summary) -> str:
     text = f"On rows that had no part in the choice, the list scores {figure(score, summary)}."
     if not math.isnan(whole):
         cost = lead(whole, score, summary)
-        text += f" All columns score {figure(whole, summary)}, so choosing costs "
+        text += f" All columns score {figure(whole, summary)}, so choosing "
+        text += "loses " if saving(summary) else "costs "
         text += cost or ("next to nothing" if whole > score else "nothing")
         text += ", and that is more than luck." if "all columns" in summary.better else "."
     if not math.isnan(summary.required_score):
