@@ -176,7 +176,7 @@ def by_price(
     best = np.fmax.accumulate(scores[order])
     _keyed(ax.scatter(prices, sign * scores, s=10, color="0.65", lw=0), "a set that was tried")
     (steps,) = ax.step(prices[order], sign * best, where="post", color="C0", linewidth=2)
-    _keyed(steps, "the best so far")
+    _keyed(steps, "the best for the price")
     ring = {"s": 150, "facecolors": "none", "edgecolors": "C3", "lw": 2, "zorder": 3}
     _keyed(ax.scatter(prices[:1], sign * scores[:1], **ring), "the kept set")
     if budget is not None and budget <= prices.max():

@@ -240,6 +240,12 @@ class _Search:
                 ]
                 scores = {key: float(each[others].mean()) for key, each in by_fold.items()}
                 fold_sets.append(sorted(choose(scores)))
+        in_order = list(dict.fromkeys([*self.ranked, *sorted(kept)]))  # a fixed order may lack some
+        groups = [each for each in in_order if each in kept]
+        n_required = len(self.required)
+        if groups != in_order[: len(kept)] and len(kept) > 1:
+            # A substitute ranks low beside what it stands in for, so the losses give the order.
+            optional = groups[n_required:]
+            groups[n_required:] = sorted(optional, key=lambda g: self.score(kept - {g}).score)
         tried = [(self.price(each), self.tried[each].score) for each in [kept, *self.tried]]
-        in_order = dict.fromkeys([*self.ranked, *sorted(kept)])  # a fixed order may lack some
-        return Purchase([each for each in in_order if each in kept], fold_sets, tried)
+        return Purchase(groups, fold_sets, tried)

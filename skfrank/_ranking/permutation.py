@@ -21,7 +21,11 @@ _LABEL = "Permutation importance"
 def permutation_scores(
     fit: Callable[[Dataset], Any], data: Dataset, groups: list[np.ndarray], seed: Any
 ) -> np.ndarray:
-    """`rises_in_error`, where each row is held out once. `fit` gives a model."""
+    """`rises_in_error`, where each row is held out once. `fit` gives a model.
+
+    A wide group of noise sways the model far more than one column does, either way. So where there
+    are wide groups, each score is less its standard error.
+    """
     data, random = data.without_weightless_rows().with_plain_labels(), check_random_state(seed)
     # Groups of rows stay whole, unless there are too few of them to fill the folds.
     dealt = data if data.units.max() + 1 >= N_FOLDS else replace(data, groups=None)
@@ -36,7 +40,10 @@ def permutation_scores(
                 shuffles = [random.permutation(len(test_rows)) for _ in range(N_SHUFFLES)]
                 rises.append(rises_in_error(model, X, y, test.weights, groups, shuffles))
             progress.step()
-    return np.mean(rises, axis=0) if rises else np.zeros(len(groups))
+    if not rises:
+        return np.zeros(len(groups))
+    means, errors = np.mean(rises, axis=0)
+    return means - errors / np.sqrt(len(rises)) if max(map(len, groups)) > 1 else means
 
 
 def rises_in_error(
@@ -47,19 +54,20 @@ def rises_in_error(
     groups: list[np.ndarray],
     shuffles: list[np.ndarray],
 ) -> np.ndarray:
-    """The mean rise in squared error, when each group's columns are shuffled as one."""
+    """(2, groups): the mean rise in squared error when one is shuffled, and its standard error."""
     X, y = frames.to_pandas(X) if frames.is_frame(X) else X, np.asarray(y)
-
-    def error(table: Any) -> float:
-        return float(np.average(_squared_errors(model, table, y), weights=weights))
-
-    before, rises = error(X), np.zeros(len(groups))
+    shares = np.full(len(y), 1 / len(y)) if weights is None else weights / weights.sum()
+    before, found = _squared_errors(model, X, y), np.zeros((2, len(groups)))
     with track_progress([1] * len(groups), _LABEL) as progress:
         for place, columns in enumerate(groups):
             if len(columns):
-                rises[place] = np.mean([error(_shuffled(X, columns, r)) - before for r in shuffles])
+                after = [
+                    _squared_errors(model, _shuffled(X, columns, rows), y) for rows in shuffles
+                ]
+                rises = np.mean(np.subtract(after, before, dtype=float), axis=0)
+                found[:, place] = shares @ rises, np.linalg.norm(shares * (rises - shares @ rises))
             progress.step()
-    return rises
+    return found
 
 
 def _shuffled(X: Any, columns: np.ndarray, rows: np.ndarray) -> Any:

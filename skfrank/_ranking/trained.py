@@ -92,7 +92,7 @@ class TrainedRanker(Ranker):
         shuffles = [random.permutation(n_rows) for _ in range(n_shuffles)]
         model, y = self._model_for(weighted, X), weighted.target.labels
         with explaining_failure(f"The ranker {self.label}", data):
-            rises = rises_in_error(model, X, y, weighted.weights, groups, shuffles)
+            rises, _ = rises_in_error(model, X, y, weighted.weights, groups, shuffles)
         return RankingRecord.of(rises[codes], data, self.label)
 
     def _rank_fairly(self, data: Dataset, request: RankRequest) -> RankingRecord:

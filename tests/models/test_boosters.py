@@ -215,14 +215,17 @@ def test_a_regressor_on_whole_numbers(library):
     assert curve.scoring == "r2"
 
 
-@pytest.mark.parametrize("hold", [lambda model: model, FrozenEstimator], ids=["fitted", "frozen"])
-def test_a_fitted_one_is_used_as_it_stands(library, hold):
+@pytest.mark.parametrize(
+    ("hold", "y"), [(lambda model: model, X.d), (FrozenEstimator, S)], ids=["fitted", "frozen"]
+)
+def test_a_fitted_one_is_used_as_it_stands(library, hold, y):
+    """A frozen one is judged on y. Any other gives its importances, whatever y is."""
     table = X.rename(columns={"a": "my a"})
     fitted = library.by_hand().fit(table, S)
-    ranking = rank_features(table[table.columns[::-1]], X.d, hold(fitted))
+    ranking = rank_features(table[table.columns[::-1]], y, hold(fitted))
     assert ranking.top(2) == ["my a", "b"]
     on_array = library.by_hand().fit(X.to_numpy(), S)
-    assert rank_features(X, X.d, hold(on_array)).top(2) == ["a", "b"]
+    assert rank_features(X, y, hold(on_array)).top(2) == ["a", "b"]
 
 
 def test_it_gets_the_seed_unless_it_has_one(library):

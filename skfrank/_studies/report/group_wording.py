@@ -73,6 +73,6 @@ def _workers(columns: np.ndarray, summary: Summary) -> str:
     if not len(needed):
         first = listing(summary.names[columns[:1]])
         closest = f"; {first} comes closest" if amount(summary.losses[columns[0]], summary) else ""
-        return f"No one of its columns is shown to be needed beside the others{closest}."
+        return f"None of its columns is shown to be needed beside the others{closest}."
     verb = "does" if len(needed) == 1 else "do"
     return f"Of its columns, {listing(summary.names[needed], 8)} {verb} the work."

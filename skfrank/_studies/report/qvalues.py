@@ -47,7 +47,7 @@ def find_qvalues(
     data, n_columns = data.without_weightless_rows(), data.table.n_columns
     is_within, covariates = groups_to_remove(data) is not None, request.always_keep
     is_adjusted = is_within or len(covariates) > 0
-    if why := _why_untestable(data, covariates, is_adjusted):
+    if why := _why_untestable(data, covariates):
         nothing = np.full(n_columns, np.nan)
         return QValues(nothing, np.zeros(n_columns, bool), f"There are no q-values, because {why}.")
     data = with_known_covariates(data, covariates)
@@ -84,9 +84,7 @@ def may_be_curved(data: Dataset) -> np.ndarray:
     return np.asarray(qvalues_of(np.asarray(pvalues)) <= RELATED)
 
 
-def _why_untestable(data: Dataset, covariates: np.ndarray, is_adjusted: bool) -> str:
-    if is_adjusted and not data.table.fits_dense:
-        return "this sparse table is too large to adjust for other columns or for groups"
+def _why_untestable(data: Dataset, covariates: np.ndarray) -> str:
     follows = data.follows
     if data.time is not None and not follows:
         lines = target_lines(data, in_order_of(data, data.time))
