@@ -11,10 +11,11 @@ SHARED = {
     "X": """X : table of shape (n_samples, n_features)
         An array, a list of rows, a pandas or polars frame, or a sparse matrix.""",
     "y": """y : array-like of shape (n_samples,)
-        The target: classes or numbers.""",
-    "target_type": """target_type : {"auto", "classes", "numeric"}, default="auto"
+        The target: classes or numbers; or a time and an event.""",
+    "target_type": """target_type : {"auto", "classes", "numeric", "survival"}, default="auto"
         Under "auto", text is classes and fractions are numbers. Whole numbers go by the model or
-        the metric, or else by how many differ; from 11 to 50, you may have to say.""",
+        the metric, or else by how many differ; from 11 to 50, you may have to say. "survival"
+        is two columns, a time and an event; scikit-survival's array needs no word.""",
     "sample_weight": """sample_weight : array-like of shape (n_samples,), optional
         How much each row counts. A row of weight 0 is left out.""",
     "groups": """groups : array-like of shape (n_samples,), optional

@@ -68,7 +68,7 @@ TableLike: TypeAlias = HasShape | Sequence[Sequence[Any]]
 ColumnLike: TypeAlias = HasShape | HasArray | Sequence[Any]  # one value for each row
 Columns: TypeAlias = Iterable[str | int]  # by name or by position
 CategoricalFeatures: TypeAlias = Literal["from_dtype"] | Columns | None
-TargetType: TypeAlias = Literal["auto", "classes", "numeric"]
+TargetType: TypeAlias = Literal["auto", "classes", "numeric", "survival"]
 
 # The iterable is a `Ranking`, or an order of columns.
 RankerLike: TypeAlias = (

@@ -60,6 +60,7 @@ def _add_common(parser: argparse.ArgumentParser, command: str) -> None:
         default="auto",
         help="needed where whole numbers could be either (default: auto)",
     )
+    add("--event", metavar="COLUMN", help="1 where an event happened; the target is the time to it")
     add("--weights", metavar="COLUMN", help="how much each row counts")
     add("--keep", **columns, help="features that rank first, and are never dropped")
     add("--categorical", **columns, help="numbers or dates that are really categories")

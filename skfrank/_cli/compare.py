@@ -72,6 +72,8 @@ def _folds(data: Input, arguments: Namespace) -> int | None:
     """Leave-one-out is None. Only the paper's models do that without a fit for every row."""
     if arguments.cv is not None:
         return None if arguments.cv == "loo" else int(arguments.cv)
+    if data.target_type == "survival":  # the library then deals folds that each have an event
+        return None
     is_weighted = data.weights is not None
     models = arguments.models or default_models(data.target_type, is_weighted)
     is_quick = len(data.y) <= FEW_ROWS or (set(models) <= {"c45", "nb", "nn"} and not is_weighted)

@@ -4,6 +4,7 @@ from argparse import Namespace
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
@@ -33,7 +34,8 @@ class Input:
     reading: Reading
     target_type: TargetType
     X: pd.DataFrame
-    y: pd.Series
+    y: Any  # a Series, or a frame of the time and the event
+    targets: list[str]  # the names of its columns
     groups: np.ndarray | None
     weights: np.ndarray | None
     time: pd.Series | None
@@ -52,7 +54,7 @@ class Input:
 
     @property
     def target_word(self) -> str:
-        return "target" if self.target_type == "numeric" else "class"
+        return "class" if self.target_type == "classes" else "target"
 
 
 def locate(file: str) -> Path:
@@ -111,7 +113,11 @@ def _prepare(
         weights = declared[0]
         reading.note(f"its rows' weights are used. To do without, pass --ignore {weights.name}.")
     time = named("time", getattr(arguments, "time", None))
-    left_out = ignored | {column.name for column in (groups, weights, time) if column is not None}
+    event = named("event", arguments.event)
+    if event is not None and arguments.target is None:
+        raise ValueError("--event needs the time to it. Name that column with --target.")
+    special = [column for column in (groups, weights, time, event) if column is not None]
+    left_out = ignored | {column.name for column in special}
     for column in columns:
         if column.name in left_out:
             column.role = "meta"
@@ -132,10 +138,15 @@ def _prepare(
 
     labels = target.parse()
     n_rows = len(labels.array)
-    labelled = np.flatnonzero(~pd.isna(labels.array))
+    labelled = np.flatnonzero(~pd.isna(labels.array)) if event is None else np.arange(n_rows)
     labels = labels.take(labelled)
     _check_finite(labels, labelled, target.name, reading)
-    target_type = settle_target_type(labels, target.name, arguments, reading)
+    y = pd.Series(labels.array, name=target.name)
+    target_type: TargetType = "survival"
+    if event is None:
+        target_type = settle_target_type(labels, target.name, arguments, reading)
+    else:
+        y = pd.DataFrame({target.name: y, event.name: event.parse().array})
     values = {}
     for column in features:
         cells = column.parse().take(labelled)
@@ -148,7 +159,8 @@ def _prepare(
         reading=reading,
         target_type=target_type,
         X=pd.DataFrame({name: column.array for name, column in values.items()}),
-        y=pd.Series(labels.array, name=target.name),
+        y=y,
+        targets=[column.name for column in (event, target) if column is not None],
         groups=None if groups is None else _group_codes(groups, labelled, reading),
         weights=None if weights is None else weights.parse().take(labelled).array,
         time=None if time is None else pd.Series(time.parse().take(labelled).array, name=time.name),
@@ -199,5 +211,6 @@ def _summary(found: Input) -> str:
     return (
         f"{rows}, {_count(len(found.features), 'feature')} ({by_kind}), "
         f"{_count(missing, 'missing value')}; "
-        f"{found.target_word} {shown(found.y.name)} ({describe_target(found.y, found.target_type)})"
+        f"{found.target_word} {shown(found.targets[-1])} "
+        f"({describe_target(found.y, found.target_type)})"
     )

@@ -81,7 +81,7 @@ def _reading_code(data: Input, arguments: Namespace) -> list[str]:
     if locate(file) != Path(file).expanduser():  # a sample, whose own class may be a feature here
         lines = [f"from skfrank.datasets import load_{file}", "", f"X, y = load_{file}()"]
         if arguments.target is not None or data.ignored:
-            lines += ["X = X.join(y)", f"y = X.pop({data.y.name!r})"]
+            lines += ["X = X.join(y)", f"y = X.pop({data.targets[-1]!r})"]
         if features := [name for name in data.categorical if name in data.features]:
             lines.append(f"X = X.astype(dict.fromkeys({features!r}, 'category'))")
     else:
@@ -89,8 +89,10 @@ def _reading_code(data: Input, arguments: Namespace) -> list[str]:
         grouping = [name for role, name in data.roles.items() if role == "groups"]
         if as_written := list(dict.fromkeys([*data.categorical, *grouping])):
             options += f", categorical={as_written!r}"
-        call = f"read_table({file!r}, target={data.y.name!r}{options})"
+        call = f"read_table({file!r}, target={data.targets[-1]!r}{options})"
         lines = ["from skfrank.datasets import read_table", "", f"X, y = {call}"]
+    if data.target_type == "survival":
+        lines.append(f"y = y.to_frame().join(X.pop({data.targets[0]!r}))")
     if data.n_unlabelled:
         lines.append("X, y = X[y.notna()], y.dropna()")
     lines += [f"{role} = X[{name!r}]" for role, name in data.roles.items()]

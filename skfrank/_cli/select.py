@@ -66,7 +66,7 @@ def _write(data: Input, kept: list[str], output: Path) -> None:
     """Every row of the kept features, of the groups, weights and times, and then of the target."""
     wanted = {*kept, *data.roles.values(), *([] if data.time is None else [data.time.name])}
     columns = [column for column in data.columns if column.name in wanted]
-    columns += [column for column in data.columns if column.name == data.y.name]
+    columns += [each for name in data.targets for each in data.columns if each.name == name]
     with muted():  # what reading them shows has been said
         values = {column.name: column.parse() for column in columns}
     cells = {column.name: column.cells() for column in columns if column.cells is not None}

@@ -1,6 +1,7 @@
 """What the command makes of the target column."""
 
 from argparse import Namespace
+from typing import Any
 
 import pandas as pd
 
@@ -11,6 +12,7 @@ from skfrank._io.columns import Values
 from skfrank._io.options import Reading, shown
 from skfrank._ranking import as_ranker
 from skfrank._ranking.hints import target_hint
+from skfrank._table.survival import SurvivalTarget, read_outcomes
 from skfrank._table.target_type import Hint, guess_target_type
 
 
@@ -49,7 +51,9 @@ def _hint(arguments: Namespace) -> Hint:
     return target_hint(rankers, models, given.get("scoring"), arguments.command == "rank")
 
 
-def describe_target(y: pd.Series, target_type: str) -> str:
+def describe_target(y: Any, target_type: str) -> str:
+    if (outcomes := read_outcomes(y, target_type)) is not None:
+        return SurvivalTarget(outcomes).describe()
     if target_type == "numeric":
         return f"numeric, {y.min():g} to {y.max():g}" if y.dtype.kind in "iuf" else "numeric"
     sizes = y.value_counts()

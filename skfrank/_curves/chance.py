@@ -8,6 +8,7 @@ from sklearn import metrics
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from skfrank._curves.setup import CurveSetup
+from skfrank._models.concordance import concordance, in_order_of_leaving
 
 N_GUESSERS = 10  # that guess classes at random
 # The normal's top 1%, for twice a guesser's variance, which cross-validating on noise reaches.
@@ -54,6 +55,8 @@ def guesser_spread(setup: CurveSetup) -> float:
     The guesser makes one guess for each group or spell, unless one for each row would vary more.
     """
     function, data = setup.metric.function, setup.judged
+    if function is concordance:
+        return _spread_of_concordance(setup)
     if function not in (metrics.roc_auc_score, metrics.balanced_accuracy_score):
         return 0.0
     worth, codes, variances = _worth_of_rows(setup), data.classes.codes, []
@@ -69,6 +72,20 @@ def guesser_spread(setup: CurveSetup) -> float:
     # A rank is uniform, with a variance of 1/12; a right or wrong guess of K classes has one of
     # (K - 1) / K². Each row also counts against the other classes, in the end by (K / (K - 1))².
     return float(np.sqrt(max(variances) * n_classes**4 / (12 * (n_classes - 1) ** 3)))
+
+
+def _spread_of_concordance(setup: CurveSetup) -> float:
+    """A high guess wins against the rows that outlast this one, and loses to those it outlasts."""
+    data, weights, tests = setup.judged, _weights(setup), _tests(setup)
+    worth = np.zeros(len(weights))
+    for test in tests:
+        events, places = in_order_of_leaving(data.survival.outcomes[test])
+        own = weights[test]
+        later = events * (own.sum() - np.cumsum(np.bincount(places, own))[places])
+        earlier = np.cumsum(np.bincount(places, own * events))[places - 1] * (places > 0)
+        worth[test] += own * (later - earlier) / max(own @ later, 1e-300) / len(tests)
+    by_unit = np.bincount(data.units, worth)
+    return float(np.sqrt(max(worth @ worth, by_unit @ by_unit) / 12))  # a rank is uniform
 
 
 def _worth_of_rows(setup: CurveSetup) -> np.ndarray:

@@ -21,6 +21,7 @@ from skfrank._curves.refit import refitted_outputs
 from skfrank._curves.setup import CurveSetup
 from skfrank._curves.shortcuts.engine import find_shortcut, outputs_by_fold
 from skfrank._curves.shortcuts.near_ties import UnusualResponseError
+from skfrank._models.concordance import concordance
 
 
 class Estimate(NamedTuple):
@@ -115,7 +116,7 @@ class Judge:
     @cached_property
     def chance(self) -> Estimate:
         """The best of some guesses that are fitted on the training rows, and read no column."""
-        if self.setup.metric.function is metrics.roc_auc_score:
+        if self.setup.metric.function in (metrics.roc_auc_score, concordance):
             return Estimate(0.5, 0.0, np.full(len(self.setup.folds), 0.5))
         found = [self._mean_of(guessers) for guessers in ways_to_guess(self.setup, self.model)]
         return max(found, key=lambda each: np.nan_to_num(each.score, nan=-np.inf))

@@ -97,7 +97,7 @@ def _downdate(
     ranker: Ranker, data: Dataset, request: RankRequest, folds: Folds, advice: Advice
 ) -> list[Order | None] | None:
     """Under leave-one-out, some rankers find every fold's order at once."""
-    if not folds.leave_one_out or len(folds) < data.table.n_rows / 10:
+    if data.is_survival or not folds.leave_one_out or len(folds) < data.table.n_rows / 10:
         return None
     with track_progress([1], _RERANKING, advice):
         orders = ranker.rank_held_out(data, request)

@@ -13,8 +13,10 @@ from skfrank._curves.metrics import Metric, Responses
 from skfrank._curves.metrics.errors import Measured, over_folds, pooled_by_formula, pooled_by_scorer
 from skfrank._curves.task import CurveTask
 from skfrank._folds import Fold
+from skfrank._models.adapted import AdaptedModel, takes_outcomes
 from skfrank._models.base import TableClassifier
 from skfrank._models.coercion import for_columns_of, model_inputs, name_of
+from skfrank._models.concordance import risk_of
 from skfrank._models.metadata import fit_metadata, passing
 from skfrank._runtime.progress import run_tasks
 from skfrank._table import Dataset, frames
@@ -57,7 +59,7 @@ def refit(task: CurveTask) -> Measured:
             as_outputs(responses_at(at)[0][method], method, data) for at in range(len(prefixes))
         ]
         if all(each is not None for each in outputs):
-            truth = data.target.as_numbers[task.folds.tested_rows]
+            truth = data.target.truth[task.folds.tested_rows]
             return pooled_by_formula(
                 task, task.formula, task.formula.condense(np.array(outputs), truth)
             )
@@ -106,6 +108,8 @@ def _score_in_folds(
     data = data.take_columns(columns)
     model = for_columns_of(model, data)
     X, y = model_inputs(model, data)
+    if data.is_survival:  # the adapter makes each fold's own residuals
+        model, y = AdaptedModel(model), data.survival.outcomes
     pairs = [(fold.train(data.table.n_rows), fold.test) for fold in folds]
 
     def score(used: Any, cv: list[tuple[np.ndarray, np.ndarray]], scorer: Any) -> np.ndarray:
@@ -161,6 +165,8 @@ def fit_and_respond(
 ) -> Responses:
     """Fit a clone on X and y, which stand for the `train` rows of `data`; then ask it."""
     fitted = clone(_stand_in(model, data, train))
+    if data.is_survival and not takes_outcomes(model):
+        y = data.target.take_rows(train).labels
     metadata = fit_metadata(fitted, data.groups, data.weights, data.time)
     with explaining_failure(name_of(model), data), passing(metadata):
         fitted.fit(X, y, **{name: values[train] for name, values in metadata.items()})
@@ -169,6 +175,8 @@ def fit_and_respond(
 
 def _respond(model: Any, method: str, X: Any, data: Dataset) -> np.ndarray:
     """`model.method(X)`, where a class that the model never saw is as unlikely as can be."""
+    if data.is_survival:
+        return risk_of(model, X)
     if method == "predict" or len(model.classes_) == data.classes.n_classes:
         return np.asarray(getattr(model, method)(X))
     classes = np.sort(data.classes.classes)

@@ -98,7 +98,7 @@ class CurveSetup:
             data, request = examine_rows(data, request, time, cv)
         is_left_to_us = cv is None and purpose == "curve" and not is_the_papers
         is_unordered = data.time is None and not data.follows
-        if is_left_to_us and is_unordered and ranks_rows(scoring):
+        if is_left_to_us and is_unordered and (ranks_rows(scoring) or data.is_survival):
             cv = folds_with_every_class(data)
         copies_note = ""
         if cv is None and purpose != "choice" and is_unordered and data.copies is not None:
@@ -247,6 +247,7 @@ class CurveSetup:
         scores = measured.scores
         if not np.isfinite(scores).all():
             cause = "be too small for it" if data.is_numeric else "lack a class that it needs"
+            cause = f"lack the event {data.survival.names[0]!r}" if data.is_survival else cause
             raise ValueError(
                 f"{option('scoring', metric.name)} is not a finite number at k = "
                 f"{prefixes[~np.isfinite(scores)][0]}. A test fold may {cause}: use fewer folds, "

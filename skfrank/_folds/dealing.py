@@ -120,7 +120,7 @@ def _as_given(data: Dataset, cv: Any, seed: Any) -> Folds:
 
 
 def _split(data: Dataset, splitter: Any) -> Iterator[Any]:
-    labels = data.target.with_plain_labels().labels
+    labels = data.survival.events if data.is_survival else data.target.with_plain_labels().labels
     try:
         yield from splitter.split(data.X, labels, data.group_codes)
     except ValueError as error:
@@ -139,6 +139,11 @@ def _cannot_split(data: Dataset, name: str, how: str) -> ValueError:
 
 def _shuffled(data: Dataset, n_folds: int, seed: Any) -> Pairs:
     """scikit-learn's, so that `cross_val_score` can repeat the score."""
+    if data.is_survival and (most := _most_folds(data)) < n_folds:
+        raise ValueError(
+            f"The event {data.survival.names[0]!r} happens too seldom for {n_folds} folds, each of "
+            f"which must test one. Pass {option('cv', most)}, or more rows."
+        )
     if data.copies is not None:  # its splitters of groups are slow for so many
         return shuffled_folds(data, min(n_folds, _most_folds(data)), _generator(seed))
     splitter = data.target.splitter(n_folds, data.is_grouped, shuffle=True, seed=seed)
@@ -155,6 +160,8 @@ def folds_with_every_class(data: Dataset) -> int:
     data = data.without_weightless_rows()
     units, strata = data.units, data.target.strata
     fewest = min(len(np.unique(units[strata == each])) for each in np.unique(strata))
+    if data.is_survival:
+        fewest = _most_folds(data)
     return int(np.clip(fewest, 2, N_PARTS))
 
 
@@ -206,12 +213,12 @@ def _most_folds(data: Dataset, spare: int = 0) -> int:
     remedy = "Add some, or keep a given number of columns with SelectBestN."
     n_units = len(np.unique(units))
     most = min(n_units, data.table.n_rows // 2)
-    for label, rows in data.target.needed_in_every_test().items():
+    for (subject, which), rows in data.target.needed_in_every_test().items():
         count = len(np.unique(units[rows]))
         if count < needed:
             raise ValueError(
-                f"The class {listing([label])} is in only {counted(count, word)}. Choosing columns "
-                f"by cross-validation needs at least {needed} {word}s of each class. {remedy}"
+                f"{subject} is in only {counted(count, word)}. Choosing columns "
+                f"by cross-validation needs at least {needed} {word}s {which}. {remedy}"
             )
         most = min(most, count)
     if most < needed:

@@ -43,6 +43,8 @@ def target_lines(data: Dataset, rows: np.ndarray) -> np.ndarray:
     """The ranks of numbers, or 0 and 1 for each of the commonest classes; centred."""
     values = data.target.as_numbers[rows].astype(np.float64)
     lines = rank_values(values[None])[0] if data.is_numeric else _one_hot(values)
+    if data.is_survival:  # the residuals' ranks would follow the censoring too
+        lines = values[None]
     return np.asarray(lines - lines.mean(axis=1, keepdims=True))
 
 
@@ -86,6 +88,11 @@ def _exceeds(lines: np.ndarray, least: float) -> bool:
 
 
 def _is_sorted(data: Dataset, rows: np.ndarray) -> bool:
+    if data.is_survival:
+        return (
+            _goes_one_way(data.survival.times[rows])
+            or np.diff(data.survival.events[rows]).sum() < 4
+        )
     values = data.target.as_numbers[rows]
     # Classes may be stacked in any order, and twice over where two files were joined.
     n_steps = int(np.sum(values[1:] != values[:-1]))

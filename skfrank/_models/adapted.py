@@ -24,10 +24,13 @@ from skfrank._models.boosters import (
     with_params,
 )
 from skfrank._models.column_params import NoColumnsError, as_positions, map_inner, parts_of
+from skfrank._models.concordance import concordance, predicts_survival
 from skfrank._models.estimators import is_a
 from skfrank._models.metadata import fit_metadata, passing
+from skfrank._models.names import not_classes
 from skfrank._models.validation_rows import HELD_SHARE, validation_rows
 from skfrank._table import Table, encode_like, encode_table, frames, per_row
+from skfrank._table.survival import SurvivalTarget, read_outcomes
 from skfrank._table.targets import are_plain
 
 _NO_WORD = re.compile(r"\W")
@@ -44,6 +47,11 @@ def adapted(model: Any) -> Any:
 
 def has_booster(model: Any) -> bool:
     return any(map(library_of, parts_of(model)))
+
+
+def takes_outcomes(model: Any) -> bool:
+    """Whether it learns from times and events themselves, and not from their residuals."""
+    return any(predicts_survival(part) and hasattr(part, "predict") for part in parts_of(model))
 
 
 def seeded(estimator: Any, seed: Any) -> Any:
@@ -74,9 +82,9 @@ def _offers(method: str) -> Any:
 class AdaptedModel(VersionedPickle, BaseEstimator):
     """Fits a copy of `estimator`, as `estimator_`, and passes for it.
 
-    It has the same parameters and the copy's attributes, and takes any labels. A boosting library's
-    model gets its native categories, names that it accepts, and rows for early stopping; and it
-    prints and writes nothing.
+    It has the same parameters and the copy's attributes, and takes any labels. For a survival
+    target, a regressor gets the residuals. A boosting library's model gets its native categories,
+    names that it accepts, and rows for early stopping; and it prints and writes nothing.
     """
 
     __metadata_request__fit: ClassVar[dict[str, Any]] = {"sample_weight": True, "groups": True}
@@ -133,10 +141,12 @@ class AdaptedModel(VersionedPickle, BaseEstimator):
 
     def _is_regressor(self) -> bool:
         inner = self.estimator
-        return is_boosting_regressor(inner) if library_of(inner) else bool(is_regressor(inner))
+        if library_of(inner):
+            return is_boosting_regressor(inner)
+        return bool(is_regressor(inner)) or takes_outcomes(inner)
 
     def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
-        return {"_origins": {}} | state if "_times" in state else state
+        return {"_origins": {}, "_is_survival": False} | state if "estimator_" in state else state
 
     def fit(
         self,
@@ -149,8 +159,14 @@ class AdaptedModel(VersionedPickle, BaseEstimator):
         **params: Any,
     ) -> Self:
         """`groups` and `row_times` say how to set rows aside for early stopping."""
-        y, has_columns = per_row.as_series(y, "y").to_numpy(), not frames.has_no_columns(X)
+        outcomes, has_columns = read_outcomes(y, "auto"), not frames.has_no_columns(X)
+        y = per_row.as_series(y, "y").to_numpy() if outcomes is None else outcomes
         weights, self._labels = per_row.read_weights(sample_weight, len(y)), None
+        self._is_survival = outcomes is not None
+        if outcomes is not None:
+            if not self._is_regressor():
+                raise not_classes(type(self.estimator).__name__, "survival", "a regressor")
+            y = SurvivalTarget(outcomes, weights).values
         if row_times is None and self.find_times is not None:
             row_times = self.find_times()
         try:
@@ -168,7 +184,8 @@ class AdaptedModel(VersionedPickle, BaseEstimator):
             model = clone(adapted(model))
             metadata = fit_metadata(model, groups, weights, row_times)
             with passing(metadata):
-                self.estimator_ = model.fit(X, y, **metadata | params)
+                target = outcomes if self._is_survival and takes_outcomes(model) else y
+                self.estimator_ = model.fit(X, target, **metadata | params)
         elif library and has_columns:
             self._fit_booster(library, model, X, y, weights, (groups, row_times), params)
         else:
@@ -303,7 +320,9 @@ class AdaptedModel(VersionedPickle, BaseEstimator):
         return self._ask("decision_function", X)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Accuracy for classes, and R² for numbers."""
+        """Accuracy for classes, R² for numbers, and concordance for a survival time."""
+        if self._is_survival:
+            return concordance(self, X, y, sample_weight)
         if self._is_regressor():
             return float(RegressorMixin.score(self, X, y, sample_weight=sample_weight))
         return accuracy_of(self, X, y, sample_weight)

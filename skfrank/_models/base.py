@@ -217,7 +217,7 @@ class WeightedClassifier(TableClassifier):
 
 
 def with_target_type(tags: Tags, target_type: str) -> Tags:
-    is_numeric = target_type == "numeric"
+    is_numeric = target_type in ("numeric", "survival")
     tags.estimator_type = "regressor" if is_numeric else "classifier"
     tags.regressor_tags = RegressorTags() if is_numeric else None
     tags.classifier_tags = None if is_numeric else ClassifierTags()

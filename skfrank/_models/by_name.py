@@ -13,9 +13,11 @@ from sklearn.utils.validation import check_is_fitted
 from skfrank._base import VersionedPickle, check_choice
 from skfrank._models.adapted import seeded
 from skfrank._models.base import accuracy_of, with_target_type
+from skfrank._models.concordance import concordance
 from skfrank._models.metadata import fit_metadata, passing
 from skfrank._models.names import MODELS, make_model
 from skfrank._table import ClassTarget, frames, per_row
+from skfrank._table.survival import SurvivalTarget, read_outcomes
 from skfrank._table.target_type import Hint
 from skfrank._table.targets import are_plain
 
@@ -55,14 +57,16 @@ class ModelByName(VersionedPickle, BaseEstimator):
     random_state: Any = 0
 
     def settled_type(self) -> str:
-        return (
-            "numeric" if getattr(self, "target_type_", self.target_type) == "numeric" else "classes"
-        )
+        settled = getattr(self, "target_type_", self.target_type)
+        return "classes" if settled == "auto" else str(settled)
 
     def new_model(self, target_type: str, has_tiny_class: bool = False) -> Any:
         return seeded(make_model(self.name, target_type, has_tiny_class), self.random_state)
 
     def fit(self, X: Any, y: Any, *, sample_weight: Any = None) -> Self:
+        outcomes = read_outcomes(y, self.target_type)
+        if outcomes is not None:
+            y = SurvivalTarget(outcomes, per_row.read_weights(sample_weight, len(outcomes))).values
         series = per_row.as_series(y, "y")
         series = per_row.read_y(series, len(series))
         weights = per_row.read_weights(sample_weight, len(series))
@@ -73,8 +77,10 @@ class ModelByName(VersionedPickle, BaseEstimator):
             X, series, weights = per_row.drop_weightless_rows(X, series, weights)
             y = series
         hint: Hint = "classes" if MODELS[self.name].numeric is None else None
-        target = per_row.encode_target(series, self.target_type, hint)
-        model, labels = self.new_model(target.type, target.has_tiny_class), None
+        given_type = self.target_type if outcomes is None else "numeric"
+        target = per_row.encode_target(series, given_type, hint)
+        target_type = target.type if outcomes is None else "survival"
+        model, labels = self.new_model(target_type, target.has_tiny_class), None
         if isinstance(target, ClassTarget) and not are_plain(target.classes):
             y, labels = target.as_numbers, np.sort(target.classes)
         if is_empty:
@@ -82,7 +88,7 @@ class ModelByName(VersionedPickle, BaseEstimator):
         metadata = fit_metadata(model, None, weights)
         with passing(metadata):
             self.model_ = model.fit(X, y, **metadata)
-        self.target_type_, self._labels = target.type, labels
+        self.target_type_, self._labels = target_type, labels
         return self
 
     def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
@@ -91,7 +97,7 @@ class ModelByName(VersionedPickle, BaseEstimator):
 
     @property
     def classes_(self) -> np.ndarray:
-        if self.settled_type() == "numeric":
+        if self.settled_type() != "classes":
             raise AttributeError(
                 f"{self.name!r} was fitted on a numeric target, so it has no classes_. If it was "
                 'taken for a classifier, give the selector target_type="numeric".'
@@ -117,8 +123,10 @@ class ModelByName(VersionedPickle, BaseEstimator):
         return prior[:, 1] - prior[:, 0] if prior.shape[1] == 2 else prior
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Accuracy for classes, and R² for numbers."""
+        """Accuracy for classes, R² for numbers, and concordance for a survival time."""
         check_is_fitted(self)
+        if self.settled_type() == "survival":
+            return concordance(self, X, y, sample_weight)
         if self.settled_type() == "numeric":
             return float(RegressorMixin.score(self, X, y, sample_weight=sample_weight))
         return accuracy_of(self, X, y, sample_weight)

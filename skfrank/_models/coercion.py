@@ -8,13 +8,13 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from skfrank._base import check_choice, option
-from skfrank._models.adapted import AdaptedModel, adapted, seeded
+from skfrank._models.adapted import AdaptedModel, adapted, seeded, takes_outcomes
 from skfrank._models.base import TableModel
 from skfrank._models.by_name import ModelByName
 from skfrank._models.column_params import NoColumnsError, column_params, narrowed
 from skfrank._models.encoder import TableEncoder
 from skfrank._models.estimators import active_steps, has_method, tell_target_type
-from skfrank._models.names import MODELS, make_model
+from skfrank._models.names import MODELS, make_model, not_classes
 from skfrank._table import Dataset, frames
 from skfrank._table.target_type import Hint
 
@@ -72,9 +72,8 @@ def table_reader(model: Any) -> Any:
 
 def model_inputs(model: Any, data: Dataset) -> tuple[Any, Any]:
     """X and y. Ours are told of every category and class, so that any fold knows them all."""
-    if table_reader(model) is None:
-        return data.X, data.y
-    return data.declared(name_of(model))
+    X, y = (data.X, data.y) if table_reader(model) is None else data.declared(name_of(model))
+    return X, data.survival.outcomes if data.is_survival and takes_outcomes(model) else y
 
 
 def model_for(model: Any, data: Dataset, seed: Any) -> Any:
@@ -84,12 +83,14 @@ def model_for(model: Any, data: Dataset, seed: Any) -> Any:
     elif isinstance(model, str):
         model = make_model(model, data.target.type, data.target.has_tiny_class)
     model = seeded(model, seed)
-    tell_target_type(model, data.target.type)
+    tell_target_type(model, "numeric" if data.is_numeric else "classes")
     if data.is_numeric and isinstance(model, BaseEstimator) and is_classifier(model):
+        who = f"The estimator {name_of(model)}"
+        raise not_classes(who, data.target.type, "a regressor such as 'ridge'")
+    if takes_outcomes(model) and not data.is_survival:
         raise ValueError(
-            f"The estimator {name_of(model)} is a classifier, but the target looks continuous. "
-            f"Use a regressor such as 'ridge', or if these are classes, pass "
-            f"{option('target_type', 'classes')}."
+            f"The estimator {name_of(model)} predicts survival, so y must be a time and an event. "
+            f"Pass both columns, and {option('target_type', 'survival')}."
         )
     if not data.is_numeric and predicts_numbers(model):
         raise ValueError(

@@ -61,16 +61,25 @@ def default_models(target_type: str, weighted: bool) -> list[str]:
     return [name for name in names if MODELS[name].takes_weights or not weighted]
 
 
+def not_classes(who: str, target_type: str, instead: str) -> ValueError:
+    """For a classifier that was given another kind of target."""
+    if target_type == "survival":
+        return ValueError(
+            f"{who} is a classifier, but the target is a survival time. Use {instead}."
+        )
+    return ValueError(
+        f"{who} is a classifier, but the target looks continuous. Use {instead}, or if these are "
+        f"classes, pass {option('target_type', 'classes')}."
+    )
+
+
 def make_model(name: str, target_type: str, has_tiny_class: bool = False, **options: Any) -> Any:
     """A new estimator that takes raw tables. `options` are the model's own parameters."""
     entry = MODELS[check_choice("estimator", name, MODELS)]
-    path = entry.numeric if target_type == "numeric" else entry.classes
+    path = entry.classes if target_type == "classes" else entry.numeric
     if path is None:
         others = listing(other for other, model in MODELS.items() if model.numeric)
-        raise ValueError(
-            f"{name!r} is a classifier, but the target looks continuous. Use one of {others}, or "
-            f"if these are classes, pass {option('target_type', 'classes')}."
-        )
+        raise not_classes(repr(name), target_type, f"one of {others}")
     if name == "boosting" and has_tiny_class:
         # Early stopping would have to split that class. Without it, the penalty keeps the fit sane.
         options = {"early_stopping": False, "l2_regularization": 1.0} | options

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from skfrank._models.adapted import has_booster
 from skfrank._models.boosters import is_linear_booster
+from skfrank._models.concordance import predicts_survival
 from skfrank._models.estimators import is_a, is_selector
 from skfrank._ranking.coefficients import standard_deviations
 from skfrank._ranking.third_party import last_step
@@ -47,6 +48,8 @@ def in_like_units(data: Dataset) -> Dataset:
 def would_be_unfair(estimator: Any, data: Dataset) -> bool:
     """Trees gain from noise by the number of places to cut it, which buries a yes/no column."""
     model = last_step(estimator)
+    if predicts_survival(model):  # its coefficients or importances are of many kinds
+        return hasattr(model, "predict")
     if (
         is_selector(model)
         or is_linear(model)

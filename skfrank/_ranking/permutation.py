@@ -10,8 +10,10 @@ from sklearn.utils import check_random_state
 
 from skfrank._folds.dealing import shuffled_folds
 from skfrank._models.coercion import model_inputs
+from skfrank._models.concordance import concordance
 from skfrank._runtime.progress import track_progress
 from skfrank._table import Dataset, frames
+from skfrank._table.survival import is_structured
 
 N_FOLDS = 3
 N_SHUFFLES = 2  # of each column in each fold
@@ -57,12 +59,12 @@ def rises_in_error(
     """(2, groups): the mean rise in squared error when one is shuffled, and its standard error."""
     X, y = frames.to_pandas(X) if frames.is_frame(X) else X, np.asarray(y)
     shares = np.full(len(y), 1 / len(y)) if weights is None else weights / weights.sum()
-    before, found = _squared_errors(model, X, y), np.zeros((2, len(groups)))
+    before, found = _errors(model, X, y, shares), np.zeros((2, len(groups)))
     with track_progress([1] * len(groups), _LABEL) as progress:
         for place, columns in enumerate(groups):
             if len(columns):
                 after = [
-                    _squared_errors(model, _shuffled(X, columns, rows), y) for rows in shuffles
+                    _errors(model, _shuffled(X, columns, rows), y, shares) for rows in shuffles
                 ]
                 rises = np.mean(np.subtract(after, before, dtype=float), axis=0)
                 found[:, place] = shares @ rises, np.linalg.norm(shares * (rises - shares @ rises))
@@ -86,8 +88,10 @@ def _shuffled(X: Any, columns: np.ndarray, rows: np.ndarray) -> Any:
     return X
 
 
-def _squared_errors(model: Any, X: Any, y: np.ndarray) -> np.ndarray:
-    """Of numbers or of probabilities, which show far smaller effects than labels do."""
+def _errors(model: Any, X: Any, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Each row's, squared. Those of probabilities show far smaller effects than labels do."""
+    if is_structured(y):  # a risk has no scale, so all rows share the pairs that it gets wrong
+        return np.full(len(y), 1 - np.nan_to_num(concordance(model, X, y, weights)))
     if hasattr(model, "predict_proba"):
         return ((model.predict_proba(X) - (y[:, None] == model.classes_)) ** 2).sum(axis=1)
     if len(getattr(model, "classes_", ())):  # CatBoost's regressor has an empty list

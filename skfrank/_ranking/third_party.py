@@ -54,7 +54,7 @@ def fit_copy(estimator: Any, data: Dataset, seed: Any) -> Any:
     """A seeded copy of an estimator, fitted on the user's own columns."""
     data, label = data.with_plain_labels(), name_of(last_step(estimator))
     estimator = for_columns_of(seeded(estimator, seed), data)
-    tell_target_type(estimator, data.target.type)
+    tell_target_type(estimator, "numeric" if data.is_numeric else "classes")
     is_own = isinstance(estimator, VersionedPickle) and not isinstance(estimator, AdaptedModel)
     if not is_own:  # a scaler would learn from such rows
         data = data.without_weightless_rows()
@@ -62,6 +62,8 @@ def fit_copy(estimator: Any, data: Dataset, seed: Any) -> Any:
     if is_own and not data.table.is_sparse:
         # A subclass of a selector should know every category and class, as its parent does.
         X, y = data.declared(label)
+    if data.is_survival and selector_parts(last_step(estimator)):
+        y = data.survival.outcomes
     metadata = fit_metadata(estimator, data.groups, data.weights, data.time)
     with explaining_failure(f"The ranker {label}", data), passing(metadata):
         estimator.fit(X, y, **metadata)

@@ -90,7 +90,8 @@ class TrainedRanker(Ranker):
         random, n_rows = check_random_state(self.seed), weighted.table.n_rows
         n_shuffles = np.clip(ENOUGH_ROWS // n_rows, FEWEST_SHUFFLES, MOST_SHUFFLES)
         shuffles = [random.permutation(n_rows) for _ in range(n_shuffles)]
-        model, y = self._model_for(weighted, X), weighted.target.labels
+        model = self._model_for(weighted, X)
+        y = weighted.target.truth if data.is_numeric else weighted.target.labels
         with explaining_failure(f"The ranker {self.label}", data):
             rises, _ = rises_in_error(model, X, y, weighted.weights, groups, shuffles)
         return RankingRecord.of(rises[codes], data, self.label)
@@ -154,9 +155,10 @@ def _ask(booster: Any, X: Any, as_log_odds: bool = False) -> np.ndarray:
 class _BoosterRegressor:
     def __init__(self, booster: Any) -> None:
         self._booster = booster
+        self._sign = -1 if _objective(booster) == "survival:aft" else 1  # a time, and no risk
 
     def predict(self, X: Any) -> np.ndarray:
-        return _ask(self._booster, X)
+        return self._sign * _ask(self._booster, X)
 
 
 class _BoosterClassifier:

@@ -53,3 +53,13 @@ def searches_under_way() -> Iterator[Search]:
                     routed["splitter"]["split"], routed["estimator"]["fit"], scored, scoring
                 )
         frame = frame.f_back
+
+
+def target_under_way() -> Any:
+    """The y of the search or the `cross_val_score` that has called the caller, or None."""
+    frame = inspect.currentframe()
+    while frame is not None:
+        if frame.f_globals.get("__name__", "").startswith("sklearn.model_selection"):
+            return frame.f_locals.get("y")
+        frame = frame.f_back
+    return None

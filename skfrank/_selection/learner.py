@@ -22,10 +22,12 @@ from skfrank._ranking import as_ranker
 from skfrank._ranking.hints import target_hint
 from skfrank._ranking.protocol import declared_target_type, selector_parts
 from skfrank._ranking.third_party import thawed
+from skfrank._runtime.sklearn_internals import target_under_way
 from skfrank._selection.choosing import ChoosingSelector
 from skfrank._selection.thresholds import SelectAboveThreshold
 from skfrank._table import frames, per_row
-from skfrank._table.target_type import guess_target_type
+from skfrank._table.survival import is_structured, read_outcomes
+from skfrank._table.target_type import Hint, guess_target_type
 
 
 class FilteredPipeline(Pipeline):
@@ -34,17 +36,31 @@ class FilteredPipeline(Pipeline):
     They cannot agree sooner, since `set_params` may yet change either of them.
     """
 
+    steps: list[tuple[str, Any]]
     __module__ = "skfrank"  # pickles name only public paths
 
     def _target_type(self) -> str:
         """What the model declares, or else a selector."""
         model = self.steps[-1][1]
         said = [declared_target_type(thawed(step)) for _, step in self.steps[:-1]]
+        if "survival" in said:
+            return "survival"
         if isinstance(model, ModelByName):
             said.insert(0, model.target_type)
         elif predicts_numbers(model):
             return "numeric"
         return next((each for each in said if each != "auto"), "auto")
+
+    def _type_of(self, y: Any) -> str:
+        """As declared, or by y. It is "auto" where each step would come to the same by itself."""
+        target_type, (*before, model) = self._target_type(), [step for _, step in self.steps]
+        if is_structured(y):
+            return "survival"
+        if target_type == "auto" and y is not None:
+            ours = [as_ranker(step) for step in before if selector_parts(step)]
+            if ours and (hint := target_hint(ours, [model], None)):
+                return _guess(y, hint)
+        return target_type
 
     def _can_predict_numbers(self) -> bool:
         model = self.steps[-1][1]
@@ -54,14 +70,15 @@ class FilteredPipeline(Pipeline):
 
     def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
         """Fit the steps, as any Pipeline does."""
-        target_type, (*before, model) = self._target_type(), [step for _, step in self.steps]
-        if target_type == "auto" and y is not None:
-            ours = [as_ranker(step) for step in before if selector_parts(step)]
-            if ours and (hint := target_hint(ours, [model], None)):
-                series = per_row.as_series(y, "y")
-                target_type = guess_target_type(per_row.read_y(series, len(series)), hint)
+        target_type, (name, model) = self._type_of(y), self.steps[-1]
+        if (outcomes := read_outcomes(y, target_type)) is not None:
+            per_row.check_same_order(X, y=y)
+            y = outcomes
+            if not isinstance(model, ModelByName | AdaptedModel):  # which give it its own form of y
+                self.steps = [*self.steps[:-1], (name, AdaptedModel(model))]
+        *before, model = (step for _, step in self.steps)
         guessing = [step for step in before if not isinstance(step, FrozenEstimator)]
-        if target_type != "numeric" or self._can_predict_numbers():
+        if target_type not in ("numeric", "survival") or self._can_predict_numbers():
             guessing.append(model)
         with ExitStack() as undoing:
             for step in guessing:
@@ -96,8 +113,17 @@ class FilteredPipeline(Pipeline):
         tags = super().__sklearn_tags__()
         with suppress(ValueError, TypeError, IndexError):  # `fit` will name a bad parameter
             if self._can_predict_numbers() and not hasattr(self.steps[-1][1], "model_"):
-                return with_target_type(tags, self._target_type())
+                # A search asks this to choose its folds, and would stratify by any whole numbers.
+                target_type = self._type_of(y := target_under_way())
+                if target_type == "auto" and y is not None:
+                    target_type = _guess(y, None)
+                return with_target_type(tags, target_type)
         return tags
+
+
+def _guess(y: Any, hint: Hint) -> str:
+    series = per_row.as_series(y, "y")
+    return guess_target_type(per_row.read_y(series, len(series)), hint)
 
 
 @public

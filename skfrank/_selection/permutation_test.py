@@ -17,6 +17,7 @@ from skfrank._ranking.record import qvalues_of
 from skfrank._runtime.progress import SLOW_SECONDS, run_tasks, track_progress, warn_of_time
 from skfrank._runtime.threads import more_cores
 from skfrank._scores.anova.adjusted import ResidualTest
+from skfrank._scores.anova.log_rank import log_rank_pvalues
 from skfrank._scores.permuted import reach_by_name, reach_by_rescoring
 from skfrank._scores.request import WHOLE_RANKING
 from skfrank._selection.sampling import Units
@@ -82,13 +83,15 @@ def permutation_pvalues(
     n_columns = data.table.n_columns
     pvalues, tally = np.ones(n_columns), Tally(ranker, data, covariates, seed, n_jobs)
     pvalues[covariates] = np.nan
+    floors = log_rank_pvalues(data, covariates, groups_to_remove(data))
     advice = [suggestion("alpha", phrase="a larger {}"), "fewer columns", more_cores(n_jobs)]
     with track_progress([1], _LABEL, advice):
         while len(going := tally.going):
             count, started = max(FIRST_ROUND, tally.made // 2), perf_counter()
-            pvalues[going] = tally.run_round(count)
+            pvalues[going] = np.maximum(tally.run_round(count), floors[going])
             is_accepted = qvalues_of(pvalues) <= alpha
-            going = tally.going = tally.going[~is_accepted[tally.going]]
+            can_fall = ~is_accepted & (pvalues > floors)
+            going = tally.going = tally.going[can_fall[tally.going]]
             if len(going) and tally.made > 10 * FIRST_ROUND:  # by now most noise has dropped out
                 needed = ENOUGH * n_columns / (alpha * (is_accepted.sum() + len(going)))
                 seconds = (perf_counter() - started) / count * (needed - tally.made)

@@ -218,10 +218,12 @@ def compare_rankings(
 
 
 def _common_target_type(setups: Mapping[str, CurveSetup]) -> str:
-    numeric = [name for name, setup in setups.items() if setup.data.is_numeric]
-    if 0 < len(numeric) < len(setups):
+    types = {name: setup.data.target.type for name, setup in setups.items()}
+    other, kind = min(types.values()), max(types.values())
+    if other != kind:
+        named = listing(name for name in types if types[name] == kind)
         raise ValueError(
-            f"The target is numeric in {listing(numeric)}, and classes in the other data sets, so "
-            f"their scores cannot be compared. Run two studies, or set {option('target_type')}."
+            f"The target is {kind} in {named}, and {other} in the other data sets, so their "
+            f"scores cannot be compared. Run two studies, or set {option('target_type')}."
         )
-    return "numeric" if numeric else "classes"
+    return kind

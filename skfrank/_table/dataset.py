@@ -13,6 +13,7 @@ import pandas as pd
 from skfrank._base import DataWarning, counted, listing, option, warn
 from skfrank._table import frames, per_row
 from skfrank._table.encode import encode_table
+from skfrank._table.survival import SurvivalTarget, read_outcomes, why_constant
 from skfrank._table.table import Table
 from skfrank._table.target_type import Hint
 from skfrank._table.targets import ClassTarget, NumericTarget, Target
@@ -88,7 +89,18 @@ class Dataset:
 
     @property
     def is_numeric(self) -> bool:
-        return self.target.type == "numeric"
+        """Whether rankers and models read the target as numbers, as they do a survival time."""
+        return isinstance(self.target, NumericTarget)
+
+    @property
+    def is_survival(self) -> bool:
+        return isinstance(self.target, SurvivalTarget)
+
+    @property
+    def survival(self) -> SurvivalTarget:
+        """The target, for code that only a survival time reaches."""
+        assert isinstance(self.target, SurvivalTarget)
+        return self.target
 
     @property
     def group_codes(self) -> np.ndarray | None:
@@ -194,6 +206,12 @@ class Dataset:
         y_dtype = None if self.y_dtype is None else values.dtype
         return replace(self, target=NumericTarget(values), y_dtype=y_dtype)
 
+    def with_residuals_of(self, train: np.ndarray) -> Dataset:
+        """A survival target as the numbers that a model would learn from these rows; others 0."""
+        values = np.zeros(self.table.n_rows)
+        values[train] = self.target.take_rows(train).as_numbers
+        return replace(self, target=NumericTarget(values))
+
     def with_class_numbers(self) -> Dataset:
         """Classes as their places among the sorted labels, which scikit-learn fits far faster."""
         if self.is_numeric:
@@ -243,7 +261,9 @@ def encode_dataset(
     """
     X = frames.as_container(X)
     names, n_rows = frames.column_names(X), X.shape[0]
-    series = per_row.read_y(y, n_rows)
+    outcomes = None if y is None else read_outcomes(y, target_type)
+    # Until the rows are settled, their positions stand for the outcomes.
+    series = per_row.read_y(y if outcomes is None else np.arange(len(outcomes)), n_rows)
     per_row.check_same_order(X, y=y, groups=groups, sample_weight=sample_weight)
     groups, weights = (
         per_row.read_groups(groups, n_rows),
@@ -254,7 +274,10 @@ def encode_dataset(
         X, series, weights = per_row.drop_weightless_rows(X, series, weights)
     named = sorted({p for given in declarations for p in frames.named_categorical(given, names)})
     table = encode_table(X, named, warn_of_names=False)
-    target = per_row.encode_target(series, target_type, hint)
+    if outcomes is None:
+        target = per_row.encode_target(series, target_type, hint)
+    else:
+        target = SurvivalTarget(outcomes[series.to_numpy()], weights)
     _check_varies(target if weights is None else target.take_rows(np.flatnonzero(weights)))
     if len(empty := table.empty_columns()):
         warn(
@@ -275,6 +298,8 @@ def encode_dataset(
 def _check_varies(target: Target) -> None:
     if target.varies:
         return
+    if isinstance(target, SurvivalTarget):
+        raise ConstantTargetError(why_constant(target))
     only = target.labels[:1].tolist()[0]
     if isinstance(target, ClassTarget):
         raise ConstantTargetError(

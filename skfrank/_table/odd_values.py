@@ -33,7 +33,7 @@ def odd_numbers(data: Dataset) -> list[Oddity]:
     lines: list[tuple[int | None, np.ndarray]] = []
     if table.n_rows <= MANY_VALUES:
         return []
-    if data.is_numeric:
+    if data.target.type == "numeric":
         lines.append((None, data.target.as_numbers))
     if not table.is_sparse:
         suspected = np.flatnonzero(_may_be_odd(table.values) & (table.n_categories == 0)).tolist()

@@ -11,6 +11,7 @@ from sklearn.exceptions import DataConversionWarning
 from skfrank._base import check_choice, counted, option, warn
 from skfrank._base.types import TargetType
 from skfrank._table import columns, frames
+from skfrank._table.survival import several_columns
 from skfrank._table.target_type import Hint, guess_target_type, has_fractions
 from skfrank._table.targets import ClassTarget, NumericTarget, Target
 
@@ -27,11 +28,15 @@ def as_series(y: Any, name: str) -> pd.Series:
         y = frames.unmasked(y)
     if not frames.is_frame(y):
         array = np.asarray(y)
+        if array.dtype.names:
+            raise ValueError(several_columns((len(array), len(array.dtype.names))))
         # As text, NumPy would spell a NaN among words "nan".
         y = np.array(y, dtype=object) if array.dtype.kind in "UST" and y is not array else array
         if y.ndim == 1:
             return pd.Series(y, dtype=object if y.dtype.kind in "OUST" else None)
     if len(y.shape) != 2 or y.shape[1] != 1:
+        if name == "y":
+            raise ValueError(several_columns(y.shape))
         raise ValueError(f"{name} should be a 1d array, one value a row; got shape {y.shape}.")
     warn(
         f"A column-vector {name} was passed when a 1d array was expected. Pass one column of it.",

@@ -2,7 +2,7 @@
 
 Each answers for itself how folds are stratified, which metric is the default, how to guess without
 a column, and which numbers a linear model fits. `NumericTarget` has the same methods as
-`ClassTarget`, where they are explained.
+`ClassTarget`, where they are explained. `survival.py` has a third kind.
 """
 
 from __future__ import annotations
@@ -15,6 +15,7 @@ import numpy as np
 from sklearn import model_selection
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
+from skfrank._base import listing
 from skfrank._runtime.jit import as_kernel_array
 from skfrank._table.bulk import MOST_WILD, find_bulk
 
@@ -66,6 +67,11 @@ class ClassTarget:
         return np.argsort(np.argsort(self.classes, kind="stable"))[self.codes]
 
     @property
+    def truth(self) -> np.ndarray:
+        """What a metric's formula sets the predictions against."""
+        return self.as_numbers
+
+    @property
     def varies(self) -> bool:
         """Whether there is anything to tell apart."""
         return bool(np.count_nonzero(self.counts) > 1)
@@ -101,12 +107,13 @@ class ClassTarget:
         np.minimum.at(levels, units, rarity[self.as_numbers])
         return levels
 
-    def needed_in_every_test(self) -> dict[Any, np.ndarray]:
-        """The classes, each with a mask of its rows, without which a fold cannot be scored."""
+    def needed_in_every_test(self) -> dict[tuple[str, str], np.ndarray]:
+        """Masks of the rows without which a fold cannot be scored, by the words of a message."""
         present = np.flatnonzero(self.counts)
         if len(present) > 2:
             return {}
-        return {self.classes[code]: self.codes == code for code in present}
+        subjects = {code: f"The class {listing([self.classes[code]])}" for code in present}
+        return {(subjects[code], "of each class"): self.codes == code for code in present}
 
     def can_test_on(self, rows: np.ndarray) -> bool:
         """ROC AUC needs both of two classes. The metrics of more classes take any rows."""
@@ -200,6 +207,10 @@ class NumericTarget:
         return self.values
 
     @property
+    def truth(self) -> np.ndarray:
+        return self.values
+
+    @property
     def varies(self) -> bool:
         return bool((self.values != self.values[:1]).any())
 
@@ -210,7 +221,7 @@ class NumericTarget:
     def levels_of(self, units: np.ndarray) -> np.ndarray:
         return np.bincount(units, self.values / np.abs(self.values).max()) / np.bincount(units)
 
-    def needed_in_every_test(self) -> dict[Any, np.ndarray]:
+    def needed_in_every_test(self) -> dict[tuple[str, str], np.ndarray]:
         return {}
 
     def can_test_on(self, rows: np.ndarray) -> bool:

@@ -63,7 +63,7 @@ def pooled_by_scorer(
 def pooled_by_formula(task: CurveTask, formula: Formula, condensed: np.ndarray) -> Measured:
     """The same from a formula's condensed outputs."""
     rows = task.folds.tested_rows
-    truth = task.data.target.as_numbers[rows]
+    truth = task.data.target.truth[rows]
     by_resample = [np.bincount(picks, minlength=len(rows)) for picks in _resamples(task, rows)]
     counts = np.array(by_resample, np.int32).T.astype(np.float64, order="C")
     if (weights := task.metric.weights_of(task.data, rows)) is not None:
@@ -82,7 +82,7 @@ def _resamples(task: CurveTask, rows: np.ndarray) -> list[np.ndarray]:
 
     Rows are resampled within their class, so that no class drops out of a resample.
     """
-    strata = np.zeros_like(rows) if task.data.is_numeric else task.data.classes.codes[rows]
+    strata = (task.data.target.strata if task.data.is_numeric else task.data.classes.codes)[rows]
     by_class, sizes = np.argsort(strata, kind="stable"), np.bincount(strata)
     firsts = (np.cumsum(sizes) - sizes)[strata[by_class]]
     draws = check_random_state(task.seed).random_sample((N_RESAMPLES, len(rows)))

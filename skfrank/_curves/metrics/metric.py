@@ -15,6 +15,7 @@ from skfrank._curves.metrics.default import RANKING_METHODS, roc_auc_ovr
 from skfrank._curves.metrics.ranks import roc_auc_of_many
 from skfrank._curves.metrics.stock import Formula, find_formula
 from skfrank._models.coercion import name_of
+from skfrank._models.concordance import concordance, concordances
 from skfrank._models.estimators import has_method, parameters_of
 from skfrank._models.metadata import refuse_weights, request_of
 from skfrank._runtime.sklearn_internals import ScorerParts, scorer_parts
@@ -22,6 +23,7 @@ from skfrank._table import ClassTarget, Dataset, frames
 
 METHODS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
 LARGEST_TARGET = 1e150
+_OF_RANKS = "roc_auc", "average_precision", "concordance"
 
 Responses = Mapping[str, np.ndarray]  # method -> what it returned for some rows
 
@@ -85,6 +87,8 @@ class Metric:
         # Stored estimators hold "accuracy" as their default, whatever their target.
         if scoring is None or (isinstance(scoring, str) and scoring == "accuracy"):
             scoring = data.target.default_scoring
+        if data.is_survival:
+            scoring = _for_survival(scoring)
         if data.is_numeric and (largest := np.abs(data.target.as_numbers).max()) > LARGEST_TARGET:
             raise ValueError(
                 f"The target reaches {largest:.2g}, which is too large to be squared for a score "
@@ -102,6 +106,9 @@ class Metric:
         if scoring is roc_auc_ovr:  # it too reads only predictions
             self.is_made, self.function = True, metrics.roc_auc_score
             self.formula = Formula(RANKING_METHODS, partial(roc_auc_of_many, False, False))
+        if scoring is concordance:
+            self.is_made, self.function = True, concordance
+            self.formula = Formula(("predict",), concordances)
         self.is_weighted = (
             data.weights is not None
             and request_of(self.scorer, "sample_weight", "score") is not False
@@ -135,6 +142,8 @@ class Metric:
 
     def methods_read(self, model: Any, data: Dataset) -> list[str] | None:
         """The methods whose output the scorer reads; None if it needs the fitted model."""
+        if data.is_survival:
+            return ["predict"] if self.function is concordance else None
         usual = metrics.r2_score if data.is_numeric else metrics.accuracy_score
         if isinstance(self.scoring, str) and self.function is usual:
             return ["predict"]
@@ -175,7 +184,8 @@ class Metric:
         """The score of `responses` for `rows`, whose columns stand for the sorted `classes`."""
         weights = self.weights_of(data, rows)
         replay = self._replay(responses, classes, data, rows)
-        return self._call(replay, data.target.take_rows(rows).labels, weights)
+        target = data.target.take_rows(rows)
+        return self._call(replay, target.truth if data.is_numeric else target.labels, weights)
 
     def _replay(
         self, responses: Responses, classes: np.ndarray | None, data: Dataset, rows: np.ndarray
@@ -193,7 +203,18 @@ def ranks_rows(scoring: Any) -> bool:
     """Whether the metric sets rows against each other, as ROC AUC does."""
     parts = scorer_parts(scoring)
     name = getattr(parts.function if parts else scoring, "__name__", scoring)
-    return isinstance(name, str) and ("roc_auc" in name or "average_precision" in name)
+    return isinstance(name, str) and any(part in name for part in _OF_RANKS)
+
+
+def _for_survival(scoring: Any) -> Any:
+    if isinstance(scoring, str) and scoring == "concordance":
+        return concordance
+    if not callable(scoring):
+        raise ValueError(
+            f"{option('scoring', scoring)} cannot judge a survival target. Leave it out for "
+            "'concordance', or pass a function of the model, X and the events and times."
+        )
+    return scoring
 
 
 def _samples(data: Dataset) -> tuple[np.ndarray, Responses]:

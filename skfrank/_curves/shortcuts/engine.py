@@ -14,6 +14,7 @@ from skfrank._curves.shortcuts.protocol import Shortcut, ShortcutQuery
 from skfrank._curves.shortcuts.registry import SHORTCUTS, shortcut_for
 from skfrank._curves.task import CurveTask
 from skfrank._folds import Fold
+from skfrank._models.adapted import takes_outcomes
 from skfrank._models.coercion import table_reader
 from skfrank._models.column_params import column_params
 from skfrank._runtime.progress import track_progress
@@ -35,7 +36,12 @@ def find_shortcut(task: CurveTask) -> Shortcut | None:
     if len(used) < data.table.n_columns:
         data = data.take_columns(used)
     query = ShortcutQuery(_method(task), data, fewest, task.n_jobs)
-    return shortcut_for(task.model, query)
+    if data.is_survival and takes_outcomes(task.model):
+        return None
+    shortcut = shortcut_for(task.model, query)
+    if shortcut is not None and data.is_survival:  # each row that is left out changes the residuals
+        shortcut.holds_out_rows = False
+    return shortcut
 
 
 def float32_advice(model: Any, data: Dataset) -> str:
@@ -66,7 +72,7 @@ def score_passes(
         scores = [_score_fold(task, folds[number], outputs) for (number,), outputs in passes]
         return over_folds(task.folds, np.column_stack(scores))
     rows, formula, whole = task.folds.single_rows, task.formula, None
-    truth = task.data.target.as_numbers[rows]
+    truth = task.data.target.truth[rows]
     for numbers, outputs in passes:
         if formula is not None:
             outputs = formula.condense(outputs, truth[numbers])
@@ -158,6 +164,7 @@ def _predict(
     else:
         fold = Fold(folds.tests[batch[0]], folds.trains[batch[0]])
         train, test = fold.train(data.table.n_rows), fold.test
+        data = data.with_residuals_of(train) if data.is_survival else data
         outputs = shortcut.split(data, train, test, prefixes)
     if shortcut.allows_for_rounding:
         data = data.with_class_numbers()
@@ -183,7 +190,7 @@ def _as_responses(task: CurveTask, outputs: np.ndarray) -> Responses:
 
 def _score_fold(task: CurveTask, fold: Fold, outputs: np.ndarray) -> np.ndarray:
     data, metric, method = task.data, task.metric, _method(task)
-    truth, classes = data.target.as_numbers[fold.test], metric.classes
+    truth, classes = data.target.truth[fold.test], metric.classes
     # What scikit-learn makes of a fold that lacks a class, or of R² on one number, is its own.
     if classes is None or method == "predict":
         is_usual = (truth != truth[0]).any() or metric.is_mean_over_rows

@@ -11,6 +11,7 @@ from scipy import special
 
 from skfrank._scores.anova.adjusted import with_known_covariates
 from skfrank._scores.anova.cautious_tail import column_jumps, formula_pvalues, target_jump
+from skfrank._scores.anova.log_rank import log_rank_pvalues
 from skfrank._scores.anova.scores import score_adjusted, score_f_test
 from skfrank._scores.binning.ranks import rank_values
 from skfrank._scores.request import WHOLE_RANKING
@@ -25,7 +26,7 @@ def safe_pvalues(data: Dataset, formula: np.ndarray, covariates: np.ndarray) -> 
     """From the `formula`'s. A row, or a set of copies, is one witness whatever its weight."""
     n_rows = len(data.weighted_rows)
     data = with_known_covariates(data.without_weightless_rows().without_copies(), covariates)
-    pvalues = formula.copy()
+    pvalues = np.maximum(formula, log_rank_pvalues(data, covariates, None))
     if data.weights is not None:
         # Kish's effective number of rows. It can be too high where a few rows are very heavy.
         shares = data.weights / data.weights.max()

@@ -15,6 +15,7 @@ from skfrank._studies.report.qvalues import RELATED, QValues, may_be_curved
 from skfrank._studies.report.reasons import find_reasons
 from skfrank._studies.report.refits import Refits
 from skfrank._studies.report.responses import Responses
+from skfrank._studies.report.survival_curves import survival_picture
 from skfrank._table import Dataset
 
 OFTEN = 0.25  # of the folds; a column that so many chose is never called unrelated
@@ -127,7 +128,11 @@ def about_effects(
         for place, column in enumerate(kept.tolist()):
             profile, is_paired = responses.profile(place), partners[place] >= 0
             is_date = data.table.times.get(column) == "dates"
-            effects[column] = describe_effect(profile, outcomes, target, is_date, is_paired)
-            pictures[names[column]] = picture_of(profile, outcomes, target)
+            if data.is_survival:
+                effects[column] = describe_effect(profile, outcomes, None, is_date, is_paired)
+                pictures[names[column]] = survival_picture(data, column)
+            else:
+                effects[column] = describe_effect(profile, outcomes, target, is_date, is_paired)
+                pictures[names[column]] = picture_of(profile, outcomes, target)
             partner_names[column] = names[kept[partners[place]]] if is_paired else ""
     return {"effects": effects, "pictures": pictures, "partners": partner_names}

@@ -16,8 +16,9 @@ FEW_ROWS, SMALL_SHARE = 10, 0.02  # a bin under both is not put in words
 
 
 def describe_effect(
-    profile: Profile, outcomes: Outcomes, target: str, is_date: bool, is_paired: bool
+    profile: Profile, outcomes: Outcomes, target: str | None, is_date: bool, is_paired: bool
 ) -> str:
+    """Without a `target`'s name, the model predicts the risk of an event."""
     line, least, most = _extremes(profile)
     means, bins = profile.means[line], profile.bins
     size = means[most] - means[least]
@@ -29,6 +30,9 @@ def describe_effect(
     what = repr(outcomes.names[line]) if outcomes.names else target
     words = "more less most least" if outcomes.names else "higher lower highest lowest"
     more, less, top, bottom = (f"{word} {what}" for word in words.split())
+    if what is None:
+        what = "the risk"
+        more, less, top, bottom = "sooner", "later", "soonest", "latest"
     labels = bins.labels if bins.n_ordered else list(map(repr, bins.labels))
     extremes = f"{top} at {labels[most]}; {bottom} at {labels[least]}"
     if not bins.n_ordered:

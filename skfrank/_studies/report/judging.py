@@ -14,6 +14,7 @@ from skfrank._curves.judge import Estimate, Judge
 from skfrank._curves.setup import CurveSetup
 from skfrank._engine import Method, Problem, choose
 from skfrank._folds import Fold, Folds
+from skfrank._models.concordance import concordance
 from skfrank._models.encoder import with_encoder
 from skfrank._ranking.candidates import FOLD_SAMPLE, sample_rows
 from skfrank._runtime.progress import Progress, run_tasks
@@ -29,7 +30,7 @@ WIDE, COLUMNS_PER_SPLIT = 500, 200
 _SHARES = {
     metrics.accuracy_score, metrics.average_precision_score, metrics.balanced_accuracy_score,
     metrics.f1_score, metrics.jaccard_score, metrics.precision_score, metrics.recall_score,
-    metrics.roc_auc_score,
+    metrics.roc_auc_score, concordance,
 }  # fmt: skip
 _UP_TO_ONE = {
     metrics.r2_score, metrics.explained_variance_score, metrics.d2_absolute_error_score,

@@ -1,11 +1,13 @@
 """Possible leaks: columns whose values or missing values alone nearly decide the target."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import stats
 
 from skfrank._scores.run import score_dataset
 from skfrank._studies.report.copies import unit_ranks
-from skfrank._table import Dataset, Table
+from skfrank._table import Dataset, NumericTarget, Table
 from skfrank._table.suspects import ENOUGH_ROWS
 
 ENTROPY_SHARE = 0.85  # for two even classes, about 2% of the rows go against the column
@@ -27,6 +29,10 @@ def decided_by_values(data: Dataset) -> np.ndarray:
     table = data.table
     if table.n_rows < ENOUGH_ROWS or labels_mostly_differ(data):
         return np.zeros(table.n_columns, bool)
+    if data.is_survival:  # by the time itself, or by whether the event happened
+        parts = (each.astype(float) for each in (data.survival.times, data.survival.events))
+        wholes = [replace(data, target=NumericTarget(y)) for y in parts if np.ptp(y) > 0]
+        return np.any(list(map(decided_by_values, wholes)), axis=0)
     if data.is_numeric:
         y = data.target.as_numbers
         shares = np.concatenate([_variance_shares(block, y) for block in table.dense_blocks()])

@@ -47,23 +47,29 @@ class Bins(NamedTuple):
     n_ordered: int  # the first so many rise with a number; 0 for categories
 
 
-def cut_column(table: Table) -> Bins:
+def cut_column(table: Table, most_values: int = MOST_BARS, most_ranges: int = MOST_BINS) -> Bins:
     """`table` is dense, and has one column. Missing values are the last bin."""
     values = table.values[0]
     is_known, of_row = ~np.isnan(values), np.zeros(len(values), np.int64)
     if table.categories:
-        of_row[is_known], labels = _categories(values[is_known].astype(int), table.categories[0])
+        of_row[is_known], labels = _categories(
+            values[is_known].astype(int), table.categories[0], most_values
+        )
     else:
-        of_row[is_known], labels = _ranges(values[is_known], table.times.get(0))
+        of_row[is_known], labels = _ranges(
+            values[is_known], table.times.get(0), most_values, most_ranges
+        )
     n_ordered = 0 if table.categories else len(labels)
     of_row[~is_known] = len(labels)
     return Bins(of_row, labels if is_known.all() else [*labels, MISSING], n_ordered)
 
 
-def _categories(codes: np.ndarray, categories: np.ndarray) -> tuple[np.ndarray, list[str]]:
+def _categories(
+    codes: np.ndarray, categories: np.ndarray, most: int
+) -> tuple[np.ndarray, list[str]]:
     counts = np.bincount(codes)
     shown = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-    n_others = len(shown) - MOST_BARS if len(shown) > MOST_BARS + 2 else 0
+    n_others = len(shown) - most if len(shown) > most + 2 else 0
     shown = np.sort(shown[: len(shown) - n_others])
     places = np.full(len(counts), len(shown))
     places[shown] = np.arange(len(shown))
@@ -71,12 +77,14 @@ def _categories(codes: np.ndarray, categories: np.ndarray) -> tuple[np.ndarray, 
     return places[codes], [*labels, f"{n_others:,} others"] if n_others else labels
 
 
-def _ranges(values: np.ndarray, kind: str | None) -> tuple[np.ndarray, list[str]]:
+def _ranges(
+    values: np.ndarray, kind: str | None, most_values: int, most_ranges: int
+) -> tuple[np.ndarray, list[str]]:
     if not len(values):
         return values, []
     (ranks,), (codes,) = rank_values(values[None])
-    if codes.max() >= MOST_BARS:
-        n_bins = min(max(len(values) // ROWS_PER_BIN, 3), MOST_BINS)
+    if codes.max() >= most_values:
+        n_bins = min(max(len(values) // ROWS_PER_BIN, 3), most_ranges)
         codes = np.unique(np.floor(ranks * n_bins / len(values)), return_inverse=True)[1]
     members = [values[codes == code] for code in np.unique(codes)]
     ends = np.array([(each.min(), each.max()) for each in members])

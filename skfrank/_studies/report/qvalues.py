@@ -18,6 +18,7 @@ from skfrank._ranking import as_ranker
 from skfrank._ranking.record import qvalues_of
 from skfrank._scores.anova.adjusted import with_known_covariates
 from skfrank._scores.anova.cautious_tail import formula_pvalues
+from skfrank._scores.anova.log_rank import log_rank_pvalues
 from skfrank._scores.anova.safe_pvalues import UNREMARKABLE, as_normal_scores
 from skfrank._scores.anova.scores import score_f_test
 from skfrank._scores.request import WHOLE_RANKING, RankRequest
@@ -51,6 +52,11 @@ def find_qvalues(
         nothing = np.full(n_columns, np.nan)
         return QValues(nothing, np.zeros(n_columns, bool), f"There are no q-values, because {why}.")
     data = with_known_covariates(data, covariates)
+    floors, also = np.zeros(n_columns), ""
+    if data.is_survival:  # with the columns as the other test reads them
+        table = data.table if is_adjusted else _as_normal_scores(data).table
+        floors = log_rank_pvalues(replace(data, table=table), covariates, groups_to_remove(data))
+        also = " Each must also pass a log-rank test, which allows for unequal censoring."
     if not is_adjusted:  # ranks would bend the straight lines by which covariates are taken out
         data = _as_normal_scores(data)
     tally = Tally(as_ranker("f_test"), data, covariates, seed, n_jobs)
@@ -67,9 +73,10 @@ def find_qvalues(
         test = "They come from an F-test of each column's ranks by itself"
         test += ", by permutation where a value is rare." if len(tally.going) else "."
     is_bound = _permute(data, pvalues, tally, has_formula)
-    qvalues = qvalues_of(pvalues)
+    is_bound &= pvalues > floors
+    qvalues = qvalues_of(np.maximum(pvalues, floors))
     # The correction can hand one column's bound on to another.
-    return QValues(qvalues, np.isin(qvalues, qvalues[is_bound]), test)
+    return QValues(qvalues, np.isin(qvalues, qvalues[is_bound]), test + also)
 
 
 def may_be_curved(data: Dataset) -> np.ndarray:

@@ -126,7 +126,7 @@ class Refits:
             outputs = [np.concatenate(outputs, axis=1)]
         draws = []
         for rows, own, weights in zip(self._parts, outputs, self._weights, strict=True):
-            truth = task.data.target.as_numbers[rows]
+            truth = task.data.target.truth[rows]
             with np.errstate(divide="ignore", invalid="ignore"):  # a fold may lack a class
                 draws.append(task.formula.total(task.formula.condense(own, truth), truth, weights))
         is_finite = np.isfinite(draws).all()

@@ -12,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
+from skfrank._models.concordance import risk_of
 from skfrank._studies.report.profiles import MOST_BARS, Outcomes, Profile, cut_column
 from skfrank._table import Dataset, frames
 
@@ -80,7 +81,9 @@ class Responses:
             for place, donors in swap.items():
                 rows[self._places[place], number] = donors
         X = frames.take_cells(self._X, rows.reshape(len(rows), -1))
-        if self._data.is_numeric:
+        if self._data.is_survival:
+            predicted = risk_of(self._model, X)[None]
+        elif self._data.is_numeric:
             predicted = np.reshape(self._model.predict(X), (1, -1))
         elif self._calibration is None:
             predicted = self.outcomes.shares(self._model.predict_proba(X), self._model.classes_)

@@ -40,7 +40,7 @@ MOST_SUSPECTS = 10  # that are spelled out one by one
 
 def run_report(selector: SelectFewest, problem: Problem, judge: Judge, y: Any) -> Report:
     """`judge` has the outer folds, and the problem's columns in use."""
-    setup, target = judge.setup, getattr(y, "name", None)
+    setup, target = judge.setup, None if problem.data.is_survival else getattr(y, "name", None)
     oddities = [*odd_numbers(setup.data), *stray_labels(setup.data, N_FOLDS)]
     warn_of_oddities(setup.data, oddities)
     n_steps = len(setup.folds) + 3
@@ -112,7 +112,7 @@ def _fit(
         estimator = seeded(estimator, selector.random_state)
     model = FilteredLearner(estimator, clone(selector))
     has_odd_labels = data.target.with_plain_labels() is not data.target
-    if has_odd_labels and not isinstance(estimator, str | AdaptedModel):
+    if (has_odd_labels or data.is_survival) and not isinstance(estimator, str | AdaptedModel):
         model.set_params(classifier=AdaptedModel(estimator))
     metadata = fit_metadata(model, data.groups, data.weights)
     model["selector"].__skfrank_keep__(problem, choice)

@@ -23,6 +23,8 @@ _MEANINGS = {
     "which is which (ROC AUC). 1 is perfect.",
     "r2": "The share of the target's ups and downs that the model predicts (R²). 1 is perfect, "
     "and below 0 is worse than the tested rows' average.",
+    "concordance": "Given two rows, how often the model can tell which has the event sooner "
+    "(concordance). 1 is perfect.",
     "accuracy": "The share of the rows that the model gets right (accuracy).",
     "balanced_accuracy": "The share of a class's rows that the model gets right, averaged over "
     "the classes (balanced accuracy).",
