@@ -1,4 +1,4 @@
-"""Models of the boosting libraries, for the tests that have them."""
+"""The boosting libraries and scikit-survival, for the tests that have them."""
 
 import os
 from importlib import import_module
@@ -8,11 +8,18 @@ import pytest
 PREFIXES = {"lightgbm": "LGBM", "xgboost": "XGB", "catboost": "CatBoost"}
 
 
+def _load(name):
+    # `.ci/run` installs them, and says so with this variable.
+    return (import_module if os.environ.get("SKFRANK_BOOSTERS") else pytest.importorskip)(name)
+
+
+def scikit_survival(module):
+    return _load(f"sksurv.{module}")
+
+
 class Library:
     def __init__(self, name):
-        # `.ci/run` installs them, and says so with this variable.
-        load = import_module if os.environ.get("SKFRANK_BOOSTERS") else pytest.importorskip
-        self.name, self.module = name, load(name)
+        self.name, self.module = name, _load(name)
 
     def kind(self, job):
         return getattr(self.module, PREFIXES[self.name] + job)

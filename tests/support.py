@@ -156,3 +156,12 @@ def encode_target(y, n_rows):
 def shuffled(n_folds, kind=StratifiedKFold):
     """The folds that a number stands for, under the default seed."""
     return kind(n_folds, shuffle=True, random_state=0)
+
+
+def survival_table(n_rows=300):
+    """The event comes sooner with a and later with b. Column d only hastens the censoring."""
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.normal(size=(n_rows, 4)), columns=list("abcd"))
+    ends = random.exponential(100 * np.exp(0.7 * X.b - X.a))
+    leaves = random.exponential(150 * np.exp(-1.5 * X.d))
+    return X, pd.DataFrame({"days": np.minimum(ends, leaves), "died": ends <= leaves})

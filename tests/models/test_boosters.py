@@ -248,7 +248,7 @@ def test_a_constant_first_column(library):
 def test_skfrank_imports_none_of_them():
     code = (
         "import sys, skfrank; skfrank.with_encoder, skfrank.feature_report; "
-        f"assert not sys.modules.keys() & {set(PREFIXES)}"
+        f"assert not sys.modules.keys() & { {*PREFIXES, 'sksurv'} }"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 

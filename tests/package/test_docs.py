@@ -85,6 +85,8 @@ def test_the_guides_task_takes_at_most_ten_lines():
         ("glass2", "0.7891"),
         ("orngfss", "physician-fee-freeze"),
         ("batch_effect", "batch: 5 real markers, and 0 false"),
+        ("credit_sources", "The list costs 5.5"),
+        ("time_to_churn", "Related to how soon: price calls\n"),
     ],
 )
 def test_examples(example, shows, capsys, monkeypatch):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.base import clone
-from support import ROOT, mixed_frame
+from support import ROOT, mixed_frame, survival_table
 
 from skfrank import AURCScorer, Comparison, SOAPSelector
 from skfrank.datasets import load_glass2
@@ -161,3 +161,24 @@ def test_a_stored_subclass_gains_its_parents_new_parameters():
 def test_a_pickle_from_a_newer_release_says_so():
     with pytest.raises(ValueError, match=r"newer skfrank.*Upgrade"):
         SOAPSelector().__setstate__({"_format": 99})
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_groups_prices_and_survival_of_format_7(tmp_path):
+    stored = pickle.loads((STORED / "survival-and-prices-7.pickle").read_bytes())
+    X, y = survival_table()
+    for learner, risks, score, ranked in stored["learners"]:
+        assert_allclose(learner.predict(X), risks, atol=1e-9)
+        assert learner.score(X, y) == pytest.approx(score)
+        assert learner[0].get_ranking().names == ranked
+    report, text, groups = stored["report"]
+    assert (report.model[0].kept_groups_, report.model[0].price_) == (["lab", "b"], 2.5)
+    assert report.columns.group.tolist() == groups and repr(report)[:20] == text[:20]
+    report.to_html(tmp_path / "page.html")
+    assert "Kaplan-Meier" in (tmp_path / "page.html").read_text("utf-8")
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_a_selector_from_before_format_7_has_its_columns_as_groups():
+    fewest = pickle.loads((STORED / "estimators-5.pickle").read_bytes())["selectors"][0][0]
+    assert (fewest.kept_groups_, fewest.price_) == (fewest.get_ranking().top(fewest.n_features_), 0)
