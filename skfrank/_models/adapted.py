@@ -321,6 +321,7 @@ class AdaptedModel(VersionedPickle, BaseEstimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy for classes, R² for numbers, and concordance for a survival time."""
+        check_is_fitted(self)
         if self._is_survival:
             return concordance(self, X, y, sample_weight)
         if self._is_regressor():

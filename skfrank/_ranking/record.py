@@ -63,8 +63,8 @@ class RankingRecord:
     def in_groups(self, request: RankRequest) -> RankingRecord:
         """As `led_by`, and each group's columns now stand with its first, and have its score."""
         ranking, grouping = self.led_by(request), request.grouping
-        if grouping is None:
-            return ranking
+        if grouping is None:  # though a selector that made it may have had groups of its own
+            return ranking if self.groups is None else replace(ranking, groups=None)
         groups = grouping.groups_of(ranking.order)
         firsts = np.array([columns[0] for columns in grouping.members()])
         ranked, places = np.unique(grouping.codes[ranking.order], return_index=True)

@@ -28,6 +28,8 @@ def one_column_each(data: Dataset, grouping: Grouping) -> Dataset:
         if len(columns) > 1:
             made[group] = np.zeros(data.table.n_rows)
             made[group][rows] = _predict(data.take_columns(columns).take_rows(rows), folds)
+    if not made:
+        return data
     X = data.take_columns(np.array([columns[0] for columns in members])).X
     if sparse.issparse(X):
         alone = np.delete(np.arange(len(members)), list(made))

@@ -18,6 +18,7 @@ from skfrank._ranking.permutation import rises_in_error
 from skfrank._ranking.protocol import Ranker, selector_parts
 from skfrank._ranking.record import RankingRecord
 from skfrank._ranking.third_party import is_fitted, last_step, thawed
+from skfrank._scores.grouping import Grouping
 from skfrank._scores.request import RankRequest
 from skfrank._table import Dataset, frames
 from skfrank._table.failure_hints import explaining_failure
@@ -77,6 +78,7 @@ class TrainedRanker(Ranker):
         own, is_named = self._columns_in(data)
         X = frames.take_columns(data.source.X, own)
         X = X if weighted.rows is None else frames.take_rows(X, weighted.rows)
+        # scikit-learn warns of names that it has not seen. A LightGBM Booster needs the dtypes.
         if frames.is_frame(X) and not is_named and not hasattr(self.given, "pandas_categorical"):
             X = frames.to_array(X)
 
@@ -84,8 +86,8 @@ class TrainedRanker(Ranker):
         places = np.full(data.source.given.shape[1], -1)
         places[own] = np.arange(len(own))
         places = places if data.columns is None else places[data.columns]
-        codes = np.arange(len(places)) if request.grouping is None else request.grouping.codes
-        groups = [places[(codes == code) & (places >= 0)] for code in range(codes.max() + 1)]
+        grouping = request.grouping or Grouping(np.arange(len(places)), data.table.names)
+        groups = [each[each >= 0] for each in map(places.take, grouping.members())]
 
         random, n_rows = check_random_state(self.seed), weighted.table.n_rows
         n_shuffles = np.clip(ENOUGH_ROWS // n_rows, FEWEST_SHUFFLES, MOST_SHUFFLES)
@@ -94,7 +96,7 @@ class TrainedRanker(Ranker):
         y = weighted.target.truth if data.is_numeric else weighted.target.labels
         with explaining_failure(f"The ranker {self.label}", data):
             rises, _ = rises_in_error(model, X, y, weighted.weights, groups, shuffles)
-        return RankingRecord.of(rises[codes], data, self.label)
+        return RankingRecord.of(rises[grouping.codes], data, self.label)
 
     def _rank_fairly(self, data: Dataset, request: RankRequest) -> RankingRecord:
         return self._rank(data, request)  # on new rows, an identifier earns nothing

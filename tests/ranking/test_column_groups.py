@@ -47,7 +47,7 @@ ORDER = ["answer", "age", "noise"]
         "tree_gain",
         "ridge",
         f_regression,
-        SelectKBest(f_regression, k=1),
+        pytest.param(SelectKBest(f_regression, k=1), id="SelectKBest"),
     ],
     ids=lambda each: str(getattr(each, "__name__", each)),
 )
