@@ -32,6 +32,7 @@ def read_groups(arguments: Namespace, known: list[str]) -> tuple[Groups, dict[st
     labels = _texts(listed["group"]) if "group" in listed else [""] * len(names)
     amounts = _amounts(listed["price"], reading) if "price" in listed else [np.nan] * len(names)
 
+    _check_spellings(labels, reading)
     by_spelling = {normalize("NFC", name): name for name in known}
     groups: Groups = {}
     prices: dict[str, float] = {}
@@ -47,6 +48,18 @@ def read_groups(arguments: Namespace, known: list[str]) -> tuple[Groups, dict[st
                 "for once, so give its whole price, in one of its rows or in all."
             )
     return groups, prices or None
+
+
+def _check_spellings(labels: list[str], reading: Reading) -> None:
+    """A slip would split a group, and make one part of it free."""
+    seen: dict[str, str] = {}
+    for label in labels:
+        first = seen.setdefault(normalize("NFKC", label).casefold().rstrip("."), label)
+        if first != label:
+            raise reading.error(
+                f"it has both {shown(first)} and {shown(label)} as groups. Spell them alike, or "
+                "name them further apart."
+            )
 
 
 def _texts(column: Column) -> list[str]:

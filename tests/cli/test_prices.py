@@ -63,6 +63,7 @@ def test_a_list_as_a_spreadsheet_saves_it(run):
         ("column,group\naa,lab\n", "", "'aa' is not a column of the table"),
         ("column,group\na,lab\na,kit\n", "", "'a' is in both 'lab' and 'kit'"),
         ("column,group,price\na,lab,1\nb,lab,2\n", "", "'lab' has the prices 1 and 2"),
+        ("column,group,price\na,lab,1\nb,Lab,\n", "", "both 'lab' and 'Lab' as groups"),
         ("column,group,price\na,lab,-1\n", "", "The price of 'lab'"),
         ("column,group,price\na,lab,ask\n", "", "not all numbers"),
         ("column,group,price\na,lab,1\nd,kit,?\n", "", "'?' is no price"),

@@ -290,3 +290,14 @@ def test_a_class_weight_goes_to_its_label(name, key, labels):
 def test_lightgbms_base_class_is_refused():
     with pytest.raises(ValueError, match="Use LGBMClassifier or LGBMRegressor"):
         rank_features(X, S, Library("lightgbm").kind("Model")(objective="regression"))
+
+
+@EVERY_LIBRARY
+def test_a_model_from_before_format_7_reads_dates_as_it_did(name):
+    """Those got the seconds since 1970, and stored neither an origin nor the type of the target."""
+    days = pd.to_datetime(np.arange(300), unit="D")  # so that the origin is 0
+    model = adapted(Library(name)("Regressor")).fit(X.assign(day=days), S)
+    state = model.__getstate__() | {"_format": 6}
+    del state["_origins"], state["_is_survival"]
+    (old := adapted(Library(name)("Regressor"))).__setstate__(state)
+    assert old.score(X.assign(day=days), S) == model.score(X.assign(day=days), S)
