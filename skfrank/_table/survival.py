@@ -13,7 +13,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from skfrank._base import counted, listing, option
+from skfrank._base import counted, listing, on_command_line, option
 from skfrank._table import columns, frames
 from skfrank._table.targets import ClassTarget, NumericTarget
 
@@ -175,7 +175,7 @@ def _read_events(column: pd.Series, name: str) -> np.ndarray:
         raise ValueError(
             f"{subject} must be yes or no, true or false, or 1 or 0, but it holds "
             f"{listing(labels.tolist())}. Make it 1 where the event happened, and 0 where the row "
-            "is censored. The time comes first, then the event."
+            "is censored." + ("" if on_command_line() else " The time comes first, then the event.")
         )
     return np.array([_ANSWERS[word] for word in words], bool)[codes]
 
