@@ -110,12 +110,9 @@ def simulate(case, seed, n_rows=200):
         hazards = np.exp(0.7 * X.age)
     if case == "weights":
         rows["sample_weight"] = random.lognormal(size=n_rows)
-    if case == "families":  # who share their columns, and a frailty
+    if case == "families":  # who are alike in their columns, and share a frailty
         rows["groups"] = np.arange(n_rows) // 4
-        X, leaving = (
-            X.iloc[rows["groups"]].reset_index(drop=True),
-            leaving.to_numpy()[rows["groups"]],
-        )
+        X.iloc[:, :6] += random.normal(size=(n_rows, 6))[rows["groups"]]
         hazards = random.lognormal(size=n_rows)[rows["groups"]]
     ends, leaves = random.exponential(1 / hazards), random.exponential(1 / leaving)
     return X, pd.DataFrame({"time": np.minimum(ends, leaves), "event": ends <= leaves}), rows
