@@ -34,6 +34,7 @@ from skfrank._table.survival import SurvivalTarget, read_outcomes
 from skfrank._table.targets import are_plain
 
 _NO_WORD = re.compile(r"\W")
+FAR = 10_000  # times half its range, from which a column is counted from its least value
 
 
 def adapted(model: Any) -> Any:
@@ -240,12 +241,14 @@ class AdaptedModel(VersionedPickle, BaseEstimator):
         declared = library.columns_in("categories", params)
         table = encode_table(X, declared, warn_of_names=False)
         self._categories, self._times = table.categories, table.times
-        # Seconds since 1970 are too large for float32, in which a whole minute would be one value.
-        self._origins = {
-            column: float(np.fmin.reduce(table.values[column]))
-            for column, kind in table.times.items()
-            if kind == "dates"
-        }
+        # In float32, a whole minute of seconds since 1970 would be one value.
+        self._origins = {}
+        if not table.is_sparse:
+            lows, highs = np.fmin.reduce(table.values, axis=1), np.fmax.reduce(table.values, axis=1)
+            is_far = np.abs(lows) / FAR > highs / 2 - lows / 2
+            is_far[[at for at, kind in table.times.items() if kind == "dates"]] = True
+            is_far[list(table.categories)] = False
+            self._origins = {int(at): float(lows[at]) for at in np.flatnonzero(is_far)}
         constrained = library.columns_in("order", params)
         ordered = [
             at for at in frames.ordered_columns(X) if library.reads_order or at in constrained

@@ -7,13 +7,13 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
-from skfrank._base import check_choice, option
+from skfrank._base import check_choice, listing, option
 from skfrank._models.adapted import AdaptedModel, adapted, seeded, takes_outcomes
 from skfrank._models.base import TableModel
 from skfrank._models.by_name import ModelByName
 from skfrank._models.column_params import NoColumnsError, column_params, narrowed
 from skfrank._models.encoder import TableEncoder
-from skfrank._models.estimators import active_steps, has_method, tell_target_type
+from skfrank._models.estimators import TREES, active_steps, has_method, is_a, tell_target_type
 from skfrank._models.names import MODELS, make_model, not_classes
 from skfrank._table import Dataset, frames
 from skfrank._table.target_type import Hint
@@ -72,6 +72,13 @@ def table_reader(model: Any) -> Any:
 
 def model_inputs(model: Any, data: Dataset) -> tuple[Any, Any]:
     """X and y. Ours are told of every category and class, so that any fold knows them all."""
+    if is_a(model, *TREES) and (
+        dates := [at for at, kind in data.table.times.items() if kind == "dates"]
+    ):
+        raise ValueError(
+            f"{name_of(model)} works in float32, which would merge the dates in "
+            f"{listing(data.table.names[dates])}. Wrap it in skfrank.with_encoder."
+        )
     X, y = (data.X, data.y) if table_reader(model) is None else data.declared(name_of(model))
     return X, data.survival.outcomes if data.is_survival and takes_outcomes(model) else y
 

@@ -10,6 +10,8 @@ from sklearn.pipeline import Pipeline
 
 from skfrank._base import VersionedPickle
 
+TREES = "BaseDecisionTree", "BaseForest", "BaseGradientBoosting"  # scikit-learn's, in float32
+
 
 def parameters_of(function: Any) -> Mapping[str, inspect.Parameter]:
     try:

@@ -9,7 +9,7 @@ from scipy import sparse
 from skfrank._models.adapted import has_booster
 from skfrank._models.boosters import is_linear_booster
 from skfrank._models.concordance import predicts_survival
-from skfrank._models.estimators import is_a, is_selector
+from skfrank._models.estimators import TREES, is_a, is_selector
 from skfrank._ranking.coefficients import standard_deviations
 from skfrank._ranking.third_party import last_step
 from skfrank._table import Dataset, frames
@@ -17,7 +17,6 @@ from skfrank._table.dataset import Source
 from skfrank._table.plain_numbers import text_columns
 
 _LINEAR = "LinearModel", "LinearClassifierMixin", "BaseSGD", "_GeneralizedLinearRegressor"
-_TREES = "BaseDecisionTree", "BaseForest", "BaseGradientBoosting"
 UNEQUAL = 10  # times as many places to cut one column as another
 GLANCE = 1000  # rows
 
@@ -54,7 +53,7 @@ def would_be_unfair(estimator: Any, data: Dataset) -> bool:
         is_selector(model)
         or is_linear(model)
         or data.table.is_sparse
-        or not (is_a(model, *_TREES) or has_booster(model))
+        or not (is_a(model, *TREES) or has_booster(model))
     ):
         return False
     values = np.sort(data.table.values[:, :: max(1, data.table.n_rows // GLANCE)], axis=1)

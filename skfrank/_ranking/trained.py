@@ -151,6 +151,11 @@ def _ask(booster: Any, X: Any, as_log_odds: bool = False) -> np.ndarray:
     if not hasattr(booster, "save_config"):
         return np.asarray(booster.predict(X))
     matrix = sys.modules["xgboost"].DMatrix(X, enable_categorical=True)  # its Booster imported it
+    if matrix.num_col() != booster.num_features():  # it would take the rest for missing values
+        raise ValueError(
+            f"The Booster has {booster.num_features()} columns, but X has {matrix.num_col()}. "
+            "Pass the columns that it was trained on."
+        )
     return np.asarray(booster.predict(matrix, output_margin=as_log_odds, validate_features=False))
 
 

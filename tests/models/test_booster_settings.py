@@ -194,7 +194,8 @@ def test_timestamps_seconds_apart_stay_apart(name, wrap):
     seconds = np.arange(300) % 30
     table = pd.DataFrame({"at": pd.Timestamp("2026-03-01") + pd.to_timedelta(seconds, "s")})
     y = seconds // 5 % 2
-    assert wrap(Library(name)(n_estimators=30)).fit(table, y).score(table, y) == 1
+    for times in (table, pd.DataFrame({"at": 1_772_000_000 + seconds})):
+        assert wrap(Library(name)(n_estimators=30)).fit(times, y).score(times, y) == 1
 
 
 @EVERY_LIBRARY

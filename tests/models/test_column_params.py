@@ -1,6 +1,7 @@
 """Parameters that name columns follow them, in scikit-learn's own models."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.base import clone
@@ -134,3 +135,12 @@ def test_the_rows_for_early_stopping():
     assert len(held) == 20 and not set(rows[train] // 10) & set(rows[held] // 10)
     train, held = validation_rows(y, False, None, rows // 3, 0)
     assert (rows[train] // 3).max() < (rows[held] // 3).min()
+
+
+def test_a_tree_gets_no_dates_that_it_would_merge():
+    seconds = np.arange(300) % 30
+    table = pd.DataFrame({"at": pd.Timestamp("2026-03-01") + pd.to_timedelta(seconds, "s")})
+    tree, y = DecisionTreeRegressor(), seconds // 5 % 2
+    assert AURCScorer(with_encoder(tree), cv=3, time=False)(["at"], table, y) == 1
+    with pytest.raises(ValueError, match=r"would merge the dates in 'at'.*with_encoder"):
+        AURCScorer(tree, cv=3, time=False)(["at"], table, y)

@@ -141,3 +141,11 @@ def test_a_boosters_classes_are_the_sorted_labels_or_an_error(name):
     assert rank_features(NEW, np.where(NEW.b > 0, "yes", "no"), booster).names[0] == "b"
     with pytest.raises(ValueError, match="Give y as the codes it was trained on"):
         rank_features(NEW, np.where(NEW.b > 0, "bad", "good"), booster)
+
+
+@pytest.mark.boosters
+@pytest.mark.parametrize("name", ["lightgbm", "xgboost"])
+def test_a_booster_without_names_needs_all_its_columns(name):
+    _, booster = booster_of(name, "Regressor", OLD.to_numpy(), OLD_Y)
+    with pytest.raises(Exception, match=r"Booster has 4 columns|number of features in data \(3\)"):
+        rank_features(NEW.iloc[:, :3], NEW_Y, booster)
