@@ -1,4 +1,4 @@
-"""The flags for groups of columns, and the file that lists them with their prices."""
+"""Reading the file that lists groups of columns, with their prices."""
 
 from argparse import Namespace
 from pathlib import Path
@@ -11,6 +11,7 @@ from skfrank._base import listing, suggest
 from skfrank._io.columns import Column
 from skfrank._io.options import Reading, shown
 from skfrank._io.read import read_columns
+from skfrank._io.text_notes import plain_spelling
 
 Groups = dict[str, list[str]]
 
@@ -54,7 +55,7 @@ def _check_spellings(labels: list[str], reading: Reading) -> None:
     """A slip would split a group, and make one part of it free."""
     seen: dict[str, str] = {}
     for label in labels:
-        first = seen.setdefault(normalize("NFKC", label).casefold().rstrip("."), label)
+        first = seen.setdefault(plain_spelling(label), label)
         if first != label:
             raise reading.error(
                 f"it has both {shown(first)} and {shown(label)} as groups. Spell them alike, or "

@@ -148,7 +148,7 @@ class _Search:
             # A cheap substitute adds nothing to the ranking's first, so it must be sought alone.
             request = replace(self.request, depth=None)
             scores = as_ranker("f_test").rank(self.judge.setup.data, request).scores
-            scores = scores[[columns[0] for columns in self.grouping.members()]]
+            scores = scores[self.grouping.first_columns]
             others = others[np.argsort(-scores[others], kind="stable")]
             related = others[scores[others] > RELATED]
             is_free = self.grouping.prices[related] == 0

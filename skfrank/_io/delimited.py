@@ -90,8 +90,8 @@ def _find_delimiter(sample: list[str]) -> str:
     shares = {delimiter: agreement(delimiter) for delimiter in _DELIMITERS}
     best = max(shares, key=shares.__getitem__)
     # A tab may only set a name apart from numbers that spaces align, as in UCI's auto-mpg.
-    n_aligned = sum(bool(_ALIGNED.search(_QUOTED.sub("", line))) for line in sample)
-    is_padding = best == "\t" and 2 * n_aligned > len(sample)
+    are_aligned = (bool(_ALIGNED.search(_QUOTED.sub("", line))) for line in sample)
+    is_padding = best == "\t" and 2 * sum(are_aligned) > len(sample)
     if (shares[best] < 0.5 or is_padding) and agreement(" ") > 0.8:
         return " "
     return best if shares[best] else ","

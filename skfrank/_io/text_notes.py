@@ -12,6 +12,11 @@ from skfrank._io.grid import Cells
 from skfrank._io.options import Reading, shown
 
 
+def plain_spelling(label: str) -> str:
+    """The same for labels that differ only by a likely slip, such as case or a final full stop."""
+    return normalize("NFKC", label).casefold().rstrip(".")
+
+
 def first_odd_number(column: Cells, reading: Reading) -> int:
     """The first cell that does not go with the commonest decimal mark and unit."""
     cells, sample = column.labels, list(filter(None, column.of_rows(slice(1000))))
@@ -120,7 +125,7 @@ class TextNotes:
         seen: dict[str, str] = {}
         for label in labels:
             if label in others and len(label) > 2:  # in short codes, case often does matter
-                first = seen.setdefault(normalize("NFKC", label).casefold().rstrip("."), label)
+                first = seen.setdefault(plain_spelling(label), label)
                 if normalize("NFC", first) != normalize("NFC", label):
                     problem = f"has both {shown(first)} and {shown(label)}, as two categories."
                     advice = "If they are one, spell them alike."

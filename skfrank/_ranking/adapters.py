@@ -183,10 +183,8 @@ class EstimatorRanker(Ranker):
             self.estimator, "predict"
         ):
             return super().score_groups(data, request, grouping)
-        members = grouping.members()
-        scores = permutation_scores(self._fit, data, members, self.seed)
-        firsts = data.take_columns(np.array([columns[0] for columns in members]))
-        return RankingRecord.of(scores, firsts, self.label)
+        scores = permutation_scores(self._fit, data, grouping.members(), self.seed)
+        return RankingRecord.of(scores, data.take_columns(grouping.first_columns), self.label)
 
     def _rank(self, data: Dataset, request: RankRequest) -> RankingRecord:
         if not self.is_fixed and importances.would_be_unfair(self.estimator, data):

@@ -82,7 +82,7 @@ class Ranker:
         asked = request.for_columns(used)
         assert asked.grouping is not None
         found = self.score_groups(data.take_columns(used), asked, asked.grouping)
-        firsts = used[[columns[0] for columns in asked.grouping.members()]]
+        firsts = used[asked.grouping.first_columns]
         ranking = found.moved_to(data, firsts[found.order])
         return replace(ranking, order=np.append(ranking.order, last), fingerprint=None)
 

@@ -66,7 +66,7 @@ class RankingRecord:
         if grouping is None:  # though a selector that made it may have had groups of its own
             return ranking if self.groups is None else replace(ranking, groups=None)
         groups = grouping.groups_of(ranking.order)
-        firsts = np.array([columns[0] for columns in grouping.members()])
+        firsts = grouping.first_columns
         ranked, places = np.unique(grouping.codes[ranking.order], return_index=True)
         firsts[ranked] = ranking.order[places]
         firsts = firsts[grouping.codes]

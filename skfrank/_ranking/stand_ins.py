@@ -30,13 +30,13 @@ def one_column_each(data: Dataset, grouping: Grouping) -> Dataset:
             made[group][rows] = _predict(data.take_columns(columns).take_rows(rows), folds)
     if not made:
         return data
-    X = data.take_columns(np.array([columns[0] for columns in members])).X
+    X = data.take_columns(grouping.first_columns).X
     if sparse.issparse(X):
         alone = np.delete(np.arange(len(members)), list(made))
         parts = [frames.take_columns(X, alone), np.column_stack(list(made.values()))]
         X = sparse.hstack(parts, format="csc")[:, np.argsort([*alone, *made])]
     else:
-        X = frames.to_pandas(X).set_axis(data.table.names[[each[0] for each in members]], axis=1)
+        X = frames.to_pandas(X).set_axis(data.table.names[grouping.first_columns], axis=1)
         has_many_classes = not data.is_numeric and data.classes.n_classes > 2
         for group, values in made.items():
             X.isetitem(group, pd.Categorical(values.astype(int)) if has_many_classes else values)

@@ -1,7 +1,7 @@
 """The things that scikit-learn has no public way to tell. No other file reads its privates."""
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from sklearn import get_config
@@ -39,27 +39,25 @@ class Search(NamedTuple):
     scoring: Any
 
 
-def searches_under_way() -> Iterator[Search]:
-    """Those that have called the caller. Only the stack tells what they were given."""
+def _calling_searches() -> Iterator[Mapping[str, Any]]:
+    """The variables of each call in `sklearn.model_selection` that led here, the latest first."""
     frame = inspect.currentframe()
     while frame is not None:
         if frame.f_globals.get("__name__", "").startswith("sklearn.model_selection"):
-            known = frame.f_locals
-            routed = known.get("routed_params") or {}
-            if "splitter" in routed:
-                scoring = known.get("scoring", getattr(known.get("self"), "scoring", None))
-                scored = routed.get("scorer", {}).get("score", {})
-                yield Search(
-                    routed["splitter"]["split"], routed["estimator"]["fit"], scored, scoring
-                )
+            yield frame.f_locals
         frame = frame.f_back
+
+
+def searches_under_way() -> Iterator[Search]:
+    """Those that have called the caller. Only the stack tells what they were given."""
+    for known in _calling_searches():
+        routed = known.get("routed_params") or {}
+        if "splitter" in routed:
+            scoring = known.get("scoring", getattr(known.get("self"), "scoring", None))
+            scored = routed.get("scorer", {}).get("score", {})
+            yield Search(routed["splitter"]["split"], routed["estimator"]["fit"], scored, scoring)
 
 
 def target_under_way() -> Any:
     """The y of the search or the `cross_val_score` that has called the caller, or None."""
-    frame = inspect.currentframe()
-    while frame is not None:
-        if frame.f_globals.get("__name__", "").startswith("sklearn.model_selection"):
-            return frame.f_locals.get("y")
-        frame = frame.f_back
-    return None
+    return next(_calling_searches(), {}).get("y")

@@ -32,6 +32,11 @@ class Grouping:
     def are_all_alone(self) -> bool:
         return len(self.names) == len(self.codes)
 
+    @property
+    def first_columns(self) -> np.ndarray:
+        """Each group's first."""
+        return np.unique(self.codes, return_index=True)[1]
+
     def groups_of(self, columns: np.ndarray) -> np.ndarray:
         """In the order in which they first appear."""
         return np.asarray(pd.unique(self.codes[columns]))

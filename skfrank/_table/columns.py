@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from skfrank._base import DataWarning, option, warn
+from skfrank._base import DataWarning, counted, option, warn
 from skfrank._table.table import UNSEEN
 
 NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}
@@ -194,3 +194,17 @@ def check_digits_kept(column: pd.Series, numbers: np.ndarray, name: str) -> None
             "digits that float64 cannot keep. Subtract its smallest value, or if they are codes, "
             f"name it in {option('categorical_features')}."
         )
+
+
+def check_amounts(amounts: np.ndarray, subject: str, remedy: str, missing: str = "missing") -> None:
+    """Refuse what cannot be a weight or a length of time. `missing` is the word for a NaN."""
+    for problem, is_bad in (
+        (missing, np.isnan(amounts)),
+        ("infinite", np.isinf(amounts)),
+        ("negative", amounts < 0),
+    ):
+        if is_bad.any():
+            raise ValueError(
+                f"{subject} is {problem} in {counted(is_bad.sum(), 'row')}, the first at position "
+                f"{is_bad.argmax()}. {remedy}"
+            )

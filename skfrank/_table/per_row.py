@@ -196,16 +196,8 @@ def read_weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
     weights = _as_floats(_read_one_each(sample_weight, name, n_rows), name)
     if weights is None:
         raise ValueError(f"{name} must hold numbers. Give each row a weight of 0 or more.")
-    for problem, is_bad in (
-        ("missing (NaN)", np.isnan(weights)),
-        ("infinite", np.isinf(weights)),
-        ("negative", weights < 0),
-    ):
-        if is_bad.any():
-            raise ValueError(
-                f"{name} is {problem} in {counted(is_bad.sum(), 'row')}, the first at position "
-                f"{is_bad.argmax()}. Give each row a finite weight of 0 or more."
-            )
+    remedy = "Give each row a finite weight of 0 or more."
+    columns.check_amounts(weights, name, remedy, missing="missing (NaN)")
     if not weights.any():
         raise ValueError(f"Every weight in {name} is zero. Give some rows a weight above zero.")
     # Bins, trees and penalties count a weight of 1 as a row, and would see next to no data.

@@ -149,16 +149,7 @@ def _read_times(column: pd.Series, name: str) -> np.ndarray:
             f"{subject} must hold numbers or durations: how long each row was followed. It holds "
             f"{listing(column.dropna().head(2).astype(str))}. Give the time first, then the event."
         )
-    for problem, is_bad in (
-        ("missing", np.isnan(times)),
-        ("infinite", np.isinf(times)),
-        ("negative", times < 0),
-    ):
-        if is_bad.any():
-            raise ValueError(
-                f"{subject} is {problem} in {counted(is_bad.sum(), 'row')}, the first at position "
-                f"{is_bad.argmax()}. Give how long each was followed, or drop those rows."
-            )
+    columns.check_amounts(times, subject, "Give how long each was followed, or drop those rows.")
     return times / DAY if kind else times
 
 

@@ -105,10 +105,10 @@ def _what_is_left(
     covariates: np.ndarray,
     groups: np.ndarray | None,
     weights: np.ndarray,
+    remover: Remover,
     columns: np.ndarray,
 ) -> Iterator[Blocks]:
     """Of these columns, a few at a time, so that a sparse table is never dense as a whole."""
-    remover = _remover(data, covariates, groups, weights)
     step = max(1, _BATCH_CELLS // len(weights))
     for first in range(0, len(columns), step):
         some = columns[first : first + step]
@@ -127,7 +127,7 @@ def fit_adjusted(
     remover = _remover(data, *given)
     target = orthonormal(remover(target_block(response)))
     widths, explained = np.zeros((2, n_columns))
-    for lines, owners in _what_is_left(data, *given, np.arange(n_columns)):
+    for lines, owners in _what_is_left(data, *given, remover, np.arange(n_columns)):
         widths += np.bincount(owners, minlength=n_columns)
         explained += np.bincount(owners, ((lines @ target.T) ** 2).sum(axis=1), n_columns)
     fit = Fit(widths, explained, np.maximum(np.minimum(widths, len(target)) - explained, 0))
@@ -143,7 +143,7 @@ class ResidualTest:
     def __init__(self, data: Dataset, covariates: np.ndarray, groups: np.ndarray | None) -> None:
         response, ones = read_response(data), np.ones(data.table.n_rows)
         self._remover = _remover(data, covariates, groups, ones)
-        self._left = partial(_what_is_left, data, covariates, groups, ones)
+        self._left = partial(_what_is_left, data, covariates, groups, ones, self._remover)
         weighted = _remover(data, covariates, groups, response.weights)
         self._residuals = orthonormal(weighted(target_block(response))) * np.sqrt(response.weights)
         every = np.arange(data.table.n_columns)
